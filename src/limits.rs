@@ -1,0 +1,13 @@
+//! Bounds on untrusted input. Each is far above anything in the published catalogs; docs/limits.md lists them.
+
+/// The largest file, download or command output that is read, in bytes.
+pub const FILE_BYTES: u64 = 64 << 20;
+
+/// The deepest nesting of YAML collections, aliases included.
+pub const NESTING: usize = 200;
+
+/// How much aliases may add to one file once expanded, counting a node as its text plus 16 bytes.
+pub const ALIAS_BYTES: u64 = 32 << 20;
+
+/// The most YAML nodes in one file.
+pub const NODES: usize = 8_000_000;

@@ -1,0 +1,27 @@
+//! Text to a tree with spans, and back, as Kubernetes reads it.
+//!
+//! Kubernetes reads YAML 1.1 and turns it into JSON, so the tree holds JSON's types only. A [`Tree`] is
+//! immutable and knows no path, so that identical files share one; a [`Node`] is a cursor into it that
+//! knows its file. Output is built as `serde_json::Value` and written by [`to_string`].
+
+mod build;
+mod de;
+mod json;
+mod location;
+mod node;
+mod read;
+mod scalar;
+mod text;
+mod tree;
+mod write;
+
+pub use de::deserialize;
+pub use location::{Location, Span};
+pub use node::{Document, Node, Value};
+pub use read::{SyntaxError, parse};
+pub use text::decode;
+pub use tree::{Oddity, Tree};
+pub use write::to_string;
+
+#[cfg(test)]
+mod tests;
