@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# Finds the programs that a test suite needs, installs those that are missing, and prints the folder to put on PATH.
+#
+#   PATH="$(scripts/test-tools.sh cluster):$PATH"
+#
+# Programs come from conda-forge through micromamba, except the registry, which is Debian's docker-registry.
+set -euo pipefail
+
+prefix="${OLMKIT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/olmkit/tools}"
+PATH="$prefix/bin:$PATH"
+packages=()
+
+# need PROGRAM PACKAGE
+need() {
+  command -v "$1" >/dev/null || packages+=("$2")
+}
+
+need_registry() {
+  command -v docker-registry >/dev/null && return
+  local as_root=()
+  [[ $EUID -eq 0 ]] || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" apt-get install -y -qq docker-registry
+}
+
+for suite in "$@"; do
+  case "$suite" in
+    cluster)
+      need kube-apiserver 'kubernetes-server=1.34'
+      need kubectl 'kubernetes-client=1.34'
+      need etcd etcd
+      need openssl openssl
+      ;;
+    corpus) need zstd zstd ;;
+    guides)
+      need helm kubernetes-helm
+      need kustomize kustomize
+      ;;
+    registry)
+      need_registry >&2
+      need crane crane
+      ;;
+    lint)
+      need shellcheck shellcheck
+      need actionlint actionlint
+      ;;
+    *)
+      echo "unknown suite '$suite'; choose from cluster, corpus, guides, registry and lint" >&2
+      exit 2
+      ;;
+  esac
+done
+
+if ((${#packages[@]})); then
+  if ! command -v micromamba >/dev/null; then
+    echo "install micromamba, or put the programs of these conda-forge packages on PATH: ${packages[*]}" >&2
+    exit 2
+  fi
+  action=create
+  [[ -d $prefix/conda-meta ]] && action=install
+  micromamba "$action" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" >&2
+fi
+echo "$prefix/bin"

@@ -1,0 +1,63 @@
+//! The command line: one file a command.
+
+mod catalog;
+mod describe;
+mod diff;
+mod graph;
+mod image;
+mod migrate;
+mod output;
+mod preflight;
+mod submit;
+mod subscription;
+mod validate;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use output::Outcome;
+
+/// Turns Kubernetes manifests into OLM operator bundles, and proves that they install and upgrade.
+#[derive(Parser)]
+#[command(name = "olmkit", version, max_term_width = 100)]
+#[command(after_help = "Exit codes: 0 clean, 1 findings at or above --fail-on, 2 could not run.")]
+enum Command {
+    Validate(validate::Args),
+    Diff(diff::Args),
+    Graph(graph::Args),
+    Image(image::Args),
+    Catalog(catalog::Args),
+    Submit(submit::Args),
+    Subscription(subscription::Args),
+    Preflight(preflight::Args),
+    Migrate(migrate::Args),
+    Rules(describe::Rules),
+    Explain(describe::Explain),
+    Schema(describe::Schema),
+    Completions(describe::Completions),
+}
+
+pub fn run() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Validate(args) => validate::run(args),
+        Command::Diff(args) => diff::run(args),
+        Command::Graph(args) => graph::run(args),
+        Command::Image(args) => image::run(args),
+        Command::Catalog(args) => catalog::run(args),
+        Command::Submit(args) => submit::run(args),
+        Command::Subscription(args) => subscription::run(args),
+        Command::Preflight(args) => preflight::run(args),
+        Command::Migrate(args) => migrate::run(args),
+        Command::Rules(args) => Ok(describe::rules(&args)),
+        Command::Explain(args) => describe::explain(&args),
+        Command::Schema(_) => Ok(describe::schema()),
+        Command::Completions(args) => Ok(describe::completions(&args)),
+    };
+    let outcome = outcome.unwrap_or_else(|error| {
+        // If standard error is closed too, the exit code is all that is left.
+        let _ = olmkit::internal::write_error(&error, &mut anstream::stderr());
+        Outcome::CouldNotRun
+    });
+    ExitCode::from(outcome as u8)
+}

@@ -1,0 +1,100 @@
+//! What the commands share: output flags, standard output, the progress bar and exit codes.
+
+use std::io::{self, BufWriter, Write};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use olmkit::{Format, Progress, Report, Severity};
+
+/// The exit code.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Clean = 0,
+    Findings = 1,
+    CouldNotRun = 2,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FormatName {
+    #[value(alias = "terminal")]
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Threshold {
+    Error,
+    Warning,
+    Note,
+}
+
+#[derive(clap::Args)]
+pub struct FormatArgs {
+    /// How to write the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: FormatName,
+    /// Show every finding and every input object
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+impl FormatArgs {
+    pub fn print(&self, report: &Report) -> Outcome {
+        let format = match self.format {
+            FormatName::Text if self.verbose => Format::Verbose,
+            FormatName::Text => Format::Terminal,
+            FormatName::Json => Format::Json,
+        };
+        print(|out| report.write(format, out))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ReportArgs {
+    #[command(flatten)]
+    format: FormatArgs,
+    /// The lowest severity that makes the exit code 1
+    #[arg(long, value_enum, default_value = "error", value_name = "SEVERITY")]
+    fail_on: Threshold,
+}
+
+impl ReportArgs {
+    pub fn threshold(&self) -> Severity {
+        match self.fail_on {
+            Threshold::Error => Severity::Error,
+            Threshold::Warning => Severity::Warning,
+            Threshold::Note => Severity::Note,
+        }
+    }
+
+    /// Prints the report and judges it.
+    pub fn finish(&self, report: &Report) -> Outcome {
+        self.format.print(report).max(if report.fails(self.threshold()) { Outcome::Findings } else { Outcome::Clean })
+    }
+}
+
+/// Writes to standard output, without colour unless that is a terminal. A closed pipe is no failure.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
+    // The colour filter hands on a line at a time, so it needs a buffer on each side.
+    let colour = anstream::AutoStream::choice(&io::stdout());
+    let raw: Box<dyn Write> = Box::new(BufWriter::with_capacity(1 << 16, io::stdout()));
+    let mut out = BufWriter::with_capacity(1 << 16, anstream::AutoStream::new(raw, colour));
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            let _ = writeln!(io::stderr(), "error: cannot write to standard output: {error}");
+            Outcome::CouldNotRun
+        }
+        _ => Outcome::Clean,
+    }
+}
+
+/// A bar on standard error that shows only on a terminal, and goes when the result is dropped.
+pub fn progress(unit: &str) -> Progress {
+    let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
+    if let Ok(style) = ProgressStyle::with_template(&format!("{{bar:40}} {{pos}}/{{len}} {unit}")) {
+        bar.set_style(style);
+    }
+    Progress::new(move |done, total| {
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    })
+}

@@ -1,0 +1,1 @@
+//! Two bundles to classified changes.

@@ -1,0 +1,1 @@
+//! What a new release takes from earlier ones.

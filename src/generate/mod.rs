@@ -1,0 +1,3 @@
+//! Manifests to a bundle: a pure function.
+
+pub mod history;

@@ -1,0 +1,46 @@
+//! Turns Kubernetes manifests into OLM operator bundles, and proves that they install and upgrade.
+//!
+//! ```no_run
+//! let mut options = olmkit::ValidateOptions::default();
+//! options.paths.push("bundles/flux".into());
+//! let report = olmkit::validate(&options)?;
+//! for finding in &report.findings {
+//!     println!("{}: {}", finding.location, finding.message);
+//! }
+//! assert!(!report.fails(olmkit::Severity::Error));
+//! # Ok::<(), olmkit::Error>(())
+//! ```
+
+mod cluster;
+mod config;
+mod diff;
+mod error;
+mod generate;
+mod limits;
+mod load;
+mod model;
+mod ops;
+mod publish;
+mod report;
+mod rules;
+mod schema;
+mod text;
+mod yaml;
+
+pub use error::{Error, Result};
+pub use model::fate::{Accounted, Fate};
+pub use model::finding::{Finding, NotChecked};
+pub use model::rule::{Rule, Severity, Suite};
+pub use ops::Progress;
+pub use ops::validate::{ValidateOptions, validate};
+pub use report::{Format, Report};
+pub use rules::{all as rules, find as rule};
+pub use yaml::Location;
+
+/// What the `olmkit` binary needs beyond the library's API. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::config::schema;
+    pub use crate::ops::{catalog, diff, graph, image, migrate, preflight, submit, subscription};
+    pub use crate::report::write_error;
+}

@@ -1,0 +1,1 @@
+//! Bundles from git.

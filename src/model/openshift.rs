@@ -1,0 +1,1 @@
+//! OpenShift versions and ranges.

@@ -1,0 +1,55 @@
+//! Every known release of one operator.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Bundle, File};
+use crate::yaml::Node;
+
+#[derive(Clone, Debug)]
+pub struct Package {
+    pub dir: Arc<Path>,
+    /// Oldest first. Those without a version come before all others.
+    pub bundles: Vec<Bundle>,
+    /// `ci.yaml` and the files of `catalog-templates/`.
+    pub files: Vec<File>,
+}
+
+impl Package {
+    pub fn new(dir: Arc<Path>, bundles: Vec<Bundle>, files: Vec<File>) -> Self {
+        let mut package = Self { dir, bundles, files };
+        package.sort();
+        package
+    }
+
+    /// Adds a release, in place of any that has its version, and returns its index.
+    pub fn insert(&mut self, bundle: Bundle) -> usize {
+        let dir = Arc::clone(&bundle.dir);
+        self.bundles
+            .retain(|known| known.dir != dir && (known.version().is_none() || known.version() != bundle.version()));
+        self.bundles.push(bundle);
+        self.sort();
+        self.bundles.iter().position(|known| known.dir == dir).unwrap_or_default()
+    }
+
+    fn sort(&mut self) {
+        self.bundles.sort_by(|a, b| (a.version(), &a.dir).cmp(&(b.version(), &b.dir)));
+    }
+
+    pub fn newest(&self) -> Option<&Bundle> {
+        self.bundles.last()
+    }
+
+    pub fn ci_file(&self) -> Option<&File> {
+        self.files.iter().find(|file| file.relative == "ci.yaml")
+    }
+
+    /// The content of `ci.yaml`, if there is one that parses.
+    pub fn ci(&self) -> Option<Node<'_>> {
+        self.ci_file()?.root()
+    }
+
+    pub fn catalog_templates(&self) -> impl Iterator<Item = &File> + Clone {
+        self.files.iter().filter(|file| file.relative.starts_with("catalog-templates/") && file.content().is_some())
+    }
+}

@@ -1,0 +1,7 @@
+//! All that writes.
+
+pub mod atomic;
+pub mod catalog;
+pub mod image;
+pub mod submit;
+pub mod subscription;

@@ -1,0 +1,5 @@
+//! Changes to published releases.
+
+use super::Group;
+
+pub const GROUPS: &[Group] = &[];

@@ -1,0 +1,5 @@
+//! What generation stops at or gives up.
+
+use super::Group;
+
+pub const GROUPS: &[Group] = &[];

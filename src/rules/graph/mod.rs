@@ -1,0 +1,5 @@
+//! The upgrade graph.
+
+use super::Group;
+
+pub const GROUPS: &[Group] = &[];

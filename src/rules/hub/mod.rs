@@ -1,0 +1,5 @@
+//! What the two community catalogs demand.
+
+use super::Group;
+
+pub const GROUPS: &[Group] = &[];

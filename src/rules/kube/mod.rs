@@ -1,0 +1,5 @@
+//! What the API server demands of built-in objects.
+
+use super::Group;
+
+pub const GROUPS: &[Group] = &[];

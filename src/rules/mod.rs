@@ -1,0 +1,156 @@
+//! The registry: pure functions from the model to findings, one folder a family.
+//!
+//! A file declares related rules with [`rules!`] and a `GROUP` that pairs them with the function that finds
+//! them; its family lists the group. Each rule has a case that fires and a near miss in `tests/rules/`.
+
+/// Declares rules as constants, and `RULES` as the list of them:
+///
+/// ```text
+/// rules! {
+///     NAME_INVALID: "csv-name-invalid", Default, Error,
+///         "What is found.", "What breaks, and for whom.", "the usual fix";
+/// }
+/// ```
+macro_rules! rules {
+    ($($name:ident: $id:literal, $suite:ident, $severity:ident, $summary:literal, $why:literal, $help:literal;)+) => {
+        $(pub const $name: $crate::model::rule::Rule = $crate::model::rule::Rule {
+            id: $id,
+            suite: $crate::model::rule::Suite::$suite,
+            severity: $crate::model::rule::Severity::$severity,
+            summary: $summary,
+            why: $why,
+            help: $help,
+        };)+
+        const RULES: &[&$crate::model::rule::Rule] = &[$(&$name),+];
+    };
+}
+
+pub mod bundle;
+pub mod catalog;
+pub mod crd;
+pub mod csv;
+pub mod diff;
+pub mod engine;
+pub mod generation;
+pub mod graph;
+pub mod hub;
+pub mod kube;
+pub mod multiarch;
+pub mod olm_v1;
+pub mod policy;
+pub mod practice;
+pub mod preflight;
+pub mod subjects;
+pub mod upgrade;
+
+use semver::Version;
+
+use crate::config::Config;
+use crate::model::finding::Findings;
+use crate::model::rule::{Rule, Suite};
+use crate::model::{Bundle, Object, Package};
+
+const FAMILIES: &[&[Group]] = &[
+    bundle::GROUPS,
+    csv::GROUPS,
+    crd::GROUPS,
+    kube::GROUPS,
+    &[subjects::GROUP, policy::GROUP],
+    graph::GROUPS,
+    upgrade::GROUPS,
+    hub::GROUPS,
+    practice::GROUPS,
+    olm_v1::GROUPS,
+    multiarch::GROUPS,
+    generation::GROUPS,
+    diff::GROUPS,
+    catalog::GROUPS,
+    preflight::GROUPS,
+];
+
+/// Rules and the check that finds them. It runs when any of them is in a chosen suite.
+pub struct Group {
+    pub rules: &'static [&'static Rule],
+    pub check: Check,
+}
+
+/// What a check needs to see.
+pub enum Check {
+    /// One manifest's object, the CSV and CRDs included. It runs once for identical files of a package.
+    Object(fn(Object<'_>, &Options, &mut Findings)),
+    /// Each bundle that was asked for.
+    Bundle(fn(&BundleContext<'_>, &mut Findings)),
+    /// The whole history, once. Findings in bundles that were not asked for are dropped.
+    Package(fn(&PackageContext<'_>, &mut Findings)),
+    /// The rules are reported by another group's check or by a command of their own.
+    Elsewhere,
+}
+
+/// What the user chose for a run.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Beside the default suite.
+    pub suites: Vec<Suite>,
+    /// `--namespace`, else the configuration's.
+    pub namespace: Option<String>,
+    /// The Kubernetes release that the bundle must install on.
+    pub kubernetes: Option<Version>,
+    /// The OpenShift release that the bundle must install on.
+    pub openshift: Option<Version>,
+}
+
+impl Options {
+    pub fn has(&self, suite: Suite) -> bool {
+        suite == Suite::Default || self.suites.contains(&suite)
+    }
+
+    /// Whether either hub's suite is on. Both hubs run operator-sdk.
+    pub fn for_a_hub(&self) -> bool {
+        self.has(Suite::Operatorhub) || self.has(Suite::Community)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct PackageContext<'a> {
+    pub package: &'a Package,
+    /// For each of the package's bundles, whether it was asked for. The others are only history.
+    pub asked: &'a [bool],
+    pub config: &'a Config,
+    pub options: &'a Options,
+}
+
+#[derive(Clone, Copy)]
+pub struct BundleContext<'a> {
+    pub bundle: &'a Bundle,
+    pub options: &'a Options,
+}
+
+impl BundleContext<'_> {
+    /// The namespace that the user named, else the one that the CSV suggests.
+    pub fn install_namespace(&self) -> Option<String> {
+        self.options.namespace.clone().or_else(|| self.bundle.csv()?.suggested_namespace())
+    }
+}
+
+fn groups() -> impl Iterator<Item = &'static Group> {
+    FAMILIES.iter().copied().flatten()
+}
+
+/// Every rule, sorted by suite and id.
+pub fn all() -> Vec<&'static Rule> {
+    let mut rules: Vec<_> = groups().flat_map(|group| group.rules).copied().collect();
+    rules.sort_by_key(|rule| (rule.suite, rule.id));
+    rules
+}
+
+/// The rule with this id. The error suggests a near one.
+pub fn find(id: &str) -> crate::Result<&'static Rule> {
+    let rules = || groups().flat_map(|group| group.rules).copied();
+    rules().find(|rule| rule.id == id).ok_or_else(|| {
+        let help = match crate::text::closest(id, rules().map(|rule| rule.id)) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => "`olmkit rules` lists them".to_owned(),
+        };
+        crate::Error::new(format!("there is no rule `{id}`")).with_help(help)
+    })
+}

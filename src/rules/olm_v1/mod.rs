@@ -1,0 +1,5 @@
+//! What OLM v1 refuses.
+
+use super::Group;
+
+pub const GROUPS: &[Group] = &[];

@@ -1,0 +1,107 @@
+//! The configuration's say over findings: `allow` and `severity`.
+
+use semver::Version;
+
+use super::{Check, Group};
+use crate::config::Config;
+use crate::config::policy::Allow;
+use crate::error::{Error, Result};
+use crate::model::finding::{Finding, Findings};
+use crate::model::range::Range;
+use crate::model::rule::Rule;
+use crate::model::{Bundle, version};
+use crate::yaml::Node;
+
+rules! {
+    ALLOW_UNUSED: "config-allow-unused", Default, Warning,
+        "An `allow` entry matches no finding.",
+        "It no longer documents anything, and would hide the fault if that came back.",
+        "remove the entry, or correct its rule, version or target";
+}
+
+pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
+
+/// A finding that an `allow` entry took out of the report, with that entry's reason.
+pub type Allowed = (Finding, String);
+
+struct Entry<'a> {
+    allow: &'a Allow,
+    rule: &'static Rule,
+    versions: Option<Range>,
+    node: Node<'a>,
+    used: bool,
+}
+
+/// The entries of one configuration, checked against the registry.
+pub struct Policy<'a> {
+    config: &'a Config,
+    entries: Vec<Entry<'a>>,
+}
+
+impl<'a> Policy<'a> {
+    pub fn new(config: &'a Config) -> Result<Self> {
+        for (id, node) in config.node().get("severity").entries() {
+            super::find(id).map_err(|error| error.at(node.key_location()))?;
+        }
+        let entries = config.settings.allow.iter().zip(config.node().get("allow").items()).map(|(allow, node)| {
+            let rule = super::find(&allow.rule).map_err(|error| error.at(node.get("rule")))?;
+            let versions = allow.version.as_deref().map(|text| {
+                Range::parse(&version::tolerant(text).map_or_else(|| text.to_owned(), |exact| exact.to_string()))
+                    .map_err(|why| {
+                        Error::new(format!("`{text}` is neither a version nor a range: {why}")).at(node.get("version"))
+                    })
+            });
+            Ok(Entry { allow, rule, versions: versions.transpose()?, node, used: false })
+        });
+        Ok(Self { config, entries: entries.collect::<Result<_>>()? })
+    }
+
+    /// Overrides severities, and takes out what is allowed. `bundles` are those that the findings may be in.
+    pub fn apply(&mut self, findings: &mut Findings, bundles: &[Bundle]) -> Vec<Allowed> {
+        let mut allowed = Vec::new();
+        for mut finding in std::mem::take(&mut findings.list) {
+            if let Some(&severity) = self.config.settings.severity.get(finding.rule.id) {
+                finding.severity = severity;
+            }
+            let mut reason = None;
+            for entry in self.entries.iter_mut().filter(|entry| entry.rule.id == finding.rule.id) {
+                let bundle = bundles.iter().find(|bundle| Some(&bundle.dir) == finding.bundle.as_ref());
+                if entry.covers_version(bundle.and_then(Bundle::version)) && entry.covers_place(&finding, bundle) {
+                    entry.used = true;
+                    reason.get_or_insert_with(|| entry.allow.reason.0.clone());
+                }
+            }
+            match reason {
+                Some(reason) => allowed.push((finding, reason)),
+                None => findings.list.push(finding),
+            }
+        }
+        allowed
+    }
+
+    /// Reports the entries that matched nothing although their rule `ran` on every release that they cover.
+    pub fn report_unused(&self, ran: impl Fn(&Rule) -> bool, unchecked: &[&Bundle], findings: &mut Findings) {
+        for entry in self.entries.iter().filter(|entry| !entry.used && ran(entry.rule)) {
+            if !unchecked.iter().any(|bundle| entry.covers_version(bundle.version())) {
+                findings.add(
+                    &ALLOW_UNUSED,
+                    entry.node,
+                    format!("this `allow` entry for `{}` matches no finding", entry.rule.id),
+                );
+            }
+        }
+    }
+}
+
+impl Entry<'_> {
+    fn covers_version(&self, version: Option<&Version>) -> bool {
+        self.versions.as_ref().is_none_or(|range| version.is_some_and(|version| range.contains(version)))
+    }
+
+    fn covers_place(&self, finding: &Finding, bundle: Option<&Bundle>) -> bool {
+        self.allow.target.as_ref().is_none_or(|target| {
+            let mut manifests = bundle.into_iter().flat_map(Bundle::manifests);
+            manifests.any(|(file, object)| file.path == finding.location.path && target.matches(object))
+        })
+    }
+}

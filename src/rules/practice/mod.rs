@@ -1,0 +1,5 @@
+//! Good practice.
+
+use super::Group;
+
+pub const GROUPS: &[Group] = &[];

@@ -1,0 +1,5 @@
+//! What goes wrong between two releases.
+
+use super::Group;
+
+pub const GROUPS: &[Group] = &[];

@@ -1,0 +1,51 @@
+rbac-subject-namespace:
+  - fires: "`kettle` in the namespace `kitchen`, but the install namespace is `operators`"
+    args: [--namespace, operators]
+    files: &pinned
+      manifests/binding.yaml:
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: ClusterRoleBinding
+        metadata: {name: kettle-admin}
+        roleRef: &admin {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+        subjects: [{kind: ServiceAccount, name: kettle, namespace: kitchen}]
+  - fires: the install namespace is `pantry`
+    csv: {/metadata/annotations/operatorframework.io~1suggested-namespace: pantry}
+    files: *pinned
+  - fires: the install namespace is `pantry`
+    package: {olmkit.yaml: {namespace: pantry}}
+    files: *pinned
+  - fires: OperatorHub.io installs it in `operators`
+    args: [--namespace, kitchen, --suite, operatorhub]
+    files: *pinned
+  - passes: the flag outranks the suggestion
+    args: [--namespace, kitchen]
+    csv: {/metadata/annotations/operatorframework.io~1suggested-namespace: pantry}
+    files: *pinned
+  - passes: no install namespace is known
+    files: *pinned
+  - passes: the account is not the bundle's own
+    args: [--namespace, operators]
+    files:
+      manifests/binding.yaml:
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: ClusterRoleBinding
+        metadata: {name: scraper}
+        roleRef: *admin
+        subjects: [{kind: ServiceAccount, name: prometheus, namespace: monitoring}]
+rbac-subject-pinned:
+  - fires: works only when installed there
+    files: *pinned
+  - passes: a RoleBinding's subject without a namespace follows the install
+    files:
+      manifests/binding.yaml:
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: RoleBinding
+        metadata: {name: kettle-admin}
+        roleRef: *admin
+        subjects: [{kind: ServiceAccount, name: kettle}]
+config-allow-unused:
+  - fires: "`rbac-subject-pinned` matches no finding"
+    package: &allowed {olmkit.yaml: {allow: [{rule: rbac-subject-pinned, version: 1.0.0, reason: always in the kitchen}]}}
+  - passes: the entry matches
+    package: *allowed
+    files: *pinned

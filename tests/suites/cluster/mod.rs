@@ -1,0 +1,6 @@
+//! Against a real kube-apiserver with etcd.
+
+mod differential;
+mod live;
+mod subscription;
+mod upgrade;

@@ -1,0 +1,12 @@
+//! The suites that need more than this repository. `.ci/run` provides what each needs, and runs it by name.
+
+#![allow(clippy::unwrap_used)]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod cluster;
+mod corpus;
+mod guides;
+mod registry;
+mod services;
