@@ -1,4 +1,6 @@
-//! The files, folders and metadata of a bundle.
+//! A bundle's layout, metadata and objects.
+
+pub mod removals;
 
 use super::Group;
 
