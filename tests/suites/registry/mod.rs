@@ -1,1 +1,6 @@
 //! Against a real registry.
+
+mod faults;
+mod images;
+mod login;
+mod proxy;

@@ -1,0 +1,207 @@
+//! Reproducible images, assembled in memory: the same files always give the same digest.
+
+mod layer;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::atomic;
+use crate::error::{Error, Result};
+use crate::load::image::oci::{self, Descriptor, Manifest, Platform};
+use crate::load::image::{Access, FOLDERS, Repository, Source};
+use crate::model::Bundle;
+use crate::model::bundle::key;
+use crate::model::file::Entry;
+use crate::model::image::is_digest;
+use layer::Layer;
+
+/// Every time in an image, since a real one would change the digest.
+const CREATED: &str = "1970-01-01T00:00:00Z";
+
+/// Where a catalog image keeps the catalog.
+pub const CATALOG_DIR: &str = "configs";
+const CATALOG_LABEL: &str = "operators.operatorframework.io.index.configs.v1";
+
+#[derive(Clone)]
+struct Blob {
+    descriptor: Descriptor,
+    bytes: Vec<u8>,
+}
+
+impl Blob {
+    fn new(media_type: &str, bytes: Vec<u8>) -> Self {
+        Self { descriptor: Descriptor::of(media_type, &bytes), bytes }
+    }
+
+    fn json(media_type: &str, value: &Value) -> Self {
+        Self::new(media_type, value.to_string().into_bytes())
+    }
+}
+
+/// An image or an index, with all that it refers to.
+pub struct Image {
+    root: Blob,
+    /// The images of an index.
+    members: Vec<Blob>,
+    /// Layers and configurations, by digest.
+    blobs: BTreeMap<String, Blob>,
+}
+
+/// What an image is built on.
+struct Base {
+    config: Value,
+    layers: Vec<Blob>,
+}
+
+impl Image {
+    /// The bundle's folders on `scratch`, with its annotations as labels.
+    pub fn of_bundle(bundle: &Bundle) -> Result<Self> {
+        let annotations = bundle.metadata("annotations").filter(|_| !bundle.package().is_empty());
+        let (Some(annotations), Some(_)) = (annotations, bundle.csv()) else {
+            let lacks = if bundle.csv().is_none() { "a ClusterServiceVersion" } else { key::PACKAGE };
+            return Err(Error::new(format!("{} is not a bundle: it lacks {lacks}", bundle.dir.display()))
+                .with_help("name one release's folder; `olmkit validate` says what is wrong with it"));
+        };
+        let labels: BTreeMap<_, _> = annotations.entries().map(|(key, value)| (key, value.text())).collect();
+        let layer = Layer::new(bundle_files(bundle)?)?;
+        let mut blobs = BTreeMap::new();
+        let root = stack(Base::scratch(), &layer, &json!({"Labels": labels}), &mut blobs);
+        Ok(Self { root, members: Vec::new(), blobs })
+    }
+
+    /// A catalog's files on each platform of `base`, which must hold opm; on `scratch` without one.
+    pub fn of_catalog<'a>(files: impl Iterator<Item = (&'a str, &'a [u8])>, base: Option<&Source>) -> Result<Self> {
+        let layer = Layer::new(files.map(|(relative, bytes)| (format!("{CATALOG_DIR}/{relative}"), bytes)).collect())?;
+        let dir = format!("/{CATALOG_DIR}");
+        let mut settings = json!({"Labels": {CATALOG_LABEL: dir}});
+        if base.is_some() {
+            // With `--cache-dir` opm would exit, for want of a cache that only it can make.
+            settings["Entrypoint"] = json!(["/bin/opm"]);
+            settings["Cmd"] = json!(["serve", dir]);
+        }
+        let bases = base.map_or_else(|| Ok(vec![Base::scratch()]), Base::all_in)?;
+        let mut blobs = BTreeMap::new();
+        let members: Vec<Blob> = bases.into_iter().map(|base| stack(base, &layer, &settings, &mut blobs)).collect();
+        if let [only] = members.as_slice() {
+            return Ok(Self { root: only.clone(), members: Vec::new(), blobs });
+        }
+        Ok(Self { root: index(members.iter().map(|member| &member.descriptor)), members, blobs })
+    }
+
+    pub fn digest(&self) -> &str {
+        &self.root.descriptor.digest
+    }
+
+    /// Writes an OCI layout, in place of one that is there. `tag` names the image in it.
+    pub fn write_layout(&self, dir: &Path, tag: &str) -> Result<()> {
+        let name = BTreeMap::from([("org.opencontainers.image.ref.name".to_owned(), tag.to_owned())]);
+        let index = index([&Descriptor { annotations: Some(name), ..self.root.descriptor.clone() }]);
+        let all = self.blobs.values().chain(&self.members).chain([&self.root]);
+        let mut files: Vec<(String, &[u8])> = all.map(|blob| (blob.descriptor.layout_path(), &*blob.bytes)).collect();
+        files.push(("index.json".to_owned(), &index.bytes));
+        files.push((oci::LAYOUT_MARKER.to_owned(), br#"{"imageLayoutVersion":"1.0.0"}"#));
+        let files = files.iter().map(|(path, bytes)| (path.as_str(), *bytes));
+        let is_of_a_layout = |entry: std::fs::DirEntry| {
+            ["blobs", "index.json", oci::LAYOUT_MARKER].iter().any(|name| entry.file_name() == *name)
+        };
+        match dir.read_dir().map(|entries| entries.flatten().all(is_of_a_layout)) {
+            Ok(true) if dir.join(oci::LAYOUT_MARKER).is_file() => atomic::replace_folder(dir, files),
+            Ok(false) => Err(Error::new(format!("{} holds files that are no part of an OCI layout", dir.display()))
+                .with_help("give `--out` a new or empty folder")),
+            _ => atomic::create_folder(dir, files),
+        }
+    }
+
+    /// The tag is set last, so a push that stops midway leaves it as it was.
+    pub fn push(&self, reference: &str, plain_http: bool) -> Result<()> {
+        let repository = Repository::open(reference, Access::Push, plain_http)?;
+        if is_digest(repository.target()) && repository.target() != self.digest() {
+            return Err(Error::new(format!("cannot push {reference}: the image's digest is {}", self.digest()))
+                .with_help("name a tag instead"));
+        }
+        let tag = crate::model::image::ImageRef::parse(reference).ok().and_then(|image| image.tag);
+        for blob in self.blobs.values() {
+            repository.put_blob(&blob.descriptor, &blob.bytes)?;
+        }
+        for member in &self.members {
+            repository.put_manifest(&member.descriptor.digest, &member.descriptor, &member.bytes)?;
+        }
+        repository.put_manifest(tag.unwrap_or(repository.target()), &self.root.descriptor, &self.root.bytes)
+    }
+}
+
+/// The files of a bundle that are published, by relative path. Hidden files, such as an editor's, are not.
+pub fn bundle_files(bundle: &Bundle) -> Result<BTreeMap<String, &[u8]>> {
+    let mut files = BTreeMap::new();
+    for file in &bundle.files {
+        let top = file.relative.split('/').next().unwrap_or_default();
+        if !FOLDERS.contains(&top) || file.relative.contains("/.") {
+            continue;
+        }
+        match &file.entry {
+            Entry::File(content) => drop(files.insert(file.relative.clone(), content.bytes())),
+            Entry::Folder => {}
+            Entry::Unreadable(why) => return Err(Error::new(format!("cannot read {}: {why}", file.path.display()))),
+        }
+    }
+    Ok(files)
+}
+
+impl Base {
+    fn scratch() -> Self {
+        Self { config: json!(Platform::usual()), layers: Vec::new() }
+    }
+
+    fn all_in(source: &Source) -> Result<Vec<Self>> {
+        let (_, root) = source.root()?;
+        if root.config.is_some() {
+            return Ok(vec![Self::fetch(source, &root)?]);
+        }
+        let images = root.manifests.iter().filter(|entry| entry.platform.as_ref().is_none_or(Platform::is_known));
+        let bases = images.map(|entry| Self::fetch(source, &source.manifest(entry)?)).collect::<Result<Vec<_>>>()?;
+        if bases.is_empty() { Err(Error::new(format!("{source} is an index of no image"))) } else { Ok(bases) }
+    }
+
+    fn fetch(source: &Source, manifest: &Manifest) -> Result<Self> {
+        let config: Option<Value> = manifest.config.as_ref().map(|config| source.json(config)).transpose()?;
+        let config = config.filter(|config| config["rootfs"].is_object());
+        let config = config.ok_or_else(|| Error::new(format!("{source} is not a container image")))?;
+        let layer = |layer: &Descriptor| {
+            let media_type = if layer.media_type == oci::DOCKER_LAYER { oci::LAYER } else { &layer.media_type };
+            Ok(Blob::new(media_type, source.blob(layer)?))
+        };
+        Ok(Self { config, layers: manifest.layers.iter().map(layer).collect::<Result<_>>()? })
+    }
+}
+
+/// The manifest of `base` with one more layer and with `settings` merged into its own. Adds what it needs to `blobs`.
+fn stack(base: Base, layer: &Layer, settings: &Value, blobs: &mut BTreeMap<String, Blob>) -> Blob {
+    let Base { mut config, mut layers } = base;
+    let extended = |list: &Value, item| list.as_array().into_iter().flatten().cloned().chain([item]).collect::<Value>();
+    let step = json!({"created": CREATED, "created_by": "olmkit"});
+    let changes = json!({
+        "created": CREATED,
+        "config": settings,
+        "rootfs": {"type": "layers", "diff_ids": extended(&config["rootfs"]["diff_ids"], json!(layer.diff_id))},
+        // A history must account for every layer, or be absent.
+        "history": (layers.is_empty() || config["history"].is_array()).then(|| extended(&config["history"], step)),
+    });
+    json_patch::merge(&mut config, &changes);
+    let platform = serde_json::from_value(config.clone()).ok();
+    let config = Blob::json(oci::CONFIG, &config);
+    layers.push(Blob::new(oci::LAYER, layer.compressed.clone()));
+    let listed: Vec<&Descriptor> = layers.iter().map(|layer| &layer.descriptor).collect();
+    let manifest =
+        json!({"schemaVersion": 2, "mediaType": oci::MANIFEST, "config": config.descriptor, "layers": listed});
+    blobs.extend(layers.into_iter().chain([config]).map(|blob| (blob.descriptor.digest.clone(), blob)));
+    let mut manifest = Blob::json(oci::MANIFEST, &manifest);
+    manifest.descriptor.platform = platform;
+    manifest
+}
+
+fn index<'a>(members: impl IntoIterator<Item = &'a Descriptor>) -> Blob {
+    let members: Vec<_> = members.into_iter().collect();
+    Blob::json(oci::INDEX, &json!({"schemaVersion": 2, "mediaType": oci::INDEX, "manifests": members}))
+}

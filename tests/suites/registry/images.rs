@@ -1,0 +1,58 @@
+//! Images between olmkit and crane, in both directions.
+
+use std::io::Read;
+
+use serde_json::Value;
+
+use crate::services::registry::{PASSWORD, Registry, login};
+use crate::support::{Sandbox, kettle, tree};
+
+/// The files of an image as crane flattens it, sorted, with their modes.
+pub fn exported(registry: &Registry, sandbox: &Sandbox, reference: &str) -> Vec<(String, u32, Vec<u8>)> {
+    let path = sandbox.path("export.tar");
+    registry.crane(&["export", reference, path.to_str().unwrap()]);
+    let mut archive = tar::Archive::new(std::fs::File::open(path).unwrap());
+    let mut files = Vec::new();
+    for mut entry in archive.entries().unwrap().map(Result::unwrap).filter(|it| it.header().entry_type().is_file()) {
+        let mut bytes = Vec::new();
+        entry.read_to_end(&mut bytes).unwrap();
+        files.push((entry.path().unwrap().display().to_string(), entry.header().mode().unwrap(), bytes));
+    }
+    files.sort();
+    files
+}
+
+pub fn config(registry: &Registry, reference: &str) -> Value {
+    serde_json::from_str(&registry.crane(&["config", reference])).unwrap()
+}
+
+#[test]
+fn crane_reads_what_olmkit_pushed() {
+    for registry in [Registry::start(), Registry::start_with_password()] {
+        let sandbox = Sandbox::new();
+        sandbox.write(".docker/config.json", login(&registry.host, PASSWORD));
+        kettle::releases(&sandbox, &["files: {tests/scorecard/config.yaml: 'stages: []'}"]);
+        let published: Vec<_> = tree(&sandbox.path("kettle/1.0.0"))
+            .into_iter()
+            .map(|(path, bytes)| (path.display().to_string(), 0o644, bytes))
+            .collect();
+        sandbox.write("kettle/1.0.0/extras.yaml", "kind: ResourceQuota");
+        sandbox.write("kettle/1.0.0/bundle.Dockerfile", "FROM scratch");
+        let reference = registry.reference("tea/kettle:1.0.0");
+
+        let built = sandbox.olmkit(&["image", "build", "kettle/1.0.0", "--out", "layout"]).exits(0).stdout;
+        let pushed = sandbox.olmkit(&["image", "push", "kettle/1.0.0", &reference]).exits(0).stdout;
+
+        assert_eq!(built, pushed);
+        assert_eq!(registry.crane(&["digest", &reference]), built.trim());
+        assert!(registry.crane(&["validate", "--remote", &reference]).starts_with("PASS"));
+        assert_eq!(exported(&registry, &sandbox, &reference), published);
+        let config = config(&registry, &reference);
+        assert_eq!(config["config"]["Labels"], sandbox.yaml("kettle/1.0.0/metadata/annotations.yaml")["annotations"]);
+        assert_eq!([&config["os"], &config["architecture"]], ["linux", "amd64"]);
+
+        let copy = registry.reference("tea/from-layout:1");
+        registry.crane(&["push", sandbox.path("layout").to_str().unwrap(), &copy]);
+        assert_eq!(registry.crane(&["digest", &copy]), built.trim());
+    }
+}
