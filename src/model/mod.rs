@@ -4,6 +4,7 @@
 //! unknown field and every position, and they can be asked about a malformed object without failing.
 
 pub mod bundle;
+pub mod change;
 pub mod crd;
 pub mod csv;
 pub mod fate;

@@ -38,6 +38,11 @@ impl Range {
         Ok(Self(alternatives))
     }
 
+    /// The versions at which its answer may change.
+    pub fn bounds(&self) -> impl Iterator<Item = &Version> {
+        self.0.iter().flatten().map(|term| &term.bound)
+    }
+
     pub fn contains(&self, version: &Version) -> bool {
         self.0.iter().any(|terms| terms.iter().all(|term| term.accepts.contains(&version.cmp_precedence(&term.bound))))
     }

@@ -1,5 +1,173 @@
-//! What goes wrong between two releases.
+//! What happens to a cluster on each edge of the upgrade graph.
+//!
+//! Whatever stops an upgrade is judged against every predecessor, jumps included, and reported once for all of
+//! them. What is only worth knowing is judged against the releases that this one is the next step from.
 
-use super::Group;
+pub mod crd;
+pub mod csv;
+pub mod objects;
+pub mod removal;
+pub mod schema;
+pub mod stored;
+mod track;
 
-pub const GROUPS: &[Group] = &[];
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::{Check, Group, PackageContext};
+use crate::config::Config;
+use crate::model::Bundle;
+use crate::model::finding::{Draft, Findings};
+use crate::model::graph::{Edges, Graph, Releases};
+use crate::model::rule::{Rule, Suite};
+use crate::text;
+use track::Track;
+
+pub const GROUPS: &[Group] = &[
+    Group { rules: stored::ALL, check: Check::Package(check) },
+    crd::GROUP,
+    csv::GROUP,
+    objects::GROUP,
+    removal::GROUP,
+    schema::GROUP,
+];
+
+fn check(context: &PackageContext<'_>, findings: &mut Findings) {
+    let graph = Graph::new(context.package);
+    let asked = graph.edges.set((0..context.asked.len()).filter(|&release| context.asked[release]));
+    let for_v1 = context.options.has(Suite::OlmV1);
+    let upgrades = Upgrades { graph: &graph, edges: &graph.edges, asked, config: context.config, for_v1 };
+    findings.append(upgrades.judge().findings);
+    stored::check_migrations(&upgrades, findings);
+    if let [only] = &context.package.bundles[..]
+        && graph.declared[0].has_edges()
+    {
+        findings.not_checked(
+            format!("the upgrade to {}", only.dir.display()),
+            "no earlier release is known; name one with `--previous`, or `previous` in olmkit.yaml",
+        );
+    }
+}
+
+/// The upgrades to judge.
+pub struct Upgrades<'a> {
+    pub graph: &'a Graph<'a>,
+    /// The graph's edges, or only those of one route.
+    pub edges: &'a Edges,
+    /// The releases that they lead to.
+    pub asked: Releases,
+    pub config: &'a Config,
+    /// Also judge as OLM v1, which compares schemas.
+    pub for_v1: bool,
+}
+
+#[derive(Default)]
+pub struct Verdict {
+    pub findings: Findings,
+    pub blocked: Vec<Blocked>,
+}
+
+/// The edges into one release on which one error stops a cluster.
+pub struct Blocked {
+    pub from: Releases,
+    pub to: usize,
+    pub rule: &'static Rule,
+    pub message: String,
+}
+
+impl Verdict {
+    fn merge(mut self, mut other: Self) -> Self {
+        self.findings.append(other.findings);
+        self.blocked.append(&mut other.blocked);
+        self
+    }
+
+    /// Records that the finding that was just added blocks these edges, and says so in it.
+    fn block(&mut self, upgrades: &Upgrades<'_>, from: Releases, to: usize) {
+        if let Some(finding) = self.findings.list.last_mut() {
+            finding.notes.insert(0, format!("this stops the upgrade from {}", upgrades.describe(&from)));
+            self.blocked.push(Blocked { from, to, rule: finding.rule, message: finding.message.clone() });
+        }
+    }
+}
+
+/// One release, and one that it is the next step from.
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    old: &'a Bundle,
+    new: &'a Bundle,
+}
+
+impl Step<'_> {
+    /// Points at the evidence in the old release. `shows` completes "1.2.0 …".
+    fn before<'d>(self, draft: Draft<'d>, at: impl Into<crate::Location>, shows: &str) -> Draft<'d> {
+        draft.related(at, format!("{} {shows}", self.old.label()))
+    }
+}
+
+impl Upgrades<'_> {
+    pub fn judge(&self) -> Verdict {
+        let tracks = track::all(self);
+        let of_track = |track: &Track<'_>| {
+            let mut verdict = Verdict::default();
+            if track.varies() {
+                objects::check(self, track, &mut verdict);
+                if track.is_crd() {
+                    stored::check(self, track, &mut verdict);
+                    schema::check(self, track, &mut verdict);
+                }
+            }
+            verdict
+        };
+        let mut verdict = tracks.par_iter().map(of_track).reduce(Verdict::default, Verdict::merge);
+        crd::check_names(self, &tracks, &mut verdict);
+        csv::check_install_modes(self, &mut verdict);
+        csv::check_conversion_modes(self, &mut verdict);
+        csv::check_names(self, &mut verdict.findings);
+        let asked: Vec<usize> = self.asked.ones().collect();
+        for findings in asked.par_iter().map(|&release| self.check_steps(release)).collect::<Vec<_>>() {
+            verdict.findings.append(findings);
+        }
+        verdict
+    }
+
+    fn check_steps(&self, release: usize) -> Findings {
+        let mut findings = Findings::default();
+        for from in self.edges.steps(release) {
+            let step = Step { old: self.graph.bundle(from), new: self.graph.bundle(release) };
+            crd::check_step(step, &mut findings);
+            csv::check_step(step, self.for_v1, &mut findings);
+            removal::check_step(step, &mut findings);
+        }
+        let mut seen = HashSet::default();
+        findings.list.retain(|finding| seen.insert((finding.location.clone(), finding.message.clone())));
+        findings
+    }
+
+    fn label(&self, release: usize) -> String {
+        self.graph.bundle(release).label()
+    }
+
+    fn describe(&self, releases: &Releases) -> String {
+        describe(self.graph, releases)
+    }
+}
+
+/// A few releases by name, or many by their number and their ends.
+pub(super) fn describe(graph: &Graph<'_>, releases: &Releases) -> String {
+    let label = |release: usize| graph.bundle(release).label();
+    match (releases.count_ones(..), releases.minimum().zip(releases.maximum())) {
+        (count @ 5.., Some((oldest, newest))) => {
+            format!("{count} releases between {} and {}", label(oldest), label(newest))
+        }
+        _ => text::list(releases.ones().map(label)),
+    }
+}
+
+/// The first few items, and how many more there are.
+pub(super) fn some_of(items: impl IntoIterator<Item = String>) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(5).collect();
+    shown.extend(Some(items.count()).filter(|&more| more > 0).map(|more| format!("{more} more")));
+    text::list(shown)
+}
