@@ -1,7 +1,39 @@
 //! A bundle's layout, metadata and objects.
 
+mod annotations;
+mod constraints;
+mod dependencies;
+mod dockerfile;
+mod documents;
+mod layout;
+mod objects;
+mod openshift;
+mod owned;
+mod pods;
+pub mod properties;
+pub mod references;
 pub mod removals;
+mod removed;
+pub mod requirements;
+mod served;
+mod size;
 
 use super::Group;
 
-pub const GROUPS: &[Group] = &[];
+pub const GROUPS: &[Group] = &[
+    layout::GROUP,
+    documents::GROUP,
+    size::GROUP,
+    annotations::GROUP,
+    dockerfile::GROUP,
+    dependencies::GROUP,
+    constraints::GROUP,
+    properties::GROUP,
+    objects::GROUP,
+    owned::GROUP,
+    references::GROUP,
+    requirements::GROUP,
+    removed::GROUP,
+    openshift::GROUP,
+    pods::GROUP,
+];

@@ -1,5 +1,36 @@
 //! The CSV, and what OLM demands of it.
 
+mod decode;
+mod deployments;
+pub mod examples;
+mod identity;
+pub mod kube_version;
+mod modes;
+mod shape;
+pub mod webhooks;
+
+pub use decode::UNPARSABLE;
+
 use super::Group;
 
-pub const GROUPS: &[Group] = &[];
+/// The `Check` that runs a function of the CSV, the options and the findings on each CSV.
+macro_rules! on_csv {
+    ($check:path) => {
+        $crate::rules::Check::Object(|object, options, findings| {
+            if let Some(csv) = object.as_csv() {
+                $check(csv, options, findings);
+            }
+        })
+    };
+}
+pub(super) use on_csv;
+
+pub const GROUPS: &[Group] = &[
+    decode::GROUP,
+    identity::GROUP,
+    examples::GROUP,
+    modes::GROUP,
+    kube_version::GROUP,
+    deployments::GROUP,
+    webhooks::GROUP,
+];

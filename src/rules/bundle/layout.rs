@@ -1,0 +1,92 @@
+//! The folders and files of a bundle.
+
+use super::documents;
+use crate::model::file::Entry;
+use crate::model::finding::Findings;
+use crate::model::{Bundle, File};
+use crate::rules::{BundleContext, Check, Group};
+
+rules! {
+    MANIFESTS_DIR_MISSING: "bundle-manifests-dir-missing", Default, Error,
+        "The bundle has no `manifests` folder.",
+        "OLM unpacks that folder by name. A symbolic link does not count.",
+        "put the CSV and the other objects in `manifests/`";
+    METADATA_DIR_MISSING: "bundle-metadata-dir-missing", Default, Error,
+        "The bundle has no `metadata` folder.",
+        "OLM unpacks that folder by name. A symbolic link does not count.",
+        "add `metadata/annotations.yaml`";
+    MANIFESTS_EMPTY: "bundle-manifests-empty", Default, Error,
+        "The bundle has no manifest file.",
+        "There is nothing to install, and opm refuses the bundle.",
+        "put the CSV and the other objects in `manifests/`";
+    FILE_UNREADABLE: "bundle-file-unreadable", Default, Error,
+        "A file or folder of the bundle cannot be read.",
+        "What it holds is not checked, and it may not reach the bundle image.",
+        "make it a regular, readable file inside the bundle";
+    SUBDIRECTORY: "bundle-manifests-subdirectory", Default, Error,
+        "`manifests/` or `metadata/` holds a folder.",
+        "OLM's unpack job reads every entry of both as a file, and fails on a folder.",
+        "move its files up a level, or take it out of the bundle";
+    HIDDEN_FILE: "bundle-hidden-file", Default, Warning,
+        "A file in `manifests/` has a name that starts with a dot.",
+        "opm leaves it out of the catalog, and operator-sdk refuses the bundle.",
+        "remove or rename the file";
+    CSV_MISSING: "bundle-csv-missing", Default, Error,
+        "No manifest starts with a ClusterServiceVersion.",
+        "The CSV describes the operator; without one opm refuses the bundle.",
+        "add the CSV to `manifests/`, as the first document of its own file";
+    CSV_MULTIPLE: "bundle-csv-multiple", Default, Error,
+        "Several manifests are ClusterServiceVersions.",
+        "opm takes the first and OLM may take another, so the catalog and the cluster can disagree.",
+        "keep one CSV in each bundle";
+}
+
+pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };
+
+fn check(context: &BundleContext<'_>, findings: &mut Findings) {
+    let bundle = context.bundle;
+    for (folder, rule) in [("manifests", &MANIFESTS_DIR_MISSING), ("metadata", &METADATA_DIR_MISSING)] {
+        if !bundle.file(folder).is_some_and(|file| matches!(file.entry, Entry::Folder)) {
+            findings.add(rule, bundle, format!("the bundle has no folder `{folder}`"));
+        }
+    }
+    for file in &bundle.files {
+        check_entry(file, findings);
+    }
+    if bundle.files_in("manifests").all(|file| matches!(file.entry, Entry::Folder)) {
+        findings.add(&MANIFESTS_EMPTY, bundle, "the bundle has no manifest file");
+    } else {
+        check_csvs(bundle, findings);
+    }
+}
+
+fn check_entry(file: &File, findings: &mut Findings) {
+    let unpacked = file.is_in("manifests") || file.is_in("metadata");
+    let name = &file.relative;
+    match &file.entry {
+        Entry::Unreadable(why) if unpacked || matches!(name.as_str(), "" | "manifests" | "metadata") => {
+            findings.add(&FILE_UNREADABLE, file, format!("`{}` cannot be read: {why}", file.path.display()));
+        }
+        Entry::Folder if unpacked => {
+            findings.add(&SUBDIRECTORY, file, format!("`{name}` is a folder, which OLM cannot unpack"));
+        }
+        Entry::File(_) if file.is_in("manifests") && file.name().starts_with('.') => {
+            findings.add(&HIDDEN_FILE, file, format!("`{name}` is a hidden file")).hub_only();
+        }
+        _ => {}
+    }
+}
+
+fn check_csvs(bundle: &Bundle, findings: &mut Findings) {
+    let mut csvs = bundle.manifests().filter(|(_, object)| object.as_csv().is_some());
+    let Some((file, first)) = csvs.next() else {
+        findings.add(&CSV_MISSING, bundle, "no manifest is a ClusterServiceVersion that can be read");
+        return;
+    };
+    if let Some(separator) = documents::empty_first_document(file) {
+        documents::report_lost(&CSV_MISSING, separator, first, findings);
+    }
+    for (_, other) in csvs {
+        findings.add(&CSV_MULTIPLE, other, format!("{other} is a second CSV")).related(first, "this is the first");
+    }
+}

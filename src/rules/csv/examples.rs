@@ -1,0 +1,122 @@
+//! The examples in the CSV's annotations, against the APIs that it provides.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+use serde_json::error::Category;
+
+use super::on_csv;
+use crate::model::Csv;
+use crate::model::csv::EXAMPLES;
+use crate::model::finding::Findings;
+use crate::model::object::split_api_version;
+use crate::rules::{Group, Options};
+use crate::yaml::Node;
+
+rules! {
+    ANNOTATIONS_MISSING: "csv-annotations-missing", Default, Warning,
+        "The CSV has no annotations.",
+        "Consoles and hubs take examples, categories and a summary from them.",
+        "add at least `alm-examples`";
+    MISSING: "csv-examples-missing", Default, Warning,
+        "The CSV has no examples.",
+        "Consoles offer them as the starting point for a new resource.",
+        "add the annotation `alm-examples`, a JSON list with an object of each owned API";
+    BOTH: "csv-examples-both", Default, Warning,
+        "The CSV has both `alm-examples` and `olm.examples`.",
+        "Only the first is read.",
+        "merge them into `alm-examples`";
+    INVALID_JSON: "csv-examples-invalid-json", Default, Warning,
+        "The examples are not JSON.",
+        "Consoles show none, and operator-sdk refuses the bundle.",
+        "write them as a JSON list";
+    UNDECODABLE: "csv-examples-undecodable", Default, Warning,
+        "The examples are not a list of objects that each have a `kind`.",
+        "Consoles show none, and operator-sdk refuses the bundle.",
+        "write them as a JSON list of Kubernetes objects";
+    NOT_PROVIDED: "csv-example-not-provided", Default, Warning,
+        "An example is of an API that the CSV does not own.",
+        "Consoles do not show it, and operator-sdk refuses the bundle.",
+        "correct its `apiVersion` and `kind`, or remove it";
+    WITHOUT_EXAMPLE: "csv-api-without-example", Default, Warning,
+        "An owned API has no example.",
+        "Consoles start a new resource of it from an empty object.",
+        "add one to `alm-examples`";
+}
+
+pub const GROUP: Group = Group { rules: RULES, check: on_csv!(check) };
+
+const OLD_KEY: &str = "olm.examples";
+
+/// What an example is an example of.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "an object")]
+pub struct Example {
+    #[serde(default)]
+    pub api_version: String,
+    pub kind: String,
+}
+
+/// The annotation that is read.
+pub fn annotation(csv: Csv<'_>) -> Node<'_> {
+    let (current, old) = (csv.annotations().get(EXAMPLES), csv.annotations().get(OLD_KEY));
+    if current.exists() { current } else { old }
+}
+
+pub fn parse(text: &str) -> serde_json::Result<Vec<Example>> {
+    if text.is_empty() {
+        Ok(Vec::new())
+    } else {
+        serde_json::from_str::<Option<_>>(text).map(Option::unwrap_or_default)
+    }
+}
+
+fn check(csv: Csv<'_>, _: &Options, findings: &mut Findings) {
+    let (annotations, node) = (csv.annotations(), annotation(csv));
+    if annotations.is_empty() {
+        findings.add(&ANNOTATIONS_MISSING, annotations, "the CSV has no annotations");
+        return;
+    }
+    if !node.exists() {
+        findings.add(&MISSING, annotations, "the CSV has no annotation `alm-examples`");
+        return;
+    }
+    if annotations.get(EXAMPLES).exists() && annotations.get(OLD_KEY).exists() {
+        findings.add(&BOTH, annotations.get(OLD_KEY).key_location(), "`olm.examples` is ignored beside `alm-examples`");
+    }
+    match parse(node.str()) {
+        Ok(examples) => compare(csv, node, &examples, findings),
+        Err(error) => {
+            let is_json =
+                error.classify() == Category::Data && serde_json::from_str::<serde::de::IgnoredAny>(node.str()).is_ok();
+            let (rule, what) = if is_json { (&UNDECODABLE, "a list of objects") } else { (&INVALID_JSON, "JSON") };
+            findings
+                .add(rule, node.key_location(), format!("the examples are not {what}: {error} of the text"))
+                .hub_only();
+        }
+    }
+}
+
+fn compare(csv: Csv<'_>, node: Node<'_>, examples: &[Example], findings: &mut Findings) {
+    let crds = csv.owned_crds().items().filter_map(|entry| Some((entry.get("name").str().split_once('.')?.1, entry)));
+    let services = csv.spec().at("apiservicedefinitions.owned").items().map(|entry| (entry.get("group").str(), entry));
+    let shown: BTreeSet<_> =
+        examples.iter().map(|example| (split_api_version(&example.api_version), example.kind.as_str())).collect();
+    let mut provided = BTreeSet::new();
+    for (group, entry) in crds.chain(services) {
+        let (version, kind) = (entry.get("version").str(), entry.get("kind").str());
+        if provided.insert(((group, version), kind)) && !shown.contains(&((group, version), kind)) {
+            findings.add(
+                &WITHOUT_EXAMPLE,
+                entry.get("kind"),
+                format!("`{kind}` of `{group}/{version}` has no example"),
+            );
+        }
+    }
+    for ((group, version), kind) in shown.difference(&provided) {
+        let slash = if group.is_empty() { "" } else { "/" };
+        let message =
+            format!("there is an example of `{kind}` of `{group}{slash}{version}`, which the CSV does not own");
+        findings.add(&NOT_PROVIDED, node.key_location(), message).hub_only();
+    }
+}
