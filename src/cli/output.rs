@@ -1,7 +1,10 @@
 //! What the commands share: output flags, standard output, the progress bar and exit codes.
 
+use std::fs;
 use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 
+use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use olmkit::{Format, Progress, Report, Severity};
 
@@ -13,14 +16,18 @@ pub enum Outcome {
     CouldNotRun = 2,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 enum FormatName {
     #[value(alias = "terminal")]
     Text,
     Json,
+    Sarif,
+    Github,
+    #[value(alias = "md")]
+    Markdown,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 enum Threshold {
     Error,
     Warning,
@@ -32,19 +39,49 @@ pub struct FormatArgs {
     /// How to write the result
     #[arg(long, value_enum, default_value = "text")]
     format: FormatName,
-    /// Show every finding and every input object
+    /// Write the result to a file too, as in sarif=olmkit.sarif
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = format_and_file)]
+    also_write: Vec<(FormatName, PathBuf)>,
+    /// Show every finding, change and input object
     #[arg(long, short)]
     verbose: bool,
 }
 
+fn format_and_file(text: &str) -> Result<(FormatName, PathBuf), String> {
+    let (name, file) = text.split_once('=').ok_or("write it as FORMAT=FILE, such as `sarif=olmkit.sarif`")?;
+    let unknown = |_| format!("`{name}` is not text, json, sarif, github or markdown");
+    Ok((FormatName::from_str(name, false).map_err(unknown)?, file.into()))
+}
+
 impl FormatArgs {
-    pub fn print(&self, report: &Report) -> Outcome {
-        let format = match self.format {
+    fn format(&self, name: FormatName) -> Format {
+        match name {
             FormatName::Text if self.verbose => Format::Verbose,
             FormatName::Text => Format::Terminal,
             FormatName::Json => Format::Json,
-        };
-        print(|out| report.write(format, out))
+            FormatName::Sarif => Format::Sarif,
+            FormatName::Github => Format::Github,
+            FormatName::Markdown => Format::Markdown,
+        }
+    }
+
+    pub fn print(&self, report: &Report) -> Outcome {
+        let mut outcome = print(|out| report.write(self.format(self.format), out));
+        for (name, path) in &self.also_write {
+            let mut plain = anstream::StripStream::new(Vec::new());
+            let written =
+                report.write(self.format(*name), &mut plain).and_then(|()| fs::write(path, plain.into_inner()));
+            if let Err(error) = written {
+                let _ = writeln!(io::stderr(), "error: cannot write {}: {error}", path.display());
+                outcome = Outcome::CouldNotRun;
+            }
+        }
+        outcome
+    }
+
+    /// Prints the report, and gives the exit code for a run that `fails` or not.
+    pub fn finish(&self, report: &Report, fails: bool) -> Outcome {
+        self.print(report).max(if fails { Outcome::Findings } else { Outcome::Clean })
     }
 }
 
@@ -68,7 +105,7 @@ impl ReportArgs {
 
     /// Prints the report and judges it.
     pub fn finish(&self, report: &Report) -> Outcome {
-        self.format.print(report).max(if report.fails(self.threshold()) { Outcome::Findings } else { Outcome::Clean })
+        self.format.finish(report, report.fails(self.threshold()))
     }
 }
 

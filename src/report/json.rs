@@ -1,12 +1,15 @@
 //! `--format json`.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::Report;
-use crate::model::fate::Fate;
+use crate::diff::{Change, Class, Comparison};
+use crate::model::fate::{Accounted, Fate};
 use crate::model::finding::{Finding, NotChecked};
 use crate::model::rule::Severity;
 use crate::yaml::Location;
@@ -20,6 +23,12 @@ struct Output<'a> {
     allowed: Vec<Allowed<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     objects: Option<Vec<Object<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    compared: Option<Vec<Compared<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<Vec<Changed<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ignored: Option<Vec<Changed<'a>>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     actions: &'a [String],
     summary: Summary,
@@ -72,11 +81,37 @@ struct Object<'a> {
 }
 
 #[derive(Serialize)]
+struct Compared<'a> {
+    bundle: Cow<'a, str>,
+    against: Option<Cow<'a, str>>,
+}
+
+#[derive(Serialize)]
+struct Changed<'a> {
+    class: Class,
+    kind: &'a str,
+    name: &'a str,
+    path: &'a str,
+    old: &'a Value,
+    new: &'a Value,
+    message: &'a str,
+    bundle: Cow<'a, str>,
+    #[serde(flatten)]
+    place: Place<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+}
+
+#[derive(Serialize)]
 struct Summary {
     bundles: usize,
     errors: usize,
     warnings: usize,
     notes: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<BTreeMap<Class, usize>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ignored: Option<usize>,
 }
 
 fn place(location: &Location) -> Place<'_> {
@@ -100,29 +135,48 @@ fn entry(finding: &Finding) -> Entry<'_> {
     }
 }
 
+fn object(object: &Accounted) -> Object<'_> {
+    let Accounted { kind, name, fate, reason, location } = object;
+    Object { kind, name, fate: *fate, reason, place: place(location) }
+}
+
+fn compared(comparison: &Comparison) -> Compared<'_> {
+    let against = comparison.against.as_ref().map(|old| old.to_string_lossy());
+    Compared { bundle: comparison.bundle.to_string_lossy(), against }
+}
+
+fn changed<'a>(comparison: &'a Comparison, change: &'a Change, reason: Option<String>) -> Changed<'a> {
+    let Change { class, kind, name, path, old, new, message, location } = change;
+    let bundle = comparison.bundle.to_string_lossy();
+    Changed { class: *class, kind, name, path, old, new, message, bundle, place: place(location), reason }
+}
+
+fn changes(comparison: &Comparison) -> impl Iterator<Item = Changed<'_>> {
+    comparison.changes.iter().map(|change| changed(comparison, change, None))
+}
+
+fn ignored(comparison: &Comparison) -> impl Iterator<Item = Changed<'_>> {
+    comparison.ignored.iter().map(|(change, excuse)| changed(comparison, change, Some(excuse.to_string())))
+}
+
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let comparisons = report.changes.as_deref();
     let output = Output {
         findings: report.findings.iter().map(entry).collect(),
         not_checked: &report.not_checked,
         allowed: report.allowed.iter().map(|(finding, reason)| Allowed { finding: entry(finding), reason }).collect(),
-        objects: report.objects.as_ref().map(|objects| {
-            let entries = objects.iter();
-            entries
-                .map(|o| Object {
-                    kind: &o.kind,
-                    name: &o.name,
-                    fate: o.fate,
-                    reason: &o.reason,
-                    place: place(&o.location),
-                })
-                .collect()
-        }),
+        objects: report.objects.as_ref().map(|objects| objects.iter().map(object).collect()),
+        compared: comparisons.map(|all| all.iter().map(compared).collect()),
+        changes: comparisons.map(|all| all.iter().flat_map(changes).collect()),
+        ignored: comparisons.filter(|_| report.shows_ignored).map(|all| all.iter().flat_map(ignored).collect()),
         actions: &report.actions,
         summary: Summary {
             bundles: report.bundles,
             errors: report.count(Severity::Error),
             warnings: report.count(Severity::Warning),
             notes: report.count(Severity::Note),
+            changes: comparisons.map(|_| Class::ALL.map(|class| (class, report.count_changes(class))).into()),
+            ignored: comparisons.map(|_| report.count_ignored()),
         },
     };
     serde_json::to_writer_pretty(&mut *out, &output)?;

@@ -1,6 +1,10 @@
 //! A run's result, and the formats that it is written in. Nothing here knows an individual rule.
 
+mod fold;
+mod github;
 mod json;
+mod markdown;
+mod sarif;
 mod snippet;
 mod terminal;
 
@@ -9,11 +13,13 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::diff::{Change, Class, Comparison};
 use crate::model::Bundle;
 use crate::model::fate::Accounted;
 use crate::model::file::Content;
 use crate::model::finding::{Finding, Findings, NotChecked};
 use crate::model::rule::Severity;
+use crate::text::count;
 
 pub use terminal::write_error;
 
@@ -27,6 +33,12 @@ pub enum Format {
     Verbose,
     /// One JSON object.
     Json,
+    /// SARIF 2.1.0, for code scanning.
+    Sarif,
+    /// Workflow commands, which GitHub Actions shows as annotations.
+    Github,
+    /// For a pull request's comment or a job summary. It is cut to fit GitHub's limit.
+    Markdown,
 }
 
 /// What a command found and did.
@@ -41,6 +53,10 @@ pub struct Report {
     pub bundles: usize,
     /// The fate of each input object, from a command that generates.
     pub objects: Option<Vec<Accounted>>,
+    /// What changed in each bundle, from a command that compares.
+    pub changes: Option<Vec<Comparison>>,
+    /// Whether ignored changes are listed, and not just counted.
+    pub(crate) shows_ignored: bool,
     /// Findings that `allow` entries took out, each with its reason.
     pub(crate) allowed: Vec<(Finding, String)>,
     /// What was written or decided, one sentence each.
@@ -60,13 +76,65 @@ impl Report {
         self.findings.iter().any(|finding| finding.severity >= threshold)
     }
 
+    /// Whether any change is at or above `threshold`.
+    pub fn has_change(&self, threshold: Class) -> bool {
+        self.each_change().any(|change| change.class >= threshold)
+    }
+
     /// Writes it. The same report always gives the same bytes.
     pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
         match format {
             Format::Terminal => terminal::write(self, false, out),
             Format::Verbose => terminal::write(self, true, out),
             Format::Json => json::write(self, out),
+            Format::Sarif => sarif::write(self, out),
+            Format::Github => github::write(self, out),
+            Format::Markdown => markdown::write(self, out),
         }
+    }
+
+    fn comparisons(&self) -> &[Comparison] {
+        self.changes.as_deref().unwrap_or_default()
+    }
+
+    fn each_change(&self) -> impl Iterator<Item = &Change> + Clone {
+        self.comparisons().iter().flat_map(|comparison| &comparison.changes)
+    }
+
+    fn count_changes(&self, class: Class) -> usize {
+        self.each_change().filter(|change| change.class == class).count()
+    }
+
+    fn count_ignored(&self) -> usize {
+        self.comparisons().iter().map(|comparison| comparison.ignored.len()).sum()
+    }
+
+    /// The counts in a sentence or two, with no text from a bundle. `None` if nothing was checked or compared.
+    fn totals(&self) -> Option<String> {
+        let mut sentences = Vec::new();
+        if self.changes.is_some() {
+            let classes = Class::ALL.map(|class| (self.count_changes(class), class));
+            let classes: Vec<_> =
+                classes.iter().filter(|(n, _)| *n > 0).map(|(n, class)| format!("{n} {class}")).collect();
+            let mut sentence = match self.each_change().count() {
+                0 => "No changes".to_owned(),
+                total => format!("{}: {}", count(total, "change"), classes.join(", ")),
+            };
+            if self.count_ignored() > 0 {
+                sentence += &format!("; {} ignored", self.count_ignored());
+            }
+            sentences.push(sentence);
+        }
+        if self.bundles > 0 || !self.findings.is_empty() || !self.allowed.is_empty() {
+            let lead = if self.bundles > 0 { format!("{}: ", count(self.bundles, "bundle")) } else { String::new() };
+            let (errors, warnings) = (self.count(Severity::Error), self.count(Severity::Warning));
+            let mut sentence = format!("{lead}{}, {}", count(errors, "error"), count(warnings, "warning"));
+            if !self.allowed.is_empty() {
+                sentence += &format!(", {} allowed", self.allowed.len());
+            }
+            sentences.push(sentence);
+        }
+        (!sentences.is_empty()).then(|| sentences.join(". ") + ".")
     }
 
     pub(crate) fn add(&mut self, findings: Findings) {
@@ -79,6 +147,9 @@ impl Report {
         self.not_checked.extend(other.not_checked);
         self.bundles += other.bundles;
         self.objects = self.objects.take().or(other.objects);
+        if let Some(changes) = other.changes {
+            self.changes.get_or_insert_default().extend(changes);
+        }
         self.allowed.extend(other.allowed);
         self.actions.extend(other.actions);
         self.sources.extend(other.sources);
@@ -105,4 +176,26 @@ impl Report {
         self.not_checked.dedup();
         self
     }
+}
+
+/// The level at which a format that knows only severities shows a change.
+fn severity_of(class: Class) -> Severity {
+    match class {
+        Class::Breaking => Severity::Error,
+        Class::Privilege => Severity::Warning,
+        Class::Notable | Class::Cosmetic => Severity::Note,
+    }
+}
+
+/// A finding's message, evidence, notes and help, a line each.
+fn full_text(finding: &Finding) -> String {
+    let related = finding.related.iter().map(|(location, shows)| format!("\n{location}: {shows}"));
+    let notes = finding.notes.iter().map(|note| format!("\nnote: {note}"));
+    format!("{}{}\nhelp: {}", finding.message, related.chain(notes).collect::<String>(), finding.help)
+}
+
+/// With `/` between its parts and no leading `./`, as GitHub names the files of a repository.
+fn portable_path(path: &Path) -> String {
+    let path = path.strip_prefix(".").ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path);
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

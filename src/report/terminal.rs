@@ -1,64 +1,113 @@
 //! Diagnostics for a person to read.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer};
 use foldhash::HashMap;
 
 use super::Report;
+use super::fold::{Folded, fold, tally};
 use super::snippet::Sources;
+use crate::diff::{Class, Comparison};
 use crate::error::Error;
 use crate::model::fate::{Accounted, Fate};
 use crate::model::finding::Finding;
 use crate::model::rule::Severity;
 use crate::text::{count, list, one_line, printable};
 
-/// Past this many diagnostics, each rule shows only its first few and a table gives the counts.
-const SHORT_REPORT: usize = 60;
-const SHOWN_OF_A_RULE: usize = 3;
+/// The most diagnostics that are shown without `--verbose`. Past it, a table gives the count of each rule.
+const SHOWN_FINDINGS: usize = 40;
 
-/// A finding, and those like it in other releases of its package.
-struct Folded<'a> {
-    newest: &'a Finding,
-    others: Vec<&'a Finding>,
+/// The most changes of one comparison that are shown without `--verbose`, by class.
+fn shown_changes(class: Class) -> usize {
+    match class {
+        Class::Breaking | Class::Privilege => 100,
+        Class::Notable => 40,
+        Class::Cosmetic => 5,
+    }
 }
 
 pub fn write(report: &Report, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
-    let mut folded = fold(&report.findings);
+    for comparison in report.comparisons() {
+        write_changes(comparison, verbose, report.shows_ignored, out)?;
+    }
+    write_findings(report, verbose, out)?;
+    if let Some(objects) = &report.objects {
+        write_objects(objects, verbose, out)?;
+    }
+    write_summary(report, verbose, out)
+}
+
+fn write_findings(report: &Report, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
+    let folded = fold(&report.findings);
+    let mut shown = if verbose { folded.iter().collect() } else { sample(&folded) };
     // Errors come last, where they are still on the screen.
-    folded.sort_by_key(|group| group.newest.severity);
-    let shortened = !verbose && folded.len() > SHORT_REPORT;
-    let few_errors = folded.iter().filter(|group| group.newest.severity == Severity::Error).count() <= SHORT_REPORT;
+    shown.sort_by_key(|group| group.newest.severity);
     let mut sources = Sources::new(&report.sources);
-    let mut seen: HashMap<(&str, Severity), usize> = HashMap::default();
-    let mut hidden = 0;
-    for group in &folded {
-        let severity = group.newest.severity;
-        let earlier = seen.entry((group.newest.rule.id, severity)).or_default();
-        *earlier += 1;
-        let quota = match severity {
-            Severity::Error if few_errors => usize::MAX,
-            Severity::Error => SHOWN_OF_A_RULE,
-            _ => 1,
-        };
-        if shortened && *earlier > quota {
-            hidden += 1 + group.others.len();
-        } else if severity == Severity::Note && !verbose {
+    for group in &shown {
+        if group.newest.severity == Severity::Note && !verbose {
             writeln!(out, "note[{}]: {}\n", group.newest.rule.id, one_line(&group.newest.message))?;
         } else {
             writeln!(out, "{}\n", diagnostic(group, &mut sources))?;
         }
     }
+    let hidden = report.findings.len() - shown.iter().map(|group| 1 + group.others.len()).sum::<usize>();
     if hidden > 0 {
         write_counts(&report.findings, out)?;
         writeln!(out, "{} not shown; `--verbose` or `--format json` gives them all.\n", count(hidden, "finding"))?;
     }
-    if let Some(objects) = &report.objects {
-        write_objects(objects, verbose, out)?;
+    Ok(())
+}
+
+/// The gravest diagnostics, and among those of one severity one of each rule before a second of any.
+fn sample<'f, 'a>(folded: &'f [Folded<'a>]) -> Vec<&'f Folded<'a>> {
+    let mut seen: HashMap<(&str, Severity), usize> = HashMap::default();
+    let rank = |(index, group): (usize, &Folded<'a>)| {
+        let Finding { rule, severity, .. } = *group.newest;
+        (Reverse(severity), *seen.entry((rule.id, severity)).and_modify(|n| *n += 1).or_default(), index)
+    };
+    let mut ranks: Vec<_> = folded.iter().enumerate().map(rank).collect();
+    ranks.sort_unstable();
+    let mut chosen: Vec<usize> = ranks.into_iter().take(SHOWN_FINDINGS).map(|(.., index)| index).collect();
+    chosen.sort_unstable();
+    chosen.into_iter().map(|index| &folded[index]).collect()
+}
+
+fn write_changes(comparison: &Comparison, verbose: bool, ignored: bool, out: &mut dyn Write) -> io::Result<()> {
+    let bundle = one_line(&comparison.bundle.to_string_lossy());
+    match &comparison.against {
+        Some(old) => writeln!(out, "{bundle}, compared with {}:", one_line(&old.to_string_lossy()))?,
+        None => writeln!(out, "{bundle}, all new:")?,
     }
-    write_summary(report, verbose, out)
+    for changes in comparison.changes.chunk_by(|a, b| a.class == b.class) {
+        let class = changes[0].class;
+        let colour = match class {
+            Class::Breaking => "1;31",
+            Class::Privilege => "1;33",
+            Class::Notable => "1",
+            Class::Cosmetic => "2",
+        };
+        let shown = if verbose { changes.len() } else { changes.len().min(shown_changes(class)) };
+        for change in &changes[..shown] {
+            writeln!(out, "  \x1b[{colour}m{class:<9}\x1b[0m  {}", one_line(&change.message))?;
+            if verbose || class >= Class::Privilege {
+                let place = format!("{} {}", change.location, change.path);
+                writeln!(out, "{:13}\x1b[2m{}\x1b[0m", "", one_line(place.trim_end()))?;
+            }
+        }
+        if shown < changes.len() {
+            writeln!(out, "  {class:<9}  {} more; `--verbose` lists them", changes.len() - shown)?;
+        }
+    }
+    if comparison.changes.is_empty() {
+        writeln!(out, "  nothing changes")?;
+    }
+    for (change, excuse) in comparison.ignored.iter().filter(|_| ignored) {
+        writeln!(out, "  ignored    {}", one_line(&format!("{} ({excuse})", change.message)))?;
+    }
+    writeln!(out)
 }
 
 /// Writes why a command could not run, with the line that caused it.
@@ -75,23 +124,6 @@ pub fn write_error(error: &Error, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", Renderer::styled().render(&[group]))
 }
 
-fn fold(findings: &[Finding]) -> Vec<Folded<'_>> {
-    let mut groups: Vec<Folded<'_>> = Vec::new();
-    let mut places: HashMap<_, usize> = HashMap::default();
-    for finding in findings {
-        let package = finding.bundle.as_deref().and_then(Path::parent);
-        let key = (package, finding.rule.id, finding.severity, &finding.message);
-        match places.get(&key).map(|&place| &mut groups[place]).filter(|group| group.newest.bundle != finding.bundle) {
-            Some(group) => group.others.push(std::mem::replace(&mut group.newest, finding)),
-            None => {
-                places.insert(key, groups.len());
-                groups.push(Folded { newest: finding, others: Vec::new() });
-            }
-        }
-    }
-    groups
-}
-
 fn diagnostic(folded: &Folded<'_>, sources: &mut Sources<'_>) -> String {
     let finding = folded.newest;
     let level = match finding.severity {
@@ -105,27 +137,12 @@ fn diagnostic(folded: &Folded<'_>, sources: &mut Sources<'_>) -> String {
         group = group.element(sources.element(location, AnnotationKind::Context, Some(shows)));
     }
     group = group.elements(finding.notes.iter().map(|note| Level::NOTE.message(printable(note))));
-    let releases: Vec<_> = folded
-        .others
-        .iter()
-        .filter_map(|other| other.bundle.as_ref()?.file_name())
-        .map(|name| name.display())
-        .collect();
-    let also = match releases.as_slice() {
-        [] => None,
-        [first, _, _, .., last] => Some(format!("also in {} other releases, from {first} to {last}", releases.len())),
-        few => Some(format!("also in {}", list(few))),
-    };
-    group = group.elements(also.map(|also| Level::NOTE.message(one_line(&also))));
+    group = group.elements(folded.also().map(|also| Level::NOTE.message(one_line(&also))));
     Renderer::styled().render(&[group.element(Level::HELP.message(printable(&finding.help)))])
 }
 
 fn write_counts(findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {
-    let mut counts: BTreeMap<(Severity, &str), usize> = BTreeMap::new();
-    for finding in findings {
-        *counts.entry((finding.severity, finding.rule.id)).or_default() += 1;
-    }
-    for ((severity, rule), total) in counts {
+    for ((severity, rule), total) in tally(findings) {
         writeln!(out, "{total:>8}  {severity:<7}  {rule}")?;
     }
     writeln!(out)
@@ -165,24 +182,11 @@ fn write_summary(report: &Report, verbose: bool, out: &mut dyn Write) -> io::Res
     for (finding, reason) in report.allowed.iter().filter(|_| verbose) {
         writeln!(out, "allowed[{}]: {} ({})", finding.rule.id, one_line(&finding.message), one_line(reason))?;
     }
-    write!(out, "{}: ", count(report.bundles, "bundle"))?;
-    write!(
-        out,
-        "{}, {}",
-        count(report.count(Severity::Error), "error"),
-        count(report.count(Severity::Warning), "warning")
-    )?;
-    if !report.allowed.is_empty() {
-        write!(out, ", {} allowed", report.allowed.len())?;
-    }
-    match report
-        .findings
-        .iter()
-        .filter(|finding| finding.severity > Severity::Note)
-        .max_by_key(|finding| finding.severity)
-    {
-        Some(worst) => writeln!(out, ". For details, run `olmkit explain {}`.", worst.rule.id)?,
-        None => writeln!(out, ".")?,
+    let failing = report.findings.iter().filter(|finding| finding.severity > Severity::Note);
+    match (report.totals(), failing.max_by_key(|finding| finding.severity)) {
+        (Some(totals), Some(worst)) => writeln!(out, "{totals} For details, run `olmkit explain {}`.", worst.rule.id)?,
+        (Some(totals), None) => writeln!(out, "{totals}")?,
+        (None, _) => {}
     }
     report.actions.iter().try_for_each(|action| writeln!(out, "{}", printable(action)))
 }

@@ -1,0 +1,58 @@
+#!/usr/bin/env bash
+# Times `olmkit diff . --base main` in a git repository of the whole corpus, for a pull request that adds one version.
+#
+#   OLMKIT_CORPUS=DIR scripts/bench-gate.sh [OLMKIT]
+#
+# The base lacks each package's newest release, and a branch adds it back. The corpus itself is only read.
+# It fails if the median of a package's runs is over its bound.
+set -euo pipefail
+
+corpus="${OLMKIT_CORPUS:?set OLMKIT_CORPUS to the unpacked corpus}"
+olmkit="$(realpath "${1:-$(dirname "$0")/../target/release/olmkit}")"
+runs=5
+# A release, and its bound in seconds.
+cases=("flux/2.3.0 1" "stackgres-community/1.19.0-rc1 5")
+
+scratch="$(mktemp -d)"
+trap 'rm -rf "$scratch"' EXIT
+export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 LC_ALL=C
+mkdir "$scratch/repository"
+cp -R "$corpus/operators" "$corpus/catalogs" "$scratch/repository"
+chmod -R u+w "$scratch"
+cd "$scratch/repository"
+
+for entry in "${cases[@]}"; do
+  release="${entry% *}"
+  mv "operators/$release" "$scratch/${release%/*}"
+done
+git init --quiet --initial-branch main
+git config user.name olmkit
+git config user.email olmkit@example.com
+git config gc.auto 0
+# One pack, as in a clone, without the wait for the best compression.
+git -c core.bigFileThreshold=1 -c core.compression=1 add --all
+git commit --quiet --message "Add the corpus"
+echo "$(git ls-files | wc -l) files at the base; the median of $runs runs, in seconds"
+
+status=0
+TIMEFORMAT='%R %U %S'
+for entry in "${cases[@]}"; do
+  release="${entry% *}" bound="${entry#* }"
+  git switch --quiet --create "add-${release%/*}" main
+  mv "$scratch/${release%/*}" "operators/$release"
+  git add "operators/$release"
+  git commit --quiet --message "Add $release"
+  for ((run = 0; run < runs; run++)); do
+    time { "$olmkit" diff . --base main >"$scratch/report" 2>&1 || (($? == 1)); }
+  done 2>"$scratch/times"
+  if ! grep -q "operators/$release, compared with" "$scratch/report"; then
+    cat "$scratch/report" >&2
+    exit 2
+  fi
+  sort -n "$scratch/times" | awk -v middle=$((runs / 2 + 1)) -v release="$release" -v bound="$bound" '
+    NR == middle {
+      printf "%-32s wall %.2f  cpu %.2f  bound %d\n", release, $1, $2 + $3, bound
+      exit $1 >= bound
+    }' || status=1
+done
+exit "$status"

@@ -1,0 +1,152 @@
+//! Two sets of objects, matched by identity.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::change::{Change, Class};
+use super::classify::{self, Pair};
+use super::lists::{Pairing, fingerprint};
+use super::trail::{Edit, ITEM, Trail};
+use super::{Ledger, grants, walk, wording};
+use crate::model::change::schema;
+use crate::model::crd::CrdVersion;
+use crate::model::rbac::{self, Grants, Holder};
+use crate::model::{Crd, Csv, Object};
+use crate::yaml::{Location, Node};
+
+/// `home` is where a change is located when the new side has no object for it.
+pub fn compare<'a>(old: &[Object<'a>], new: &[Object<'a>], home: &Location, ledger: &mut Ledger<'_>) {
+    let nodes = |objects: &[Object<'a>]| objects.iter().map(|object| object.node()).collect::<Vec<_>>();
+    let (before, after) = (nodes(old), nodes(new));
+    let mut seen = BTreeSet::new();
+    let repeated: BTreeSet<_> = before.iter().map(|&node| identity(node)).filter(|&it| !seen.insert(it)).collect();
+    let pairs = Pairing::new(&before, &after)
+        .by(|node| repeated.contains(&identity(node)).then(|| fingerprint(node)))
+        .by(|node| Some(identity(node)))
+        .finish();
+    let grants = (&rbac::grants(old), &rbac::grants(new));
+    for (from, to) in pairs {
+        match (from.map(|at| old[at]), to.map(|at| new[at])) {
+            (Some(old), Some(new)) if old != new => compare_pair(&Pair { old, new, grants }, ledger),
+            (Some(old), None) => add_whole(old, Edit::Removed, home.clone(), ledger),
+            (None, Some(new)) => add_whole(new, Edit::Added, new.into(), ledger),
+            _ => {}
+        }
+    }
+    let counterpart = |gone: Object<'_>| new.iter().find(|object| identity(object.node()) == identity(*gone)).copied();
+    compare_grants(grants, &counterpart, home, ledger);
+}
+
+/// Kind and name, as OLM matches. The CSV's name changes with each release, and a bundle has just one.
+fn identity(node: Node<'_>) -> (&str, &str) {
+    let object = Object::of(node);
+    (object.kind(), if object.as_csv().is_some() { "" } else { object.name() })
+}
+
+fn change(class: Class, object: Object<'_>, path: String, message: String, location: Location) -> Change {
+    let (kind, name) = (object.kind().to_owned(), object.name_node().text().into_owned());
+    Change { class, kind, name, path, old: Value::Null, new: Value::Null, message, location }
+}
+
+fn add_whole(object: Object<'_>, edit: Edit, location: Location, ledger: &mut Ledger<'_>) {
+    let nothing = walk::absent_in(*object);
+    let (old, new) = if edit == Edit::Added { (nothing, *object) } else { (*object, nothing) };
+    let (old, new) = wording::values(object, Trail { steps: &[], old, new, edit });
+    let message = format!("{object} {}", wording::verb(edit));
+    let whole = change(classify::of_whole(object, edit), object, String::new(), message, location);
+    ledger.add_at_path(object, Change { old, new, ..whole });
+}
+
+/// Fields that are compared as grants or as schemas.
+fn is_compared_apart(kind: &str, shape: &[&str]) -> bool {
+    matches!(
+        (kind, shape),
+        ("ClusterServiceVersion", ["spec", "install", "spec", "permissions" | "clusterPermissions"])
+            | ("Role" | "ClusterRole", ["rules"])
+            | ("CustomResourceDefinition", ["spec", "validation", "openAPIV3Schema"])
+            | ("CustomResourceDefinition", ["spec", "versions", ITEM, "schema", "openAPIV3Schema"])
+    )
+}
+
+fn compare_pair(pair: &Pair<'_, '_>, ledger: &mut Ledger<'_>) {
+    let object = pair.new;
+    walk::differences(*pair.old, *object, &|shape| is_compared_apart(object.kind(), shape), &mut |trail| {
+        let (old, new) = wording::values(object, trail);
+        let message = wording::in_object(object, trail);
+        let found = change(pair.class(trail), object, trail.pointer(), message, trail.new.location());
+        ledger.add(object, wording::deployment_of(trail), &trail.tokens(), Change { old, new, ..found });
+    });
+    if let Some((old, new)) = pair.old.as_crd().zip(object.as_crd()) {
+        compare_schemas(old, new, ledger);
+    }
+    if let Some((old, new)) = pair.old.as_csv().zip(object.as_csv()) {
+        add_bare_accounts(new, pair.grants.0, Edit::Added, new, ledger);
+        add_bare_accounts(old, pair.grants.1, Edit::Removed, new, ledger);
+    }
+}
+
+/// A permissions entry without rules grants nothing, but makes OLM create the account.
+fn add_bare_accounts<'a>(csv: Csv<'a>, other: &Grants<'a>, edit: Edit, new: Csv<'_>, ledger: &mut Ledger<'_>) {
+    for (entry, _) in rbac::permission_entries(csv).filter(|(entry, _)| entry.node.get("rules").is_empty()) {
+        let account = entry.node.get("serviceAccountName").str();
+        if !other.contains_key(&Holder::Account(account)) {
+            let message = format!("CSV: the account `{account}` {}", wording::verb(edit));
+            let mut told = change(Class::Notable, *new, entry.pointer, message, new.install().location());
+            *(if edit == Edit::Added { &mut told.new } else { &mut told.old }) = entry.node.to_json();
+            ledger.add_at_path(*new, told);
+        }
+    }
+}
+
+fn compare_schemas(old: Crd<'_>, new: Crd<'_>, ledger: &mut Ledger<'_>) {
+    let root = |index: usize, version: CrdVersion<'_>| {
+        if version.schema.is_set() && !version.node.get("schema").is_set() {
+            "/spec/validation/openAPIV3Schema".to_owned()
+        } else {
+            format!("/spec/versions/{index}/schema/openAPIV3Schema")
+        }
+    };
+    // All versions of a v1beta1 CRD may share one schema.
+    let mut compared = BTreeSet::new();
+    for (to, after) in new.versions().enumerate() {
+        let Some((from, before)) = old.versions().enumerate().find(|(_, before)| before.name == after.name) else {
+            continue;
+        };
+        let roots = (root(from, before), root(to, after));
+        if before.schema == after.schema || !compared.insert(roots.clone()) {
+            continue;
+        }
+        for found in schema::compare(before.schema, after.schema) {
+            let class = match found.kind {
+                _ if found.tightens => Class::Breaking,
+                schema::Kind::DescriptionChanged => Class::Cosmetic,
+                _ => Class::Notable,
+            };
+            let path = format!("{}{}", if found.new.exists() { &roots.1 } else { &roots.0 }, found.pointer());
+            let message = format!("{} {}: {found}", *new, after.name.text());
+            let told = change(class, *new, path, message, found.new.location());
+            ledger.add_at_path(*new, Change { old: found.old.to_json(), new: found.new.to_json(), ..told });
+        }
+    }
+}
+
+fn compare_grants<'a>(
+    (old, new): (&Grants<'a>, &Grants<'a>),
+    counterpart: &dyn Fn(Object<'_>) -> Option<Object<'a>>,
+    home: &Location,
+    ledger: &mut Ledger<'_>,
+) {
+    for gain in grants::surplus(new, old) {
+        let (source, message) = (gain.source, gain.message("gains"));
+        let told = change(Class::Privilege, source.object, source.pointer.clone(), message, source.node.location());
+        ledger.add_at_path(source.object, Change { new: gain.value, ..told });
+    }
+    for loss in grants::surplus(old, new) {
+        let (source, message) = (loss.source, loss.message("loses"));
+        let kept = counterpart(source.object);
+        let (object, location) = (kept.unwrap_or(source.object), kept.map_or_else(|| home.clone(), Location::from));
+        let told = change(Class::Notable, object, source.pointer.clone(), message, location);
+        ledger.add_at_path(object, Change { old: loss.value, ..told });
+    }
+}

@@ -1,0 +1,130 @@
+//! `diff --base`: which packages a branch touches, and what became of the releases that its base has.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::Options;
+use super::review::Review;
+use crate::config::Config;
+use crate::error::Result;
+use crate::load::discover::{self, Found};
+use crate::load::git::{Git, PathSet, Snapshot, folder_prefix};
+use crate::load::{Store, folder};
+use crate::model::Bundle;
+use crate::model::finding::Findings;
+use crate::ops::validate;
+use crate::report::Report;
+use crate::rules;
+use crate::rules::policy::Policy;
+
+/// The merge base, and how the work tree differs from it.
+pub struct Base<'a> {
+    pub git: &'a Git,
+    /// As the user named it.
+    pub reference: &'a str,
+    pub commit: String,
+    pub snapshot: Snapshot<'a>,
+    pub touched: PathSet,
+    /// The bundles that are no longer where they were, by their former path from the root.
+    pub gone: BTreeMap<String, Bundle>,
+}
+
+pub fn gate(path: &Path, reference: &str, options: &Options) -> Result<Report> {
+    let git = Git::open(path)?;
+    let scope = folder_prefix(&git.relative(path)?);
+    let in_scope = |dir: &str| folder_prefix(dir).starts_with(&scope);
+    let (base, packages) =
+        rayon::join(|| Base::new(&git, reference, path, &scope), || discover::packages(&[path.into()]));
+    let base = base?;
+    // A path that has lost all its bundles is a removal, not a typing mistake.
+    let packages = packages
+        .or_else(|error| if base.gone.keys().any(|dir| in_scope(dir)) { Ok(Vec::new()) } else { Err(error) })?;
+
+    let mut report = Report::default();
+    let mut configs: BTreeMap<String, Config> = BTreeMap::new();
+    let mut moved = BTreeSet::new();
+    for found in packages
+        .par_iter()
+        .map(|found| Ok(base.touches(found)?.then_some(found)))
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
+        .flatten()
+    {
+        let (package, config) = validate::open(found, &options.previous)?;
+        let config = options.with_ignores(config);
+        report.merge(Review::new(&base, &package, &config, options).run(found, &mut moved)?);
+        configs.extend(package.newest().map(|newest| (newest.package().to_owned(), config)));
+    }
+
+    // A package that moved here from elsewhere must have brought all its releases.
+    let former_homes: BTreeSet<_> = moved.iter().map(|dir| Path::new(dir).parent()).collect();
+    let is_ours = |dir: &str| {
+        in_scope(dir)
+            || (base.snapshot.is_release(dir)
+                && former_homes.contains(&Path::new(dir).parent())
+                && !discover::is_bundle(path))
+    };
+    for (_, bundle) in base.gone.iter().filter(|(dir, _)| is_ours(dir) && !moved.contains(*dir)) {
+        let own = folder::config(bundle.dir.parent().unwrap_or(&bundle.dir))?.unwrap_or_default();
+        report.merge(removal(bundle, reference, configs.get(bundle.package()).unwrap_or(&own))?);
+    }
+    Ok(report)
+}
+
+fn removal(bundle: &Bundle, reference: &str, config: &Config) -> Result<Report> {
+    let mut findings = Findings::default();
+    rules::diff::report_removed(bundle, reference, &mut findings);
+    let allowed = Policy::new(config)?.apply(&mut findings, std::slice::from_ref(bundle));
+    let mut report = Report { allowed, ..Report::default() };
+    report.add(findings);
+    Ok(report)
+}
+
+impl<'a> Base<'a> {
+    /// `scope` is the prefix of what lies in `path`.
+    fn new(git: &'a Git, reference: &'a str, path: &Path, scope: &str) -> Result<Self> {
+        let commit = git.merge_base(reference)?;
+        let (snapshot, touched) = rayon::join(|| Snapshot::new(git, &commit, ""), || git.touched_since(&commit));
+        let (snapshot, touched) = (snapshot?, touched?);
+        let store = Store::default();
+        let load = |dir: &str| {
+            let shown: PathBuf = match folder_prefix(dir).strip_prefix(scope) {
+                Some(below) => path.join(below).components().collect(),
+                None => dir.into(),
+            };
+            Ok((dir.to_owned(), snapshot.bundle(dir, &shown, &store)?))
+        };
+        let is_gone = |dir: &&str| touched.reaches(dir) && !discover::is_bundle(&git.root().join(dir));
+        let gone = snapshot.bundle_dirs().into_par_iter().filter(is_gone).map(load).collect::<Result<_>>()?;
+        Ok(Self { git, reference, commit, snapshot, touched, gone })
+    }
+
+    /// Whether the bundle at `dir` may differ from the base. Git does not list a new folder that it ignores.
+    pub fn may_differ(&self, dir: &str) -> bool {
+        self.touched.reaches(dir) || !self.snapshot.has_bundle(dir)
+    }
+
+    /// Whether the edges of the package at `dir` may differ for another reason than what its bundles say.
+    pub fn touches_graph(&self, dir: &str) -> bool {
+        let prefix = folder_prefix(dir);
+        self.gone_from(dir).next().is_some()
+            || ["ci.yaml", "catalog-templates"].iter().any(|name| self.touched.reaches(&format!("{prefix}{name}")))
+    }
+
+    /// The releases that have left the package at `dir`.
+    pub fn gone_from(&self, dir: &str) -> impl Iterator<Item = (&String, &Bundle)> {
+        let is_child = move |path: &str| path.rsplit_once('/').map_or("", |(parent, _)| parent) == dir;
+        self.gone.iter().filter(move |(path, _)| is_child(path) && self.snapshot.is_release(path))
+    }
+
+    fn touches(&self, found: &Found) -> Result<bool> {
+        for dir in &found.asked {
+            if self.may_differ(&self.git.relative(dir)?) {
+                return Ok(true);
+            }
+        }
+        Ok(self.git.relative(&found.dir).is_ok_and(|dir| self.touches_graph(&dir)))
+    }
+}

@@ -1,0 +1,132 @@
+//! `--format sarif`: SARIF 2.1.0.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use super::{Report, portable_path, severity_of};
+use crate::diff::{Change, Class};
+use crate::model::finding::Finding;
+use crate::model::rule::{Rule, Severity};
+use crate::yaml::Location;
+
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'a str,
+    version: &'a str,
+    runs: [Run<'a>; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    tool: Value,
+    invocations: [Value; 1],
+    column_kind: &'a str,
+    /// Built one at a time, as a catalog has many thousands.
+    #[serde(serialize_with = "results")]
+    results: &'a Report,
+}
+
+pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let rules: BTreeMap<&str, &Rule> = report.findings.iter().map(|finding| (finding.rule.id, finding.rule)).collect();
+    let classes = Class::ALL.into_iter().filter(|&class| shown_changes(report).any(|change| change.class == class));
+    let rules: Vec<Value> = rules.into_values().map(describe_rule).chain(classes.map(describe_class)).collect();
+    let skipped = report.not_checked.iter().map(|skipped| format!("not checked: {}: {}", skipped.what, skipped.why));
+    let notifications: Vec<Value> = skipped
+        .chain(report.actions.iter().cloned())
+        .map(|text| json!({"level": "note", "message": message(&text)}))
+        .collect();
+    let run = Run {
+        tool: json!({"driver": {"name": "olmkit", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": rules}}),
+        invocations: [json!({"executionSuccessful": true, "toolExecutionNotifications": notifications})],
+        column_kind: "unicodeCodePoints",
+        results: report,
+    };
+    let log = Log { schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] };
+    serde_json::to_writer_pretty(&mut *out, &log)?;
+    writeln!(out)
+}
+
+/// Each result becomes an alert that somebody has to close, which a new description is not worth.
+fn shown_changes(report: &Report) -> impl Iterator<Item = &Change> {
+    report.each_change().filter(|change| change.class > Class::Cosmetic)
+}
+
+fn results<S: Serializer>(report: &&Report, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(report.findings.iter().map(of_finding).chain(shown_changes(report).map(of_change)))
+}
+
+fn describe_rule(rule: &Rule) -> Value {
+    json!({
+        "id": rule.id,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": rule.why},
+        "help": {"text": rule.help},
+        "defaultConfiguration": {"level": rule.severity},
+        "properties": {"tags": [rule.suite]},
+    })
+}
+
+fn describe_class(class: Class) -> Value {
+    json!({
+        "id": format!("change-{class}"),
+        "shortDescription": {"text": format!("A change of the class `{class}`.")},
+        "help": {"text": "review it; an entry under `diff.ignore` in olmkit.yaml accepts it"},
+        "defaultConfiguration": {"level": severity_of(class)},
+    })
+}
+
+fn result(rule: &str, level: Severity, text: &str, at: &Location) -> Value {
+    json!({"ruleId": rule, "level": level, "message": message(text), "locations": [place(at)]})
+}
+
+fn of_finding(finding: &Finding) -> Value {
+    let notes: String = finding.notes.iter().map(|note| format!("\nnote: {note}")).collect();
+    let text = format!("{}{notes}\nhelp: {}", finding.message, finding.help);
+    let mut result = result(finding.rule.id, finding.severity, &text, &finding.location);
+    let related = finding.related.iter().enumerate().map(|(id, (location, shows))| {
+        json!({"id": id, "message": message(shows), "physicalLocation": place(location)["physicalLocation"]})
+    });
+    if !finding.related.is_empty() {
+        result["relatedLocations"] = related.collect();
+    }
+    result
+}
+
+fn of_change(change: &Change) -> Value {
+    let rule = format!("change-{}", change.class);
+    let mut result = result(&rule, severity_of(change.class), &change.message, &change.location);
+    result["properties"] = json!({"kind": change.kind, "name": change.name, "path": change.path});
+    result
+}
+
+/// Even in plain text, SARIF reads `[text](target)` as a link.
+fn message(text: &str) -> Value {
+    json!({"text": text.replace("](", "] (")})
+}
+
+fn place(location: &Location) -> Value {
+    let mut physical = json!({"artifactLocation": {"uri": uri(location.path())}});
+    if let Some((line, column)) = location.line().zip(location.column()) {
+        physical["region"] = json!({"startLine": line, "startColumn": column});
+        if location.span.length > 0 {
+            physical["region"]["endColumn"] = json!(column + location.span.length);
+        }
+    }
+    json!({"physicalLocation": physical})
+}
+
+fn uri(path: &Path) -> String {
+    let encode = |byte: u8| match byte {
+        b'-' | b'.' | b'/' | b'_' | b'~' => char::from(byte).to_string(),
+        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    let encoded: String = portable_path(path).bytes().map(encode).collect();
+    if path.is_absolute() { format!("file:///{}", encoded.trim_start_matches('/')) } else { encoded }
+}
