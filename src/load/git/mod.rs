@@ -94,7 +94,7 @@ impl Git {
     }
 
     /// The line that the command prints, or `None` if it fails.
-    fn answer(&self, args: &[&str]) -> Result<Option<String>> {
+    pub fn answer(&self, args: &[&str]) -> Result<Option<String>> {
         let output = self.output(args)?;
         Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned()))
     }
@@ -104,7 +104,7 @@ impl Git {
     }
 
     /// The id of the commit that `reference` names.
-    fn commit(&self, reference: &str) -> Result<Option<String>> {
+    pub fn commit(&self, reference: &str) -> Result<Option<String>> {
         if reference.is_empty() || reference.starts_with(['-', '^']) {
             return Ok(None);
         }
