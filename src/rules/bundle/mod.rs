@@ -8,7 +8,7 @@ mod documents;
 mod layout;
 mod objects;
 mod openshift;
-mod owned;
+pub mod owned;
 mod pods;
 pub mod properties;
 pub mod references;

@@ -1,0 +1,140 @@
+//! What OLM v1 demands of a bundle's files, dependencies and objects.
+
+use foldhash::HashSet;
+
+use crate::model::file::Entry;
+use crate::model::finding::Findings;
+use crate::model::names::Grammar;
+use crate::model::{Bundle, Csv, File, Object, kinds};
+use crate::rules::bundle::properties::Properties;
+use crate::rules::bundle::requirements;
+use crate::rules::{BundleContext, Check, Group};
+use crate::yaml::Node;
+
+rules! {
+    LOAD: "v1-load", OlmV1, Error,
+        "OLM v1 cannot read the bundle.",
+        "It needs `metadata/annotations.yaml` by that name and a CSV, and decodes every document of every entry of \
+         `manifests/`, hidden ones too.",
+        "keep only Kubernetes objects in `manifests/`";
+    PROPERTIES: "v1-properties-unparsable", OlmV1, Error,
+        "`metadata/properties.yaml` or the annotation `olm.properties` does not parse.",
+        "OLM v1 refuses the bundle.",
+        "make it a list of `type` and `value`";
+    DEPENDENCIES: "v1-dependencies", OlmV1, Error,
+        "The bundle requires another package or API, or has a constraint.",
+        "OLM v1 resolves no dependencies, and refuses a bundle that declares any.",
+        "look for what the operator needs at run time, and document it";
+    API_SERVICES: "v1-api-services", OlmV1, Error,
+        "The CSV owns an API service.",
+        "OLM v1 does not install those.",
+        "serve the API through a CRD";
+    INSTALL_MODE: "v1-install-mode", OlmV1, Error,
+        "The CSV does not support AllNamespaces.",
+        "OLM v1 installs no other mode, unless its feature gate `SingleOwnNamespaceInstallSupport` is on.",
+        "support `AllNamespaces`";
+    PACKAGE_MISSING: "v1-package-missing", OlmV1, Error,
+        "The annotations name no package.",
+        "OLM v1 refuses the bundle.",
+        "set the package in `metadata/annotations.yaml`";
+    DEPLOYMENT_DUPLICATE: "v1-deployment-duplicate", OlmV1, Error,
+        "Two deployments have one name.",
+        "OLM v1 refuses the bundle.",
+        "rename or remove one";
+    DEPLOYMENT_NAME: "v1-deployment-name", OlmV1, Error,
+        "A deployment's name is not a DNS name.",
+        "OLM v1 refuses the bundle.",
+        "use lower-case letters, digits, `-` and `.`";
+    CRD_DUPLICATE: "v1-crd-duplicate", OlmV1, Error,
+        "Two CRDs have one name.",
+        "OLM v1 refuses the bundle.",
+        "keep one of them";
+    OWNED_MISSING: "v1-owned-crd-missing", OlmV1, Error,
+        "The CSV owns a CRD that the bundle does not have.",
+        "OLM v1 refuses the bundle.",
+        "add the CRD, or correct the entry's name";
+    UNSUPPORTED_KIND: "v1-unsupported-kind", OlmV1, Error,
+        "An object is of a kind that OLM v1 does not install.",
+        "OLM v1 refuses the bundle.",
+        "have the operator create it, or ship it beside the bundle";
+}
+
+pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };
+
+fn check(context: &BundleContext<'_>, findings: &mut Findings) {
+    let bundle = context.bundle;
+    let objects = load(bundle, findings);
+    for (at, why) in Properties::of(bundle).faults {
+        findings.add(&PROPERTIES, at, format!("OLM v1 cannot read the properties: {why}"));
+    }
+    for required in requirements::of(bundle) {
+        findings.add(
+            &DEPENDENCIES,
+            required.location,
+            format!("OLM v1 refuses a bundle that requires {}", required.need),
+        );
+    }
+    if bundle.package().is_empty() {
+        findings.add(&PACKAGE_MISSING, bundle, "the annotations name no package");
+    }
+    let mut crds = HashSet::default();
+    for &object in &objects {
+        if kinds::supported(object.kind()).is_none() && object.kind() != "PodMonitor" {
+            findings.add(&UNSUPPORTED_KIND, object.get("kind"), format!("OLM v1 cannot install {object}"));
+        } else if object.as_crd().is_some() && !crds.insert(object.name()) {
+            findings.add(&CRD_DUPLICATE, object, format!("{object} is in the bundle twice"));
+        }
+    }
+    match objects.iter().rev().find_map(|object| object.as_csv()) {
+        Some(csv) => check_csv(csv, &crds, findings),
+        None => drop(findings.add(&LOAD, bundle, "OLM v1 finds no CSV")),
+    }
+}
+
+/// Every object that OLM v1 reads, which is more than v0 does.
+fn load<'a>(bundle: &'a Bundle, findings: &mut Findings) -> Vec<Object<'a>> {
+    if bundle.file("metadata/annotations.yaml").and_then(File::tree).is_none() {
+        findings.add(&LOAD, bundle, "OLM v1 cannot read `metadata/annotations.yaml`");
+    }
+    let mut objects = Vec::new();
+    for file in bundle.files_in("manifests") {
+        if file.tree().is_none() {
+            let what = if matches!(file.entry, Entry::Folder) { "folder" } else { "file" };
+            findings.add(&LOAD, file, format!("OLM v1 cannot read the {what} `{}`", file.relative));
+        }
+        let is_list =
+            |document: Node<'_>| document.get("kind").str().ends_with("List") && document.get("items").is_seq();
+        let items = file.documents().flat_map(|document| {
+            let listed = is_list(document).then(|| document.get("items").items());
+            listed.into_iter().flatten().chain((!is_list(document)).then_some(document))
+        });
+        for item in items {
+            match Object::new(item) {
+                Some(object) => objects.push(object),
+                None => drop(findings.add(&LOAD, item, "OLM v1 cannot read this document, as it has no `kind`")),
+            }
+        }
+    }
+    objects
+}
+
+fn check_csv(csv: Csv<'_>, crds: &HashSet<&str>, findings: &mut Findings) {
+    let services = csv.spec().at("apiservicedefinitions.owned");
+    if !services.is_empty() {
+        findings.add(&API_SERVICES, services, "OLM v1 does not install API services");
+    }
+    if !csv.supports("AllNamespaces") {
+        findings.add(&INSTALL_MODE, csv.spec().get("installModes"), "OLM v1 needs the install mode AllNamespaces");
+    }
+    let mut names = HashSet::default();
+    for name in csv.deployments().map(|deployment| deployment.0.get("name")) {
+        if !names.insert(name.str()) {
+            findings.add(&DEPLOYMENT_DUPLICATE, name, format!("two deployments are named `{}`", name.str()));
+        } else if !Grammar::Subdomain.accepts(name.str()) {
+            findings.add(&DEPLOYMENT_NAME, name, format!("`{}` cannot be the name of a deployment", name.text()));
+        }
+    }
+    for name in csv.owned_crds().items().map(|entry| entry.get("name")).filter(|name| !crds.contains(name.str())) {
+        findings.add(&OWNED_MISSING, name, format!("the CSV owns `{}`, but no CRD has that name", name.str()));
+    }
+}

@@ -1,0 +1,125 @@
+annotations-missing:
+  - {fires: no file, files: {metadata/annotations.yaml: {labels: {a: b}}}}
+  - {passes: opm goes by content, files: {metadata/annotations.yaml: null, metadata/a.yml: {annotations: {a: b}}}}
+annotations-unparsable:
+  - {fires: does not parse, files: {metadata/annotations.yaml: "annotations: {a"}}
+  - {fires: "is a list, not a map", files: {metadata/annotations.yaml: {annotations: [a]}}}
+  - {fires: "is a list, not a string", annotations: {/operators.operatorframework.io.bundle.channels.v1: [stable]}}
+  - {passes: any scalar will do, annotations: {/certified: false}}
+annotations-key-missing:
+  - {fires: package.v1, annotations: {/operators.operatorframework.io.bundle.package.v1: ~remove}}
+  - {fires: metadata.v1, severity: warning, annotations: {/operators.operatorframework.io.bundle.metadata.v1: ~remove}}
+  - {passes: it is optional, annotations: {/operators.operatorframework.io.bundle.channel.default.v1: ~remove}}
+annotations-key-misspelt:
+  - {fires: has no meaning, annotations: {/com.redhat.openshift.versions: ~remove, /com.redhat.openshift.version: v4.14}}
+  - {passes: other keys are free, annotations: {/operators.operatorframework.io.test.mediatype.v1: scorecard+v1}}
+annotations-media-type:
+  - {fires: is `plain`, annotations: {/operators.operatorframework.io.bundle.mediatype.v1: plain}}
+  - {passes: it is right}
+annotations-folder:
+  - {fires: OLM reads `manifests/`, annotations: {/operators.operatorframework.io.bundle.manifests.v1: objects/}}
+  - {passes: the slash is optional, annotations: {/operators.operatorframework.io.bundle.manifests.v1: manifests}}
+annotations-package-invalid:
+  - {fires: Kettle, annotations: {/operators.operatorframework.io.bundle.package.v1: Kettle}}
+  - {passes: it may start with a digit, annotations: {/operators.operatorframework.io.bundle.package.v1: 3kettles}}
+annotations-channels-empty:
+  - {fires: no channel, annotations: {/operators.operatorframework.io.bundle.channels.v1: ""}}
+  - {passes: a number is a name, annotations: {/operators.operatorframework.io.bundle.channels.v1: 1.5}}
+annotations-channel-padded:
+  - {fires: '" fast"', annotations: {/operators.operatorframework.io.bundle.channels.v1: "stable, fast"}}
+  - {passes: no spaces, annotations: {/operators.operatorframework.io.bundle.channels.v1: "stable,fast"}}
+annotations-default-channel-empty:
+  - {fires: is empty, annotations: {/operators.operatorframework.io.bundle.channel.default.v1: ""}}
+  - {passes: it need not be among the channels, annotations: {/operators.operatorframework.io.bundle.channel.default.v1: fast}}
+annotations-openshift-versions:
+  - {fires: cannot be read, annotations: {/com.redhat.openshift.versions: ">=4.12"}}
+  - {fires: a bare number, annotations: {/com.redhat.openshift.versions: 4.10}}
+  - {passes: the v is optional, annotations: {/com.redhat.openshift.versions: 4.10-4.12}}
+bundle-dockerfile-label:
+  - fires: is `fast`, but the annotation is `stable`
+    files: {bundle.Dockerfile: LABEL operators.operatorframework.io.bundle.channels.v1=fast}
+  - {fires: has no label, files: {bundle.Dockerfile: FROM scratch}}
+  - passes: quotes, continued lines and build arguments
+    files:
+      bundle.Dockerfile: |
+        LABEL operators.operatorframework.io.bundle.mediatype.v1="registry+v1" \
+          operators.operatorframework.io.bundle.manifests.v1=manifests/ \
+          operators.operatorframework.io.bundle.metadata.v1=metadata/
+        LABEL operators.operatorframework.io.bundle.package.v1 kettle
+        LABEL operators.operatorframework.io.bundle.channels.v1=${CHANNELS}
+        LABEL operators.operatorframework.io.bundle.channel.default.v1=stable
+dependencies-unparsable:
+  - fires: are ignored
+    files: {metadata/dependencies.yaml: "dependencies: ["}
+  - fires: has no list
+    files: {metadata/dependencies.yaml: [{type: olm.gvk}]}
+  - passes: there are none
+    files: {metadata/dependencies.yaml: {dependencies: []}}
+dependencies-entry-unparsable:
+  - fires: not a type of dependency
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.pakage, value: {}}]}}
+  - fires: not a type of dependency
+    severity: warning
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.gvk.required, value: {}}]}}
+  - fires: is a number
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.package, value: {packageName: tap, version: 1.5}}]}}
+  - passes: well formed
+    files: &tap {metadata/dependencies.yaml: {dependencies: [{type: olm.package, value: {packageName: tap, version: ">=1.0.0 <2.0.0"}}]}}
+dependencies-gvk-incomplete:
+  - fires: no `kind`
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.gvk, value: {group: example.com, version: v1}}]}}
+  - passes: complete
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.gvk, value: {group: example.com, version: v1, kind: Tap}}]}}
+dependencies-package-incomplete:
+  - fires: no `version`
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.package, value: {packageName: tap}}]}}
+  - fires: no `versionRange`
+    files: {metadata/properties.yaml: {properties: [{type: olm.package.required, value: {packageName: tap, version: 1.0.0}}]}}
+  - passes: complete
+    files: *tap
+dependencies-version-range:
+  - fires: not a range
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.package, value: {packageName: tap, version: ^1.0.0}}]}}
+  - passes: a range
+    files: *tap
+dependencies-label-empty:
+  - fires: no `label`
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.label, value: {}}]}}
+  - passes: it has one
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.label, value: {label: tap}}]}}
+dependencies-cel-missing:
+  - fires: nor any other form
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.constraint, value: {failureMessage: needs a tap}}]}}
+  - fires: the hubs' validator does
+    severity: warning
+    files: &any {metadata/dependencies.yaml: {dependencies: [{type: olm.constraint, value: {any: {constraints: [{package: {packageName: tap, versionRange: 1.x}}]}}}]}}
+  - passes: it has a rule
+    files: &cel {metadata/dependencies.yaml: {dependencies: [{type: olm.constraint, value: {cel: {rule: 'properties.exists(p, p.type == "a" && semver_compare(p.value, "1.0.0") > 0)'}}}]}}
+dependencies-cel-invalid:
+  - fires: does not parse
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.constraint, value: {cel: {rule: "properties.exists(p,"}}}]}}
+  - fires: names `props`
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.constraint, value: {cel: {rule: "props.all(p, true)"}}}]}}
+  - fires: does not yield a boolean
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.constraint, value: {cel: {rule: size(properties)}}}]}}
+  - passes: it compiles
+    files: *cel
+dependencies-constraint-invalid:
+  - fires: no field `version`
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.constraint, value: {all: {constraints: [{package: {packageName: tap, version: 1.x}}]}}}]}}
+  - fires: follows only one
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.constraint, value: {cel: {rule: "true"}, not: {constraints: []}}}]}}
+  - passes: forms may nest
+    files: *any
+properties-unparsable:
+  - fires: no JSON list
+    csv: {/metadata/annotations/olm.properties: "[{type: a}]"}
+  - passes: a list
+    csv: {/metadata/annotations/olm.properties: '[{"type": "a", "value": 1}]'}
+properties-entry-invalid:
+  - fires: no `value`
+    files: {metadata/properties.yaml: {properties: [{type: a}]}}
+  - fires: does not name the package
+    csv: {/metadata/annotations/olm.properties: '[{"type": "olm.package", "value": {"packageName": "pot"}}]'}
+  - passes: any type and value will do
+    files: {metadata/properties.yaml: {properties: [{type: a, value: [1]}]}}

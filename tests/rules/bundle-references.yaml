@@ -1,0 +1,75 @@
+reference-role-missing:
+  - {fires: refers to Role `reader`, files: {manifests/b.yaml: &reader {kind: RoleBinding, roleRef: {kind: Role, name: reader}}}}
+  - {fires: Role `reader`, files: {manifests/b.yaml: *reader, manifests/r.yaml: {kind: ClusterRole, metadata: {name: reader}}}}
+  - {passes: it is shipped, files: {manifests/b.yaml: *reader, manifests/r.yaml: {kind: Role, metadata: {name: reader}}}}
+  - {passes: it is built in, files: {manifests/b.yaml: {kind: RoleBinding, roleRef: {kind: ClusterRole, name: "system:auth-delegator"}}}}
+reference-account-missing:
+  - fires: ServiceAccount `ketle` in the namespace `kitchen`
+    files: &typo {manifests/b.yaml: {kind: RoleBinding, subjects: [{kind: ServiceAccount, name: ketle, namespace: kitchen}]}}
+  - {passes: it is outside the install namespace, files: *typo, args: [--namespace, pantry]}
+  - passes: it is the cluster's monitoring
+    files: {manifests/b.yaml: {kind: RoleBinding, subjects: [{kind: ServiceAccount, name: scraper, namespace: openshift-monitoring}]}}
+reference-priority-class-missing:
+  - {fires: PriorityClass `urgent`, pod: {/priorityClassName: urgent}}
+  - {passes: it is built in, pod: {/priorityClassName: system-node-critical}}
+reference-service-missing:
+  - fires: Service `convert` in the namespace `kitchen`
+    crd: &converts {/spec/conversion: {strategy: Webhook, webhook: {clientConfig: {service: {name: convert, namespace: kitchen}}}}}
+  - {fires: Service `convert`, crd: *converts, files: &service {manifests/s.yaml: {kind: Service, metadata: {name: convert}}}}
+  - {passes: it is shipped to that namespace, crd: *converts, files: *service, args: [--namespace, kitchen]}
+  - passes: OLM rewrites it
+    crd: *converts
+    csv: {/spec/webhookdefinitions: [{type: ConversionWebhook, conversionCRDs: [kettles.kettle.example.com]}]}
+reference-secret-missing:
+  - fires: Secret `tls`
+    pod: &volume {/volumes: [{name: cert, secret: {secretName: tls}}]}
+    container: &mount {/volumeMounts: [{name: cert, mountPath: /tmp/k8s-webhook-server/serving-certs}]}
+  - {passes: OLM replaces the mount, pod: *volume, container: *mount, csv: {/spec/webhookdefinitions: [{deploymentName: kettle}]}}
+  - {passes: nothing mounts it, pod: *volume}
+  - {passes: it is optional, container: {/envFrom: [{secretRef: {name: tls, optional: true}}]}}
+reference-config-map-missing:
+  - {fires: ConfigMap `tea`, container: &env {/env: [{name: BLEND, valueFrom: {configMapKeyRef: {name: tea, key: blend}}}]}}
+  - {passes: it is shipped, container: *env, files: &tea {manifests/c.yaml: {kind: ConfigMap, metadata: {name: tea}, data: {blend: green}}}}
+deployment-key-missing:
+  - {fires: the key `blend`, container: *env, files: {manifests/c.yaml: {kind: ConfigMap, metadata: {name: tea}, data: {blent: green}}}}
+  - {passes: it has the key, container: *env, files: *tea}
+  - {passes: the cluster fills it, container: *env, files: {manifests/c.yaml: {kind: ConfigMap, metadata: {name: tea}}}}
+reference-dependency:
+  - fires: the API `Tap` of `example.com/v1`
+    csv: {/spec/customresourcedefinitions/required: [{name: taps.example.com, version: v1, kind: Tap}]}
+  - fires: the package `tap` at `1.x`
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.package, value: {packageName: tap, version: 1.x}}]}}
+  - passes: the bundle provides it
+    csv: {/spec/customresourcedefinitions/required: [{name: kettles.kettle.example.com, version: v1, kind: Kettle}]}
+reference-native-api:
+  - {fires: "`Route` of `route.openshift.io/v1`", csv: {/spec/nativeAPIs: [{group: route.openshift.io, version: v1, kind: Route}]}}
+  - {fires: "`Pods` of `v1`", csv: {/spec/nativeAPIs: [{group: "", version: v1, kind: Pods}]}}
+  - {passes: it is built in, csv: {/spec/nativeAPIs: [{group: "", version: v1, kind: Pod}]}}
+bundle-kind-external:
+  - {fires: the Prometheus operator, files: &monitor {manifests/m.yaml: {apiVersion: monitoring.coreos.com/v1, kind: ServiceMonitor}}}
+  - passes: the CSV requires its API
+    files: *monitor
+    csv: {/spec/customresourcedefinitions/required: [{name: servicemonitors.monitoring.coreos.com, version: v1, kind: ServiceMonitor}]}
+deployment-account-missing:
+  - {fires: the account `boiler`, pod: &boiler {/serviceAccountName: boiler}}
+  - {fires: the account `boiler`, pod: {/serviceAccountName: ~remove, /serviceAccount: boiler}}
+  - {passes: it is shipped, pod: *boiler, files: &account {manifests/a.yaml: {apiVersion: v1, kind: ServiceAccount, metadata: {name: boiler}}}}
+  - {passes: every namespace has a default account, pod: {/serviceAccountName: ~remove}}
+bundle-service-account-duplicate:
+  - {fires: ServiceAccount `boiler`, pod: *boiler, files: *account}
+  - {passes: no deployment runs as it, files: *account}
+openshift-fixed-id:
+  - {fires: "`fsGroup: 1337`", pod: &fixed {/securityContext/fsGroup: 1337}, args: &openshift [--openshift-version, "4.18"]}
+  - {fires: "`runAsUser: 65532`", container: {/securityContext/runAsUser: 65532}, args: [--suite, community]}
+  - {passes: OpenShift is no target, pod: *fixed}
+  - passes: the account may use a constraint
+    pod: *fixed
+    args: *openshift
+    csv: &nonroot
+      /spec/install/spec/permissions/0/rules/-:
+        {apiGroups: [security.openshift.io], resources: [securitycontextconstraints], resourceNames: [nonroot], verbs: [use]}
+openshift-seccomp:
+  - {fires: OpenShift 4.10, container: &profile {/securityContext/seccompProfile/type: RuntimeDefault}, args: [--openshift-version, "4.10"]}
+  - {fires: the constraint `nonroot`, container: *profile, pod: *fixed, csv: *nonroot, args: *openshift}
+  - {fires: "`Unconfined`", container: {/securityContext/seccompProfile/type: Unconfined}, args: *openshift}
+  - {passes: the default constraint admits it, container: *profile, csv: *nonroot, args: *openshift}
