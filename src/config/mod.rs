@@ -2,16 +2,24 @@
 //!
 //! Doc comments on these types are the descriptions in the published JSON Schema.
 
+mod checks;
+pub mod csv;
 pub mod diff;
+pub mod lock;
+pub mod patch;
 pub mod policy;
 pub mod publish;
 pub mod selector;
+pub mod source;
+mod target;
 pub mod upgrade;
+pub mod variables;
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
 use crate::model::File;
@@ -33,6 +41,55 @@ pub struct Settings {
     pub channels: Vec<String>,
     /// The default is the first of `channels`.
     pub default_channel: Option<String>,
+    /// Where the upstream manifests come from, unless `--from` says.
+    pub source: Option<source::Source>,
+    /// More objects, treated as if they were among the manifests.
+    pub objects: Vec<Map<String, Value>>,
+    /// Changes to the manifests, in order. One that matches nothing is an error.
+    pub patches: Vec<patch::Patch>,
+    /// Variants that `--target` turns on.
+    pub targets: BTreeMap<String, target::Target>,
+    /// Input to leave out, each with its reason.
+    pub exclude: Vec<policy::Exclude>,
+    /// Stops to pass, each with its reason.
+    pub accept: Vec<policy::Accept>,
+    pub csv: csv::Csv,
+    /// The default is the base CSV's, else AllNamespaces alone.
+    pub install_modes: Option<Vec<csv::InstallMode>>,
+    /// The variables that tell the operator what to watch; OLM's target namespaces replace their values.
+    /// The default is `WATCH_NAMESPACE`.
+    pub watch_namespace_variables: Option<Vec<String>>,
+    /// Labels for every object, pod template and the namespace template.
+    pub labels: BTreeMap<String, String>,
+    /// The injected labels that replace upstream's value. Others are added only where upstream has none.
+    pub override_labels: Vec<String>,
+    /// What olmkit adds or rewrites unasked.
+    pub automatic: Automatic,
+    /// Roles that the operator binds by name at run time. They ship as files even when the CSV has their rules.
+    pub keep_roles: Option<Vec<String>>,
+    /// Bindings that stay files.
+    pub keep_bindings: Vec<policy::KeepBinding>,
+    /// The rules of roles that the manifests bind but do not define, by the role's name.
+    pub roles: BTreeMap<String, Vec<Map<String, Value>>>,
+    /// What the APIServices of the manifests serve.
+    pub api_services: Vec<csv::ApiService>,
+    /// Ship NetworkPolicies. They need OLM 0.32, and the OpenShift community pipeline refuses them.
+    pub network_policies: bool,
+    /// Files or folders of sample resources for `alm-examples`.
+    pub examples: Vec<String>,
+    pub images: csv::Images,
+    /// Cut each description in the CRDs' schemas to this many characters; 0 removes them.
+    pub trim_descriptions: Option<usize>,
+    /// The entries of `metadata/dependencies.yaml`.
+    pub dependencies: Vec<csv::Property>,
+    /// The entries of `metadata/properties.yaml`.
+    pub properties: Vec<csv::Property>,
+    /// The OpenShift releases whose catalogs take the bundle: `v4.14` and later, `v4.14-v4.18`, or `=v4.14`.
+    pub openshift_versions: Option<String>,
+    /// More entries for `metadata/annotations.yaml`.
+    pub annotations: BTreeMap<String, String>,
+    /// A file with a scorecard `Configuration`, in place of one among the manifests.
+    pub scorecard: Option<String>,
     /// Earlier releases that are not folders of this package: bundles, packages or image references.
     pub previous: Vec<String>,
     /// Findings to leave out, each with its reason.
@@ -47,11 +104,33 @@ pub struct Settings {
     pub publish: publish::Publish,
 }
 
+/// Each is on unless it is set to `false`.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Automatic {
+    /// Add `app.kubernetes.io/instance`, `part-of` and `version`.
+    pub labels: bool,
+    /// Suggest the manifests' namespace when none is configured, and rewrite hard-coded uses of it in containers.
+    pub namespace: bool,
+    /// Derive console descriptors from the schemas.
+    pub descriptors: bool,
+    /// Remove the certificate volumes that OLM's take the place of.
+    pub certificate_volumes: bool,
+}
+
+impl Default for Automatic {
+    fn default() -> Self {
+        Self { labels: true, namespace: true, descriptors: true, certificate_volumes: true }
+    }
+}
+
 /// The settings, with the tree that they were read from so that a finding can point at an entry.
 #[derive(Clone, Debug)]
 pub struct Config {
     pub settings: Settings,
     document: Document,
+    /// The targets that are folded into `settings`.
+    targets: Vec<String>,
 }
 
 impl Config {
@@ -60,7 +139,7 @@ impl Config {
             return Err(error.in_file(&file.path));
         }
         let (Some(tree), Some(root)) = (file.tree(), file.root()) else {
-            return Ok(Self { document: Document::from_json(&serde_json::Value::Null, &file.path), ..Self::default() });
+            return Ok(Self { document: Document::from_json(&Value::Null, &file.path), ..Self::default() });
         };
         if let Some(second) = file.documents().nth(1) {
             return Err(Error::new("the configuration has a second document")
@@ -73,22 +152,35 @@ impl Config {
                 return Err(Error::new(message).at(file.location(*second)).with_help("merge the two entries"));
             }
         }
-        Ok(Self { settings: yaml::deserialize(root)?, document: Document::new(tree, root) })
+        let config =
+            Self { settings: yaml::deserialize(root)?, document: Document::new(tree, root), targets: Vec::new() };
+        checks::check(&config)?;
+        Ok(config)
     }
 
     /// The file's tree.
     pub fn node(&self) -> Node<'_> {
         self.document.root()
     }
+
+    /// Where the items of one of the settings' lists are written, those that targets added included.
+    pub fn entries<'a>(&'a self, key: &'a str) -> impl Iterator<Item = Node<'a>> {
+        let targets = self.targets.iter().map(|name| self.node().get("targets").get(name));
+        std::iter::once(self.node()).chain(targets).flat_map(move |section| section.get(key).items())
+    }
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { settings: Settings::default(), document: Document::from_json(&serde_json::Value::Null, FILE_NAME) }
+        Self {
+            settings: Settings::default(),
+            document: Document::from_json(&Value::Null, FILE_NAME),
+            targets: Vec::new(),
+        }
     }
 }
 
 /// The JSON Schema of `olmkit.yaml`.
-pub fn schema() -> serde_json::Value {
+pub fn schema() -> Value {
     schemars::schema_for!(Settings).to_value()
 }

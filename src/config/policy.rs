@@ -30,3 +30,31 @@ pub struct Allow {
     pub target: Option<Selector>,
     pub reason: Reason,
 }
+
+/// Input that stays out of the bundle.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Exclude {
+    pub target: Selector,
+    /// Only this webhook of a webhook configuration, or `conversion` for a CRD's.
+    pub webhook: Option<String>,
+    pub reason: Reason,
+}
+
+/// Input that goes into the bundle although generation would stop at it. The stop becomes a warning.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Accept {
+    /// The id of the stop.
+    pub rule: String,
+    pub target: Selector,
+    pub reason: Reason,
+}
+
+/// Bindings that stay files, with their roles, instead of becoming permissions of the CSV.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct KeepBinding {
+    pub target: Selector,
+    pub reason: Reason,
+}

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Store;
 use crate::config::{self, Config};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::limits;
 use crate::model::file::Entry;
 use crate::model::{Bundle, File, Package};
@@ -61,12 +61,7 @@ fn package_files(dir: &Path, store: &Store) -> Vec<File> {
 
 /// The configuration in `dir`, if it has one.
 pub fn config(dir: &Path) -> Result<Option<Config>> {
-    let path = dir.join(config::FILE_NAME);
-    match read_file(&path) {
-        Ok(bytes) => Config::parse(&File::new(dir, config::FILE_NAME, Store::default().entry(bytes))).map(Some),
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
-        Err(error) => Err(Error::io("read", path)(error)),
-    }
+    super::assets::optional(&dir.join(config::FILE_NAME))?.as_ref().map(Config::parse).transpose()
 }
 
 fn list(root: &Path, folder: &str, enter: &dyn Fn(&str) -> bool, store: &Store, files: &mut Vec<File>) {

@@ -1,10 +1,12 @@
 //! Manifests, bundles and packages from files, a URL, a command, git or an image.
 
+pub mod assets;
 pub mod discover;
 pub mod folder;
 pub mod git;
 pub mod http;
 pub mod image;
+pub mod source;
 mod store;
 
 pub use store::Store;

@@ -3,6 +3,7 @@
 //! [`Object`], [`Csv`] and [`Crd`] are views of a YAML node rather than decoded structures. They keep every
 //! unknown field and every position, and they can be asked about a malformed object without failing.
 
+mod assets;
 pub mod bundle;
 pub mod change;
 pub mod crd;
@@ -23,6 +24,7 @@ pub mod rbac;
 pub mod rule;
 pub mod version;
 
+pub use assets::Assets;
 pub use bundle::Bundle;
 pub use crd::Crd;
 pub use csv::Csv;

@@ -1,5 +1,6 @@
 //! Every known release of one operator.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -30,6 +31,13 @@ impl Package {
         self.bundles.push(bundle);
         self.sort();
         self.bundles.iter().position(|known| known.dir == dir).unwrap_or_default()
+    }
+
+    /// Adds those of `earlier` whose version it lacks.
+    pub fn extend(&mut self, earlier: Vec<Bundle>) {
+        let mut known: BTreeSet<_> = self.bundles.iter().map(|bundle| bundle.version().cloned()).collect();
+        self.bundles.extend(earlier.into_iter().filter(|bundle| known.insert(bundle.version().cloned())));
+        self.sort();
     }
 
     fn sort(&mut self) {

@@ -21,7 +21,7 @@ pub use node::{Document, Node, Value};
 pub use read::{SyntaxError, parse};
 pub use text::decode;
 pub use tree::{Oddity, Tree};
-pub use write::to_string;
+pub use write::{to_flow, to_string};
 
 #[cfg(test)]
 mod tests;

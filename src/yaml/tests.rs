@@ -144,6 +144,7 @@ proptest! {
     #[test]
     fn what_is_written_reads_back_the_same_here_and_in_another_reader(value in any_json()) {
         let value = json!({"root": value});
+        prop_assert_eq!(&read(&to_flow(&value)), &value);
         let written = to_string(&value);
         prop_assert_eq!(&read(&written), &value, "{}", written);
         prop_assert_eq!(&yaml_serde::from_str::<Json>(&written).unwrap(), &value, "{}", written);

@@ -22,6 +22,31 @@ pub fn to_string(value: &Json) -> String {
     out
 }
 
+/// One line in flow style, for short entries that people will edit.
+pub fn to_flow(value: &Json) -> String {
+    let join = |parts: Vec<String>| parts.join(", ");
+    let string = |text: &str| {
+        let mut out = String::new();
+        if text.contains([',', '[', ']', '{', '}', '?']) {
+            quoted(&mut out, text)
+        } else {
+            inline_string(&mut out, text)
+        }
+        out
+    };
+    match value {
+        Json::Object(entries) => {
+            format!(
+                "{{{}}}",
+                join(entries.iter().map(|(key, value)| format!("{}: {}", string(key), to_flow(value))).collect())
+            )
+        }
+        Json::Array(items) => format!("[{}]", join(items.iter().map(to_flow).collect())),
+        Json::String(text) => string(text),
+        _ => to_string(value).trim_end().to_owned(),
+    }
+}
+
 /// Writes `value` from the current column; its further lines get `indent` spaces.
 fn node(out: &mut String, value: &Json, indent: usize) {
     match value {
@@ -112,10 +137,10 @@ fn block(out: &mut String, text: &str, indent: usize) {
 }
 
 fn inline_string(out: &mut String, text: &str) {
-    if can_be_bare(text) {
-        out.push_str(text);
-        return;
-    }
+    if can_be_bare(text) { out.push_str(text) } else { quoted(out, text) }
+}
+
+fn quoted(out: &mut String, text: &str) {
     out.push('"');
     for c in text.chars() {
         match c {
