@@ -27,11 +27,14 @@ mod schema;
 mod text;
 mod yaml;
 
+pub use diff::{Change, Class, Comparison};
 pub use error::{Error, Result};
 pub use model::fate::{Accounted, Fate};
 pub use model::finding::{Finding, NotChecked};
 pub use model::rule::{Rule, Severity, Suite};
 pub use ops::Progress;
+pub use ops::generate::{GenerateOptions, generate};
+pub use ops::release::{ReleaseOptions, release};
 pub use ops::validate::{ValidateOptions, validate};
 pub use report::{Format, Report};
 pub use rules::{all as rules, find as rule};
@@ -41,6 +44,6 @@ pub use yaml::Location;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::config::schema;
-    pub use crate::ops::{catalog, diff, graph, image, migrate, preflight, submit, subscription};
+    pub use crate::ops::{catalog, diff, graph, image, init, migrate, preflight, submit, subscription};
     pub use crate::report::write_error;
 }

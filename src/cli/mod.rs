@@ -3,11 +3,14 @@
 mod catalog;
 mod describe;
 mod diff;
+mod generate;
 mod graph;
 mod image;
+mod init;
 mod migrate;
 mod output;
 mod preflight;
+mod release;
 mod submit;
 mod subscription;
 mod validate;
@@ -23,6 +26,9 @@ use output::Outcome;
 #[command(name = "olmkit", version, max_term_width = 100)]
 #[command(after_help = "Exit codes: 0 clean, 1 findings at or above --fail-on, 2 could not run.")]
 enum Command {
+    Init(init::Args),
+    Generate(generate::Args),
+    Release(release::Args),
     Validate(validate::Args),
     Diff(diff::Args),
     Graph(graph::Args),
@@ -40,6 +46,9 @@ enum Command {
 
 pub fn run() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Init(args) => init::run(args),
+        Command::Generate(args) => generate::run(args),
+        Command::Release(args) => release::run(args),
         Command::Validate(args) => validate::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Graph(args) => graph::run(args),

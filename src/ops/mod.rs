@@ -1,11 +1,16 @@
 //! One function for each command: it loads, hands over to the pure layers, and publishes.
 
+mod build;
 pub mod catalog;
 pub mod diff;
+pub mod generate;
 pub mod graph;
+mod history;
 pub mod image;
+pub mod init;
 pub mod migrate;
 pub mod preflight;
+pub mod release;
 pub mod submit;
 pub mod subscription;
 pub mod validate;

@@ -1,6 +1,6 @@
 //! `validate`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
@@ -10,7 +10,7 @@ use super::Progress;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::load::discover::{self, Found};
-use crate::load::{Store, folder};
+use crate::load::{Store, folder, image};
 use crate::model::names::Grammar;
 use crate::model::rule::Suite;
 use crate::model::{Bundle, Package, version};
@@ -47,15 +47,21 @@ pub struct ValidateOptions {
 pub fn validate(options: &ValidateOptions) -> Result<Report> {
     let chosen = Options {
         suites: options.suites.clone(),
+        without_history: false,
         namespace: options.namespace.as_deref().map(checked_namespace).transpose()?,
         kubernetes: target_version(options.kubernetes.as_deref(), "Kubernetes", 1)?,
         openshift: target_version(options.openshift.as_deref(), "OpenShift", 4)?,
     };
-    let packages = discover::packages(&options.paths)?;
+    let (images, folders): (Vec<_>, Vec<_>) =
+        options.paths.iter().cloned().partition(|path| path.to_str().is_some_and(image::looks_like_reference));
+    let packages = discover::packages(&folders)?;
     let total = packages.iter().map(|found| found.asked.len()).sum();
     let done = AtomicUsize::new(0);
     let tick = || options.progress.report(done.fetch_add(1, Ordering::Relaxed) + 1, total);
     let mut report = Report::default();
+    for reference in images {
+        report.merge(check_image(&reference.to_string_lossy(), &options.previous, &chosen)?);
+    }
     let mut load = 0;
     let batches = packages.chunk_by(|last, next| {
         load += last.bundles.len();
@@ -76,26 +82,23 @@ pub fn validate(options: &ValidateOptions) -> Result<Report> {
     Ok(report.finish())
 }
 
+fn check_image(reference: &str, previous: &[PathBuf], chosen: &Options) -> Result<Report> {
+    let (store, config) = (Store::default(), Config::default());
+    let bundle = image::bundle(reference, &store)?;
+    let dir = bundle.dir.clone();
+    let mut package = Package::new(dir.clone(), vec![bundle], Vec::new());
+    super::history::add(&mut package, &config, previous, &store)?;
+    let asked: Vec<bool> = package.bundles.iter().map(|bundle| bundle.dir == dir).collect();
+    check(&package, &asked, &config, chosen, &|| {})
+}
+
 /// Loads a package with its configuration and all of its history.
 pub(crate) fn open(found: &Found, previous: &[PathBuf]) -> Result<(Package, Config)> {
     let store = Store::default();
     let config = folder::config(&found.dir)?.unwrap_or_default();
     let mut package = folder::package(&found.dir, &found.bundles, &store);
-    let configured = config.settings.previous.iter().map(|path| found.dir.join(path));
-    for path in previous.iter().cloned().chain(configured) {
-        for bundle in history(&path, &store)? {
-            if package.bundles.iter().all(|known| known.version() != bundle.version()) {
-                package.insert(bundle);
-            }
-        }
-    }
+    super::history::add(&mut package, &config, previous, &store)?;
     Ok((package, config))
-}
-
-fn history(path: &Path, store: &Store) -> Result<Vec<Bundle>> {
-    let dirs: Vec<PathBuf> =
-        discover::packages(&[path.to_owned()])?.into_iter().flat_map(|found| found.asked).collect();
-    Ok(dirs.par_iter().map(|dir| folder::bundle(dir, store)).collect())
 }
 
 /// Runs the rules on the bundles that are `asked` for, and applies the configuration's policy.
@@ -112,11 +115,24 @@ pub(crate) fn check(
         ..chosen.clone()
     };
     let mut findings = engine::check(&PackageContext { package, asked, config, options }, done);
+    if options.has(Suite::Multiarch) {
+        let bundles: Vec<&Bundle> =
+            package.bundles.iter().zip(asked).filter_map(|(bundle, asked)| asked.then_some(bundle)).collect();
+        findings.append(super::image::check_platforms(&bundles));
+    }
     let allowed = policy.apply(&mut findings, &package.bundles);
     let unchecked: Vec<&Bundle> =
         package.bundles.iter().zip(asked).filter_map(|(bundle, asked)| (!asked).then_some(bundle)).collect();
-    policy.report_unused(|rule| options.has(rule.suite), &unchecked, &mut findings);
+    policy.report_unused(|rule| options.runs(rule) && !options.without_history, &unchecked, &mut findings);
     let mut report = Report { bundles: package.bundles.len() - unchecked.len(), allowed, ..Report::default() };
+    // Images and git leave no folder to quote from.
+    if !findings.list.is_empty() {
+        package
+            .bundles
+            .iter()
+            .filter(|bundle| !bundle.dir.join("manifests").is_dir())
+            .for_each(|bundle| report.keep_sources(bundle));
+    }
     report.add(findings);
     Ok(report)
 }

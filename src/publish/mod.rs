@@ -1,6 +1,7 @@
 //! All that writes.
 
 pub mod atomic;
+pub mod bundle;
 pub mod catalog;
 pub mod image;
 pub mod submit;

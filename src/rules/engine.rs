@@ -18,11 +18,11 @@ type Verdict = OnceLock<(Arc<Path>, Findings)>;
 /// `done` is called after each bundle.
 pub fn check(context: &PackageContext<'_>, done: &(dyn Fn() + Sync)) -> Findings {
     let options = context.options;
-    let active: Vec<&Group> = groups().filter(|group| group.rules.iter().any(|rule| options.has(rule.suite))).collect();
+    let active: Vec<&Group> = groups().filter(|group| group.rules.iter().any(|rule| options.runs(rule))).collect();
     let (mut findings, of_package) =
         rayon::join(|| check_bundles(context, &active, done), || check_package(context, &active));
     findings.append(of_package);
-    findings.list.retain(|finding| options.has(finding.rule.suite));
+    findings.list.retain(|finding| options.runs(finding.rule));
     findings.list.iter_mut().for_each(|finding| apply_hub_view(finding, options));
     findings
 }
@@ -83,7 +83,7 @@ fn moved(mut findings: Findings, from: &Arc<Path>, to: &Arc<Path>) -> Findings {
 
 fn check_package(context: &PackageContext<'_>, active: &[&Group]) -> Findings {
     let mut findings = Findings::default();
-    for group in active {
+    for group in active.iter().filter(|_| !context.options.without_history) {
         if let Check::Package(check) = group.check {
             check(context, &mut findings);
         }

@@ -93,6 +93,8 @@ pub struct Options {
     pub suites: Vec<Suite>,
     /// `--namespace`, else the configuration's.
     pub namespace: Option<String>,
+    /// Leaves out the checks over a package, for a caller that has a cluster's state in the place of history.
+    pub without_history: bool,
     /// The Kubernetes release that the bundle must install on.
     pub kubernetes: Option<Version>,
     /// The OpenShift release that the bundle must install on.
@@ -102,6 +104,11 @@ pub struct Options {
 impl Options {
     pub fn has(&self, suite: Suite) -> bool {
         suite == Suite::Default || self.suites.contains(&suite)
+    }
+
+    /// The community pipeline relays the errors of OperatorHub's validators, so its suite includes that one's rules.
+    pub fn runs(&self, rule: &Rule) -> bool {
+        self.has(rule.suite) || (rule.suite == Suite::Operatorhub && self.for_a_hub())
     }
 
     /// Whether either hub's suite is on. Both hubs run operator-sdk.

@@ -1,5 +1,11 @@
-//! What generation stops at or gives up.
+//! What generation stops at, gives up or changes. [`crate::generate`] reports these.
+
+pub mod access;
+pub mod content;
+pub mod input;
+pub mod losses;
+pub mod serving;
 
 use super::Group;
 
-pub const GROUPS: &[Group] = &[];
+pub const GROUPS: &[Group] = &[input::GROUP, losses::GROUP, access::GROUP, serving::GROUP, content::GROUP];

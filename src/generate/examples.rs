@@ -1,0 +1,86 @@
+//! `alm-examples`: from custom resources among the manifests, sample files and the base CSV.
+
+use serde_json::Value;
+
+use super::run::Run;
+use super::{Remedy, edit, input};
+use crate::model::csv::EXAMPLES;
+use crate::model::fate::Fate;
+use crate::model::object::split_api_version;
+use crate::model::{Crd, Object};
+use crate::rules::generation::content::{EXAMPLE_NOT_CREATED, EXAMPLE_UNSERVED};
+use crate::text::quoted_list;
+
+/// The annotation's value.
+pub fn gather(run: &mut Run<'_>, base: &Value) -> String {
+    let crds: Vec<Crd<'_>> =
+        run.kept("apiextensions.k8s.io", "CustomResourceDefinition").iter().filter_map(|item| item.as_crd()).collect();
+    let crd_of = |object: Object<'_>| crds.iter().copied().find(|crd| crd.defines(object));
+    let mut examples = Vec::new();
+    for item in run.unsettled() {
+        let Some(crd) = crd_of(item.object) else { continue };
+        if let Some(why) = unserved(crd, item.version()) {
+            let remedy = Remedy::exclude(item.object, "its CRD does not serve its version");
+            run.stop(&EXAMPLE_UNSERVED, item.get("apiVersion"), format!("{} is {why}", item.object), vec![remedy]);
+        }
+        run.findings.add(
+            &EXAMPLE_NOT_CREATED,
+            item.object,
+            format!("{} becomes an example, which OLM never creates", item.object),
+        );
+        run.settle(
+            item,
+            Fate::Inlined,
+            format!("an example in `alm-examples`, of a {} kind", crd.scope().to_lowercase()),
+        );
+        examples.push(example(run, item.object, Some(crd)));
+    }
+    for sample in input::objects(&run.request.assets.examples, &mut run.findings) {
+        let sample = Object::of(sample.root());
+        if let Some(why) = crd_of(sample).and_then(|crd| unserved(crd, sample.version())) {
+            run.findings.add(&EXAMPLE_UNSERVED, sample.get("apiVersion"), format!("the example {sample} is {why}"));
+        }
+        add(&mut examples, example(run, sample, crd_of(sample)));
+    }
+
+    let inherited = edit::text(&base["metadata"]["annotations"][EXAMPLES]);
+    let is_unchanged = examples.is_empty() && !inherited.is_empty();
+    for example in serde_json::from_str::<Vec<Value>>(inherited).unwrap_or_default() {
+        let (group, version) = split_api_version(edit::text(&example["apiVersion"]));
+        let crd = crds.iter().find(|crd| crd.api_group() == group && example["kind"] == crd.api_kind());
+        if let Some((crd, why)) = crd.and_then(|crd| Some((crd, unserved(*crd, version)?))) {
+            run.findings.add(
+                &EXAMPLE_UNSERVED,
+                crd.at("spec.versions"),
+                format!("the base CSV's example of {} is {why}", crd.api_kind()),
+            );
+        }
+        add(&mut examples, example);
+    }
+    if is_unchanged { inherited.to_owned() } else { format!("{:#}", Value::from(examples)) }
+}
+
+fn unserved(crd: Crd<'_>, version: &str) -> Option<String> {
+    let served = || crd.versions().filter(|version| version.served).map(|version| version.name.str());
+    served()
+        .all(|name| name != version)
+        .then(|| format!("at `{version}`, but {} serves only {}", *crd, quoted_list(served())))
+}
+
+/// Only a namespaced resource that is meant for some other namespace keeps one.
+fn example(run: &Run<'_>, object: Object<'_>, crd: Option<Crd<'_>>) -> Value {
+    let mut value = edit::portable(object);
+    if crd.is_none_or(|crd| crd.scope() == "Namespaced") && !run.homes.contains(object.namespace()) {
+        edit::set(&mut value, &["metadata"], "namespace", object.namespace());
+    }
+    value
+}
+
+fn add(examples: &mut Vec<Value>, new: Value) {
+    let is_same = |known: &Value| {
+        ["/apiVersion", "/kind", "/metadata/name"].iter().all(|pointer| known.pointer(pointer) == new.pointer(pointer))
+    };
+    if !examples.iter().any(is_same) {
+        examples.push(new);
+    }
+}

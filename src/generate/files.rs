@@ -1,0 +1,97 @@
+//! The files of a bundle, and their names.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use super::run::Run;
+use super::{csv, edit, templates};
+use crate::config::Settings;
+use crate::error::Result;
+use crate::model::Object;
+use crate::model::bundle::{EXTRAS_FILE, key};
+use crate::model::fate::Fate;
+use crate::yaml;
+
+pub const SCORECARD_GROUP: &str = "scorecard.operatorframework.io";
+pub const SCORECARD_FILE: &str = "tests/scorecard/config.yaml";
+
+pub fn channels(settings: &Settings) -> Vec<String> {
+    if settings.channels.is_empty() { vec!["stable".to_owned()] } else { settings.channels.clone() }
+}
+
+/// The scorecard's configuration, from the file that the settings name, else from the manifests.
+pub fn scorecard(run: &mut Run<'_>) -> Result<Option<Value>> {
+    let configured = run.settings.scorecard.as_ref().and_then(|path| run.request.assets.files.get(path));
+    let mut found =
+        configured.map(|file| csv::object_of(file, "Configuration")).transpose()?.map(|object| object.to_json());
+    for item in run.open(SCORECARD_GROUP, "Configuration") {
+        if found.is_some() {
+            run.settle(item, Fate::Dropped, "the bundle has another scorecard configuration");
+        } else {
+            run.settle(item, Fate::File, SCORECARD_FILE);
+            found = Some(edit::portable(item.object));
+        }
+    }
+    Ok(found)
+}
+
+pub fn render(run: &Run<'_>, csv: &Value, scorecard: Option<Value>) -> Result<BTreeMap<String, Vec<u8>>> {
+    let (request, settings) = (run.request, run.settings);
+    let mut texts =
+        BTreeMap::from([(format!("manifests/{}.clusterserviceversion.yaml", request.package), yaml::to_string(csv))]);
+    let mut taken = BTreeSet::new();
+    for (&index, content) in &run.files {
+        texts.insert(
+            format!("manifests/{}.yaml", free_name(run.items[index].object, &mut taken)),
+            yaml::to_string(content),
+        );
+    }
+    for (name, entries) in [("dependencies", &settings.dependencies), ("properties", &settings.properties)] {
+        if !entries.is_empty() {
+            texts.insert(format!("metadata/{name}.yaml"), yaml::to_string(&json!({name: entries})));
+        }
+    }
+    if !run.extras.is_empty() {
+        let objects: String = run.extras.values().map(|object| format!("---\n{}", yaml::to_string(object))).collect();
+        texts.insert(
+            EXTRAS_FILE.to_owned(),
+            format!("# No part of the bundle. `olmkit subscription` prints these, to apply beside it.\n{objects}"),
+        );
+    }
+
+    let mut more = json!(settings.annotations);
+    if let Some(range) = &settings.openshift_versions {
+        edit::set(&mut more, &[], key::OPENSHIFT_VERSIONS, range.as_str());
+    }
+    let channels = channels(settings);
+    let mut context = json!({
+        "package": request.package, "version": request.version.to_string(), "scorecard": scorecard.is_some(),
+        "default_channel": settings.default_channel.as_ref().or(channels.first()), "channels": channels, "annotations": more,
+    });
+    let annotations = templates::ANNOTATIONS.render_yaml(request.assets, &context)?;
+    edit::set(&mut context, &[], "annotations", annotations["annotations"].clone());
+    texts.insert("bundle.Dockerfile".to_owned(), templates::DOCKERFILE.render_dockerfile(request.assets, &context)?);
+    texts.insert("metadata/annotations.yaml".to_owned(), yaml::to_string(&annotations));
+    texts.extend(scorecard.map(|scorecard| (SCORECARD_FILE.to_owned(), yaml::to_string(&scorecard))));
+    Ok(texts.into_iter().map(|(path, text)| (path, text.into_bytes())).collect())
+}
+
+/// operator-sdk's names, so that a migration diffs cleanly, in the characters that OLM's unpacker keeps.
+/// `taken` is in lower case, as some file systems ignore case.
+fn free_name(object: Object<'_>, taken: &mut BTreeSet<String>) -> String {
+    let name: String = object.name().chars().take(150).collect();
+    let kind = object.kind().to_lowercase();
+    let parts = match object.as_crd() {
+        Some(crd) => vec![crd.api_group(), crd.plural()],
+        None => [name.as_str(), object.group(), object.version(), &kind]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect(),
+    };
+    let is_kept = |(index, c): (usize, char)| c.is_ascii_alphanumeric() || "_-".contains(c) || (c == '.' && index > 0);
+    let stem: String =
+        parts.join("_").chars().enumerate().take(240).map(|place| if is_kept(place) { place.1 } else { '-' }).collect();
+    let mut candidates = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
+    candidates.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
+}

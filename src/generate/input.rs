@@ -1,0 +1,195 @@
+//! Files to objects, as kubectl reads them but losing nothing silently.
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::edit;
+use crate::config::Config;
+use crate::model::csv::Deployment;
+use crate::model::fate::Fate;
+use crate::model::finding::Findings;
+use crate::model::{File, Object, kinds};
+use crate::rules::generation::input::{
+    CONFLICT, KEY_MISREAD, NO_DEPLOYMENT, NOT_A_STRING, NOT_AN_OBJECT, PREAMBLE, SEPARATOR_MISSING, UNPARSABLE,
+};
+use crate::yaml::{Document, Location, Node, Oddity, Tree};
+
+pub struct Input {
+    pub document: Document,
+    /// A fate that is known before the objects are placed.
+    pub settled: Option<(Fate, String)>,
+    /// The index of an identical object, whose fate it shares.
+    pub twin_of: Option<usize>,
+}
+
+impl Input {
+    pub fn object(&self) -> Object<'_> {
+        Object::of(self.document.root())
+    }
+}
+
+/// The objects of the manifests, then those of the configuration.
+pub fn read(files: &[File], config: &Config, findings: &mut Findings) -> Vec<Input> {
+    let mut documents = objects(files, findings);
+    if documents.is_empty() && !findings.has_errors() {
+        let at = files.first().map_or_else(|| config.node().get("source").location(), Location::from);
+        findings.add(&NO_DEPLOYMENT, at, "the source holds no object");
+    }
+    for node in config.entries("objects").filter(|node| is_complete(*node, findings)) {
+        documents.push(Document::edited(&node.to_json(), node));
+    }
+    documents.into_iter().map(|document| Input { document, settled: None, twin_of: None }).collect()
+}
+
+/// Every object of the files, with lists expanded.
+pub fn objects(files: &[File], findings: &mut Findings) -> Vec<Document> {
+    let mut documents = Vec::new();
+    for file in files {
+        if let Some(error) = file.syntax_error() {
+            findings.add(&UNPARSABLE, file.location(error.span), &error.message).help(error.help);
+        }
+        let Some(tree) = file.tree() else { continue };
+        report_oddities(file, tree, findings);
+        for root in file.documents() {
+            if root.is_map() && root.len() > 0 && root.entries().all(|(key, _)| key == "Pulled" || key == "Digest") {
+                findings.add(&PREAMBLE, root, "Helm's `Pulled:` and `Digest:` lines are skipped");
+            } else {
+                expand(tree, root, &mut documents, findings);
+            }
+        }
+    }
+    documents
+}
+
+fn report_oddities(file: &File, tree: &Tree, findings: &mut Findings) {
+    for oddity in tree.oddities() {
+        match oddity {
+            Oddity::DuplicateKey { key, first, second, top_level } => {
+                let (rule, message) = if *top_level && key == "kind" {
+                    (&SEPARATOR_MISSING, "a second object starts without `---`".to_owned())
+                } else {
+                    (
+                        &KEY_MISREAD,
+                        format!("the key `{key}` is on lines {} and {}; the later one wins", first.line, second.line),
+                    )
+                };
+                findings.add(rule, file.location(*second), message).related(file.location(*first), "this one is lost");
+            }
+            Oddity::CoercedKey { written, read, span } => {
+                findings.add(
+                    &KEY_MISREAD,
+                    file.location(*span),
+                    format!("the bare key `{written}` is read as `{read}`"),
+                );
+            }
+        }
+    }
+}
+
+fn expand(tree: &Arc<Tree>, node: Node<'_>, documents: &mut Vec<Document>, findings: &mut Findings) {
+    let list_of = node.get("kind").str().strip_suffix("List").filter(|_| node.get("items").exists());
+    if list_of.is_none() && !node.is_seq() {
+        documents.extend(is_complete(node, findings).then(|| Document::new(tree, node)));
+        return;
+    }
+    let items = if node.is_seq() { node } else { node.get("items") };
+    if items.is_set() && !items.is_seq() {
+        findings.add(&NOT_AN_OBJECT, items, format!("`items` is {}, not a list", items.type_name()));
+    }
+    for item in items.items() {
+        // A server leaves the type out of the items of a typed list.
+        let Some(kind) = list_of.filter(|kind| !kind.is_empty() && item.is_map() && !item.get("kind").is_set()) else {
+            expand(tree, item, documents, findings);
+            continue;
+        };
+        let mut value = item.to_json();
+        edit::set(&mut value, &[], "kind", kind);
+        edit::set(&mut value, &[], "apiVersion", node.get("apiVersion").to_json());
+        documents.extend(Some(Document::edited(&value, item)).filter(|typed| is_complete(typed.root(), findings)));
+    }
+}
+
+fn is_complete(node: Node<'_>, findings: &mut Findings) -> bool {
+    let name = node.at("metadata.name");
+    let is_scorecard = Object::of(node).group() == super::files::SCORECARD_GROUP;
+    let (at, message) = match Object::new(node) {
+        _ if node.str().contains("{{") => (node, "`{{` shows that this is an unrendered template".to_owned()),
+        _ if !node.is_map() => (node, format!("this document is {}, not an object", node.type_name())),
+        None => (node, "this document has no `kind`".to_owned()),
+        Some(object) if object.group() == "kustomize.config.k8s.io" => {
+            (node.get("kind"), "this is a kustomization; render it first, with `kustomize build`".to_owned())
+        }
+        Some(object) if object.api_version().is_empty() => (node, format!("{object} has no `apiVersion`")),
+        Some(object) if name.is_set() && name.as_str().is_none() => {
+            (name, format!("the name of {object} is {}; quote it", name.type_name()))
+        }
+        Some(object) if name.str().contains("{{") => (name, format!("{object} is from an unrendered template")),
+        Some(object) if name.is_empty() && !is_scorecard && !node.at("metadata.generateName").is_set() => {
+            (name, format!("this {} has no `metadata.name`", object.kind()))
+        }
+        Some(_) => return true,
+    };
+    findings.add(&NOT_AN_OBJECT, at, message);
+    false
+}
+
+/// Sorts by identity, merges identical copies, and reports what Kubernetes would refuse in any object.
+pub fn check_and_sort(input: &mut [Input], findings: &mut Findings) {
+    fn identity(input: &Input) -> (bool, &str, &str, &str, &str) {
+        let object = input.object();
+        (input.settled.is_some(), object.kind(), object.group(), object.name(), object.namespace())
+    }
+    input.sort_by(|a, b| identity(a).cmp(&identity(b)));
+    for index in 0..input.len() {
+        if input[index].settled.is_some() {
+            continue;
+        }
+        let object = input[index].object();
+        let first = index.checked_sub(1).map(|before| input[before].twin_of.unwrap_or(before));
+        match first.filter(|&first| identity(&input[first]) == identity(&input[index]) && !object.name().is_empty()) {
+            Some(first) => {
+                let original = input[first].object();
+                if edit::portable(original) != edit::portable(object) {
+                    findings
+                        .add(&CONFLICT, object, format!("{object} is defined twice, differently"))
+                        .related(original, "the other definition");
+                }
+                input[index].twin_of = Some(first);
+                input[index].settled = Some((Fate::Dropped, String::new()));
+            }
+            None => check_strings(object, findings),
+        }
+    }
+}
+
+fn check_strings(object: Object<'_>, findings: &mut Findings) {
+    let is_deployment = object.is("apps", "Deployment");
+    // The peers turn such values in a CSV into text, and other kinds are not carried.
+    if !is_deployment
+        && (kinds::supported(object.kind()).is_none() && !object.is("", "Namespace") || object.as_csv().is_some())
+    {
+        return;
+    }
+    let mut check = |what: &str, node: Node<'_>| {
+        if node.is_set() && node.as_str().is_none() {
+            let help = format!("write it in quotes, as in {}", json!(node.text()));
+            let draft =
+                findings.add(&NOT_A_STRING, node, format!("{what} of {object} is {}, not a string", node.type_name()));
+            if !node.text().is_empty() {
+                draft.help(format!("{help}, spelt as it was meant"));
+            }
+        }
+    };
+    let pod_metadata = is_deployment.then(|| object.at("spec.template.metadata"));
+    for metadata in std::iter::once(object.get("metadata")).chain(pod_metadata) {
+        metadata.get("labels").entries().for_each(|(key, value)| check(&format!("the label `{key}`"), value));
+        metadata.get("annotations").entries().for_each(|(key, value)| check(&format!("the annotation `{key}`"), value));
+    }
+    for container in Deployment(object.node()).containers().filter(|_| is_deployment) {
+        container.get("command").items().chain(container.get("args").items()).for_each(|arg| check("an argument", arg));
+        for variable in container.get("env").items() {
+            check(&format!("the value of `{}`", variable.get("name").str()), variable.get("value"));
+        }
+    }
+}

@@ -1,0 +1,266 @@
+//! Making the bundle follow the namespace that it is installed in.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::edit;
+use super::run::{Item, Run};
+use crate::model::csv::NAMESPACE_TEMPLATE;
+use crate::model::fate::Fate;
+use crate::rules::generation::content::{MODES_UNREAD, NAMESPACE_FIXED, NAMESPACE_REWRITTEN, POD_SECURITY};
+use crate::rules::generation::losses::UNSUPPORTED;
+use crate::text::{list, quoted_list};
+use crate::yaml::Node;
+
+const OWN_NAMESPACE: &str = "metadata.namespace";
+pub const TARGET_NAMESPACES: &str = "metadata.annotations['olm.targetNamespaces']";
+
+fn from_field(name: &str, path: &str) -> Value {
+    json!({"name": name, "valueFrom": {"fieldRef": {"fieldPath": path}}})
+}
+
+fn field_path(variable: &Value) -> &str {
+    edit::text(&variable["valueFrom"]["fieldRef"]["fieldPath"])
+}
+
+/// The Namespace that the console should create, if the bundle suggests one.
+pub fn template(run: &mut Run<'_>, base: &Value) -> Option<Value> {
+    let mut template =
+        serde_json::from_str(edit::text(&base["metadata"]["annotations"][NAMESPACE_TEMPLATE])).unwrap_or_default();
+    json_patch::merge(&mut template, &json!({"apiVersion": "v1", "kind": "Namespace"}));
+    for item in run.open("", "Namespace") {
+        if !run.homes.contains(item.name()) {
+            let message = format!("{} is not the operator's own, and a bundle cannot create a namespace", item.object);
+            run.stop(
+                &UNSUPPORTED,
+                item.object,
+                message,
+                vec![super::Remedy::exclude(item.object, "a bundle cannot create a namespace")],
+            );
+            run.settle(item, Fate::Dropped, "stops the run");
+            continue;
+        }
+        json_patch::merge(&mut template, &json!({"metadata": edit::portable(item.object)["metadata"]}));
+        edit::remove(&mut template, "/metadata/labels", "kubernetes.io/metadata.name");
+        let levels: Vec<String> = (item.labels().entries())
+            .filter_map(|(key, value)| {
+                Some(format!("{}={}", key.strip_prefix("pod-security.kubernetes.io/")?, value.str()))
+            })
+            .collect();
+        if !levels.is_empty() {
+            let message = format!("OLM does not set the pod security labels of {}: {}", item.object, list(levels));
+            run.findings.add(&POD_SECURITY, item.labels(), message);
+        }
+        match run.namespace {
+            Some(_) => run.settle(item, Fate::Inlined, "in the CSV's suggested namespace and its template"),
+            None => {
+                run.settle(item, Fate::Dropped, "the bundle suggests no namespace; set `namespace` to keep its labels")
+            }
+        }
+    }
+    edit::set(&mut template, &["metadata"], "name", run.namespace?);
+    Some(template)
+}
+
+/// Finds the source's namespace in text.
+struct Finder<'a> {
+    homes: Vec<&'a str>,
+    services: Vec<&'a str>,
+}
+
+impl<'a> Finder<'a> {
+    fn new(run: &Run<'a>) -> Self {
+        Self {
+            homes: run.homes.names().to_vec(),
+            services: run.kept("", "Service").iter().map(|service| service.name()).collect(),
+        }
+    }
+
+    /// Where `text` has the namespace part of a service address, and whether that Service is in the bundle.
+    fn addresses(&self, text: &str) -> Vec<(std::ops::Range<usize>, bool)> {
+        let in_name = |c: char| c.is_ascii_alphanumeric() || c == '-';
+        let mut found = Vec::new();
+        for home in &self.homes {
+            for (at, _) in text.match_indices(&format!(".{home}")) {
+                let (host, range) =
+                    (text[..at].rsplit(|c| !in_name(c)).next().unwrap_or_default(), at + 1..at + 1 + home.len());
+                let rest = &text[range.end..];
+                let is_full = rest.strip_prefix(".svc").is_some_and(|rest| !rest.starts_with(in_name));
+                let is_known = self.services.contains(&host);
+                if is_full || (is_known && !rest.starts_with(|c| in_name(c) || c == '.')) {
+                    found.push((range, is_known));
+                }
+            }
+        }
+        found.sort_by_key(|(range, _)| range.start);
+        found
+    }
+
+    /// `text` with `$(variable)` in each address of one of the bundle's Services, if it has any.
+    fn rewritten(&self, text: &str, variable: &str) -> Option<String> {
+        let mut result = text.to_owned();
+        for (range, _) in self.addresses(text).into_iter().rev().filter(|(_, is_known)| *is_known) {
+            result.replace_range(range, &format!("$({variable})"));
+        }
+        (result != text).then_some(result)
+    }
+}
+
+fn says_namespace(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.contains("namespace") || name.ends_with("_ns") || name.ends_with("-ns")
+}
+
+/// Rewrites the containers of one Deployment's `pod`.
+pub fn follow_the_install(run: &mut Run<'_>, item: Item<'_>, pod: &mut Value) {
+    let finder = Finder::new(run);
+    let default = ["WATCH_NAMESPACE".to_owned()];
+    let watched = run.settings.watch_namespace_variables.as_deref().unwrap_or(&default);
+    let (mut watching, mut following, mut fixed) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    edit::each_container(pod, |container| {
+        for variable in edit::items_mut(container, "env") {
+            let name = edit::text(&variable["name"]).to_owned();
+            if watched.contains(&name) && field_path(variable) != TARGET_NAMESPACES {
+                *variable = from_field(&name, TARGET_NAMESPACES);
+                watching.insert(name);
+            }
+        }
+        if run.settings.automatic.namespace {
+            rewrite_container(container, &finder, &mut following, &mut fixed);
+        }
+    });
+    let at = item.as_deployment().pod().get("containers");
+    for (names, now) in [(watching, "OLM's target namespaces"), (following, "the pod's own namespace")] {
+        if !names.is_empty() {
+            run.findings.add(
+                &NAMESPACE_REWRITTEN,
+                at,
+                format!("in {}, {} now uses {now}", item.object, quoted_list(names)),
+            );
+        }
+    }
+    if !fixed.is_empty() {
+        run.findings.add(
+            &NAMESPACE_FIXED,
+            at,
+            format!("in {}, {} may name the source's namespace", item.object, quoted_list(fixed)),
+        );
+    }
+}
+
+/// Records the flags and variables that it changed in `following`, and the doubtful ones in `fixed`.
+fn rewrite_container(
+    container: &mut Value,
+    finder: &Finder<'_>,
+    following: &mut BTreeSet<String>,
+    fixed: &mut BTreeSet<String>,
+) {
+    let variables = edit::items(&container["env"]);
+    let existing = variables
+        .iter()
+        .find(|variable| field_path(variable) == OWN_NAMESPACE)
+        .map(|variable| edit::text(&variable["name"]));
+    let is_free = |name: &&str| variables.iter().all(|variable| variable["name"] != *name);
+    let own = existing.or(Some("POD_NAMESPACE").filter(is_free)).unwrap_or("OLM_INSTALL_NAMESPACE").to_owned();
+
+    let mut is_used = false;
+    let mut rewrite = |name: &str, value: &str| {
+        let is_whole = finder.homes.contains(&value);
+        let new =
+            if is_whole && says_namespace(name) { Some(format!("$({own})")) } else { finder.rewritten(value, &own) };
+        let label = if name.is_empty() { value } else { name }.to_owned();
+        // Too many things are called `default` for that word to be a sign.
+        if (is_whole && new.is_none() && value != "default" && !name.is_empty())
+            || finder.addresses(value).iter().any(|(_, is_known)| !is_known)
+        {
+            fixed.insert(label.clone());
+        }
+        following.extend(new.is_some().then_some(label));
+        is_used |= new.is_some();
+        new
+    };
+    for key in ["command", "args"] {
+        let mut flag = String::new();
+        for arg in edit::items_mut(container, key) {
+            let text = edit::text(arg).to_owned();
+            let joined = text.split_once('=').filter(|(name, _)| name.starts_with('-') && !name.contains(' '));
+            let new = match joined {
+                Some((name, value)) => rewrite(name, value).map(|value| format!("{name}={value}")),
+                None => rewrite(&flag, &text),
+            };
+            flag = if joined.is_none() && text.starts_with('-') { text } else { String::new() };
+            *arg = new.map_or_else(|| arg.take(), Value::from);
+        }
+    }
+    for variable in edit::items_mut(container, "env") {
+        if let Some(new) = rewrite(edit::text(&variable["name"]), edit::text(&variable["value"])) {
+            edit::set(variable, &[], "value", new);
+        }
+    }
+    if is_used {
+        define_before_use(container, &own);
+    }
+}
+
+/// Kubernetes expands `$(NAME)` in a variable only from those before it.
+fn define_before_use(container: &mut Value, name: &str) {
+    let mut variables = edit::items(&container["env"]).to_vec();
+    let defined = variables.iter().position(|variable| variable["name"] == name);
+    let first_use =
+        variables.iter().position(|variable| edit::text(&variable["value"]).contains(&format!("$({name})")));
+    if defined.is_none_or(|defined| first_use.is_some_and(|used| used < defined)) {
+        let definition = defined.map_or_else(|| from_field(name, OWN_NAMESPACE), |defined| variables.remove(defined));
+        variables.insert(0, definition);
+    }
+    edit::set(container, &[], "env", variables);
+}
+
+pub fn check_modes_are_read(run: &mut Run<'_>, deployments: &[(Item<'_>, Value)], modes: &[&str]) {
+    let is_read = deployments.iter().any(|(_, entry)| entry["spec"].to_string().contains("olm.targetNamespaces"));
+    let narrower: Vec<_> = modes.iter().filter(|mode| **mode != "AllNamespaces").collect();
+    // An operator that supports only its own namespace has no other to be told of.
+    if !is_read && !narrower.is_empty() && modes != ["OwnNamespace"] {
+        let message =
+            format!("the bundle supports {}, but no container reads which namespaces to watch", list(narrower));
+        run.findings.add(&MODES_UNREAD, run.request.config.node().get("installModes"), message);
+    }
+}
+
+/// Warns where a file or a pod's scheduling names the source's namespace. Nothing can be substituted there.
+pub fn report_fixed(run: &mut Run<'_>) {
+    let finder = Finder::new(run);
+    let files = run
+        .files
+        .keys()
+        .map(|&index| run.items[index])
+        .filter(|item| item.as_crd().is_none() && !item.kind().ends_with("Binding"));
+    let mut places: Vec<(Item<'_>, String, Node<'_>)> = Vec::new();
+    for item in files {
+        for (key, node) in item.entries().filter(|(key, _)| *key != "metadata") {
+            find_fixed(&finder, node, key.to_owned(), &mut |path, node| places.push((item, path, node)));
+        }
+    }
+    for item in run.deployments() {
+        let affinity = item.as_deployment().pod().get("affinity");
+        find_fixed(&finder, affinity, "spec.template.spec.affinity".to_owned(), &mut |path, node| {
+            places.push((item, path, node))
+        });
+    }
+    for (item, path, node) in places {
+        run.findings.add(&NAMESPACE_FIXED, node, format!("`{path}` of {} names the source's namespace", item.object));
+    }
+}
+
+fn find_fixed<'a>(finder: &Finder<'_>, node: Node<'a>, path: String, found: &mut dyn FnMut(String, Node<'a>)) {
+    node.entries().for_each(|(key, child)| find_fixed(finder, child, format!("{path}.{key}"), found));
+    node.items().enumerate().for_each(|(index, child)| find_fixed(finder, child, format!("{path}[{index}]"), found));
+    let Some(text) = node.as_str() else { return };
+    let has_it = |line: &str| {
+        line.split(|c: char| !c.is_ascii_alphanumeric() && !"-./".contains(c)).any(|word| finder.homes.contains(&word))
+    };
+    let is_named = text.lines().any(|line| has_it(line) && (says_namespace(line) || says_namespace(&path)));
+    if is_named || !finder.addresses(text).is_empty() {
+        found(path, node);
+    }
+}

@@ -1,0 +1,262 @@
+//! Accounts, roles and bindings.
+//!
+//! OLM builds an account, a role and a binding in the real install namespace from each permissions entry of the
+//! CSV, but applies a binding file with its subjects as written. So the decision is made for each subject: the
+//! operator's own go into the CSV, and only the others stay in a file.
+
+mod roles;
+mod subjects;
+mod warnings;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use super::run::{Item, Run};
+use super::serving::Serving;
+use super::{Remedy, edit, triage};
+use crate::model::Object;
+use crate::model::fate::Fate;
+use crate::model::kinds::RBAC;
+use crate::rules::generation::access::{
+    AUTHENTICATION_READER, BINDING_KEPT, CLUSTER_ADMIN, GRANT_OMITTED, ROLE_UNKNOWN,
+};
+use crate::text::quoted_list;
+use roles::Roles;
+use subjects::Subjects;
+
+pub use warnings::roles_bound_by_name;
+
+/// The rules that one account gets from one binding.
+pub struct Grant<'a> {
+    account: &'a str,
+    binding: Item<'a>,
+    cluster_wide: bool,
+    rules: Vec<Value>,
+}
+
+/// What goes into the CSV's permissions.
+#[derive(Default)]
+pub struct Access<'a> {
+    grants: Vec<Grant<'a>>,
+    /// Every account that needs an entry, with or without rules.
+    accounts: BTreeSet<&'a str>,
+    /// The ServiceAccount objects that OLM's own stand in for.
+    pub inlined_accounts: BTreeMap<&'a str, Item<'a>>,
+}
+
+impl Access<'_> {
+    fn rules(&self, account: &str, cluster_wide: bool) -> Vec<&Value> {
+        let mut rules = Vec::new();
+        for grant in self.grants.iter().filter(|grant| grant.account == account && grant.cluster_wide == cluster_wide) {
+            let new: Vec<&Value> = grant.rules.iter().filter(|rule| !rules.contains(rule)).collect();
+            rules.extend(new);
+        }
+        rules
+    }
+
+    /// The entries of `clusterPermissions` or of `permissions`. OLM creates only accounts that have an entry,
+    /// so one without any rules gets an empty one.
+    pub fn entries(&self, cluster_wide: bool) -> Vec<Value> {
+        let entry = |account: &&str| {
+            let rules = self.rules(account, cluster_wide);
+            let is_needed = !rules.is_empty() || (!cluster_wide && self.rules(account, true).is_empty());
+            is_needed.then(|| json!({"serviceAccountName": account, "rules": rules}))
+        };
+        self.accounts.iter().filter_map(entry).collect()
+    }
+
+    /// Whether a rule of the account names the resource, and allows the verb.
+    pub fn names_resource(&self, account: &str, resource: &str, verb: &str) -> bool {
+        let lists = |rule: &Value, key: &str, word: &str| edit::items(&rule[key]).iter().any(|item| item == word);
+        let mut rules = self.grants.iter().filter(|grant| grant.account == account).flat_map(|grant| &grant.rules);
+        rules
+            .any(|rule| lists(rule, "resources", resource) && (lists(rule, "verbs", verb) || lists(rule, "verbs", "*")))
+    }
+}
+
+pub fn binds_authentication_reader(object: Object<'_>) -> bool {
+    object.is(RBAC, "RoleBinding")
+        && object.namespace() == "kube-system"
+        && object.at("roleRef.name").str() == "extension-apiserver-authentication-reader"
+}
+
+pub fn plan<'a>(run: &mut Run<'a>, serving: &Serving<'a>, modes: &[&str]) -> Access<'a> {
+    let defined = run.open("", "ServiceAccount");
+    let of_deployments: BTreeSet<&str> = run.deployments().iter().map(|item| item.as_deployment().account()).collect();
+    let mut own: BTreeSet<&str> =
+        defined.iter().map(|account| account.name()).chain(of_deployments.iter().copied()).collect();
+    own.extend(run.unsettled().iter().filter_map(|item| triage::pod_account(item.object)));
+
+    let mut access = Access::default();
+    let mut roles = Roles::new(run);
+    for binding in [run.open(RBAC, "ClusterRoleBinding"), run.open(RBAC, "RoleBinding")].concat() {
+        let subjects = Subjects::sort(run, binding, &own);
+        if binds_authentication_reader(binding.object) && !run.homes.contains("kube-system") {
+            place_authentication_reader(run, binding, &subjects, serving, &mut access);
+        } else {
+            place_binding(run, binding, subjects, &mut roles, &mut access);
+        }
+    }
+    roles.settle(run);
+
+    access.accounts.extend(of_deployments.into_iter().filter(|account| *account != "default"));
+    access.accounts.extend(access.grants.iter().map(|grant| grant.account));
+    for account in defined {
+        if access.accounts.contains(account.name()) || account.name() == "default" {
+            run.settle(account, Fate::Inlined, "OLM creates it for the CSV's permissions");
+            access.inlined_accounts.insert(account.name(), account);
+        } else {
+            run.ship(account, "no Deployment uses it, and the CSV grants it nothing");
+        }
+    }
+    warnings::report(run, &access, modes);
+    access
+}
+
+fn place_binding<'a>(
+    run: &mut Run<'a>,
+    binding: Item<'a>,
+    subjects: Subjects<'a>,
+    roles: &mut Roles<'a>,
+    access: &mut Access<'a>,
+) {
+    let cluster_wide = binding.kind() == "ClusterRoleBinding";
+    let mut entries = run.settings.keep_bindings.iter().enumerate();
+    let kept = entries.find(|(_, entry)| entry.target.matches(binding.object));
+    let mut in_file = subjects.foreign;
+    if let Some((index, _)) = kept {
+        run.mark_used("keepBindings", index);
+        in_file.splice(..0, pinned(run, binding, &subjects.own));
+    } else if !subjects.own.is_empty() {
+        let Some(rules) = rules_to_inline(run, binding, &subjects.own, roles) else {
+            return run.settle(binding, Fate::Dropped, "its role is not known");
+        };
+        let grant = |account: &&'a str| Grant { account, binding, cluster_wide, rules: rules.clone() };
+        access.grants.extend(subjects.own.iter().map(grant));
+    }
+
+    let section = if cluster_wide { "clusterPermissions" } else { "permissions" };
+    if in_file.is_empty() {
+        return match subjects.own.as_slice() {
+            [] => run.settle(binding, Fate::Dropped, "none of its subjects exists"),
+            own => run.settle(binding, Fate::Inlined, format!("in `{section}` for {}", quoted_list(own))),
+        };
+    }
+    let reason = match (kept, subjects.own.as_slice()) {
+        (Some((_, entry)), _) => format!("kept: {}", entry.reason.0),
+        (None, []) => "its subjects are not the operator's own".to_owned(),
+        (None, own) => format!("for its other subjects; in `{section}` for {}", quoted_list(own)),
+    };
+    roles.need_file_for(binding);
+    edit::set(run.ship(binding, reason), &[], "subjects", in_file);
+}
+
+/// Own accounts as subjects of a file. Only in a RoleBinding can they follow the install namespace.
+fn pinned(run: &mut Run<'_>, binding: Item<'_>, accounts: &[&str]) -> Vec<Value> {
+    let mut subjects: Vec<Value> =
+        accounts.iter().map(|name| json!({"kind": "ServiceAccount", "name": name})).collect();
+    if binding.kind() == "ClusterRoleBinding" && !accounts.is_empty() {
+        let namespace = run.namespace.or(run.homes.names().first().copied()).unwrap_or("default");
+        subjects.iter_mut().for_each(|subject| edit::set(subject, &[], "namespace", namespace));
+        let message = format!(
+            "{} stays a file, so it reaches {} only in the namespace `{namespace}`",
+            binding.object,
+            quoted_list(accounts)
+        );
+        run.findings.add(&BINDING_KEPT, binding.object, message);
+    }
+    subjects
+}
+
+fn rules_to_inline<'a>(
+    run: &mut Run<'a>,
+    binding: Item<'a>,
+    accounts: &[&str],
+    roles: &mut Roles<'a>,
+) -> Option<Vec<Value>> {
+    let (role, who) = (binding.at("roleRef.name"), quoted_list(accounts));
+    let Some(mut rules) = roles.inline(run, binding) else {
+        let named = format!("{} `{}`", binding.at("roleRef.kind").str(), role.str());
+        let was_left_out =
+            run.items.iter().any(|item| item.kind() == binding.at("roleRef.kind").str() && item.name() == role.str());
+        let (state, remedy) = match was_left_out {
+            true => ("is left out", Remedy::exclude(binding.object, "its role is left out")),
+            false => (
+                "the source does not define",
+                Remedy::keep_binding(binding.object, &format!("the rules of {} depend on the cluster", role.str())),
+            ),
+        };
+        run.stop(
+            &ROLE_UNKNOWN,
+            role,
+            format!("{} binds {who} to {named}, which {state}", binding.object),
+            vec![remedy],
+        );
+        return None;
+    };
+    if role.str() == "cluster-admin" {
+        run.findings.add(
+            &CLUSTER_ADMIN,
+            role,
+            format!("{} gives the rules of `cluster-admin` to {who}", binding.object),
+        );
+    }
+    let before = rules.len();
+    if binding.kind() == "RoleBinding" {
+        rules.retain(|rule| edit::items(&rule["nonResourceURLs"]).is_empty());
+    }
+    if rules.len() < before {
+        let message = format!(
+            "the non-resource URLs of `{}` are left out: through {} they grant nothing",
+            role.str(),
+            binding.object
+        );
+        run.findings.add(&GRANT_OMITTED, role, message);
+    }
+    Some(rules)
+}
+
+fn place_authentication_reader<'a>(
+    run: &mut Run<'a>,
+    binding: Item<'a>,
+    subjects: &Subjects<'a>,
+    serving: &Serving<'a>,
+    access: &mut Access<'a>,
+) {
+    let unserved: Vec<&str> = subjects.own.iter().copied().filter(|account| !serving.runs_as(account)).collect();
+    if unserved.is_empty() && subjects.foreign.is_empty() {
+        return run.settle(binding, Fate::Replaced, "OLM binds this role for the account of a serving Deployment");
+    }
+    if !subjects.foreign.is_empty() {
+        let remedy = Remedy::exclude(binding.object, "a bundle cannot create objects in kube-system");
+        let message =
+            format!("{} is for `kube-system` and has subjects that are not the operator's own", binding.object);
+        run.stop(&AUTHENTICATION_READER, binding.object, message, vec![remedy]);
+        return run.settle(binding, Fate::Dropped, "stops the run");
+    }
+    let message = format!(
+        "{} lets {} read a ConfigMap in `kube-system`, where a bundle can create nothing",
+        binding.object,
+        quoted_list(&unserved)
+    );
+    let remedy = Remedy::accept(
+        &AUTHENTICATION_READER,
+        binding.object,
+        "the right to read that one ConfigMap is granted in every namespace",
+    );
+    if !run.stop_unless_accepted(&AUTHENTICATION_READER, binding, binding.object, message, vec![remedy]) {
+        return run.settle(binding, Fate::Dropped, "stops the run");
+    }
+    let rule = json!({
+        "apiGroups": [""], "resources": ["configmaps"], "resourceNames": ["extension-apiserver-authentication"],
+        "verbs": ["get", "list", "watch"],
+    });
+    access.grants.extend(unserved.iter().map(|account| Grant {
+        account,
+        binding,
+        cluster_wide: true,
+        rules: vec![rule.clone()],
+    }));
+    run.settle(binding, Fate::Inlined, "in `clusterPermissions`, for that one ConfigMap's name");
+}

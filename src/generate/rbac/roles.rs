@@ -1,0 +1,117 @@
+//! The rules of roles, and which roles must also be files.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::generate::run::{Item, Run};
+use crate::model::fate::Fate;
+use crate::model::kinds::RBAC;
+use crate::model::labels;
+use crate::rules::generation::access::AGGREGATION_FROZEN;
+use crate::yaml::Node;
+
+pub struct Roles<'a> {
+    all: Vec<Item<'a>>,
+    /// By item index.
+    inlined: BTreeSet<usize>,
+    bound_by_a_file: BTreeSet<usize>,
+}
+
+impl<'a> Roles<'a> {
+    pub fn new(run: &Run<'a>) -> Self {
+        let all = [run.open(RBAC, "ClusterRole"), run.open(RBAC, "Role")].concat();
+        Self { all, inlined: BTreeSet::new(), bound_by_a_file: BTreeSet::new() }
+    }
+
+    fn of(&self, binding: Item<'_>) -> Option<Item<'a>> {
+        let reference = binding.get("roleRef");
+        self.all
+            .iter()
+            .copied()
+            .find(|role| role.kind() == reference.get("kind").str() && role.name() == reference.get("name").str())
+    }
+
+    pub fn need_file_for(&mut self, binding: Item<'_>) {
+        self.bound_by_a_file.extend(self.of(binding).map(|role| role.index));
+    }
+
+    /// The rules of the binding's role, if they can be known.
+    pub fn inline(&mut self, run: &mut Run<'a>, binding: Item<'_>) -> Option<Vec<Value>> {
+        let Some(role) = self.of(binding) else {
+            let name = binding.at("roleRef.name").str();
+            let configured =
+                run.settings.roles.get(name).map(|rules| rules.iter().cloned().map(Value::Object).collect());
+            return configured.or_else(|| built_in(name).filter(|_| binding.at("roleRef.kind").str() == "ClusterRole"));
+        };
+        if self.inlined.insert(role.index) && role.get("aggregationRule").is_set() {
+            let message =
+                format!("{} is aggregated, and the CSV gets only the rules that the source adds to it", role.object);
+            run.findings.add(&AGGREGATION_FROZEN, role.get("aggregationRule"), message);
+        }
+        let mut rules = Vec::new();
+        self.gather(role, &mut BTreeSet::new(), &mut rules);
+        Some(rules)
+    }
+
+    /// The aggregation controller overwrites an aggregated role's own rules.
+    fn gather(&self, role: Item<'a>, seen: &mut BTreeSet<usize>, rules: &mut Vec<Value>) {
+        if !seen.insert(role.index) {
+            return;
+        }
+        if role.get("aggregationRule").is_set() {
+            self.all.iter().filter(|part| aggregates(role, **part)).for_each(|part| self.gather(*part, seen, rules));
+        } else {
+            rules.extend(role.get("rules").items().map(Node::to_json));
+        }
+    }
+
+    pub fn settle(self, run: &mut Run<'a>) {
+        let rules = || self.all.iter().flat_map(|role| role.get("rules").items());
+        let may_bind = rules().filter(|rule| rule.get("verbs").strings().any(|verb| verb == "bind"));
+        let bindable: BTreeSet<&str> = may_bind.flat_map(|rule| rule.get("resourceNames").strings()).collect();
+        for &role in &self.all {
+            let listed = run.settings.keep_roles.iter().flatten().position(|name| name == role.name());
+            listed.inspect(|&index| run.mark_used("keepRoles", index));
+            let is_aggregated = role.labels().entries().any(|(key, _)| key.contains("aggregate-to"))
+                || self.all.iter().any(|whole| aggregates(*whole, role));
+            let reasons = [
+                (is_aggregated, "other roles aggregate it by its labels"),
+                (self.bound_by_a_file.contains(&role.index), "a binding file refers to it"),
+                (listed.is_some() || bindable.contains(role.name()), "the operator binds it by name"),
+                (!self.inlined.contains(&role.index), "none of the operator's accounts is bound to it"),
+            ];
+            match reasons.iter().find(|(holds, _)| *holds) {
+                Some((_, reason)) if self.inlined.contains(&role.index) => {
+                    drop(run.ship(role, format!("{reason}; its rules are in the CSV too")))
+                }
+                Some((_, reason)) => drop(run.ship(role, *reason)),
+                None => run.settle(role, Fate::Inlined, "its rules are in the CSV's permissions"),
+            }
+        }
+    }
+}
+
+fn aggregates(whole: Item<'_>, part: Item<'_>) -> bool {
+    let mut selectors = whole.get("aggregationRule").get("clusterRoleSelectors").items();
+    part.index != whole.index
+        && part.kind() == "ClusterRole"
+        && selectors.any(|selector| labels::selects(selector, part.labels()))
+}
+
+/// The ClusterRoles whose rules are the same on every cluster.
+fn built_in(name: &str) -> Option<Vec<Value>> {
+    let create =
+        |group: &str, resource: &str| json!({"apiGroups": [group], "resources": [resource], "verbs": ["create"]});
+    match name {
+        "cluster-admin" => Some(vec![
+            json!({"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]}),
+            json!({"nonResourceURLs": ["*"], "verbs": ["*"]}),
+        ]),
+        "system:auth-delegator" => Some(vec![
+            create("authentication.k8s.io", "tokenreviews"),
+            create("authorization.k8s.io", "subjectaccessreviews"),
+        ]),
+        _ => None,
+    }
+}

@@ -1,0 +1,191 @@
+//! What pods refer to, checked again once objects have been left out.
+
+use serde_json::{Value, json};
+
+use super::Remedy;
+use super::run::{Item, Run};
+use super::serving::Serving;
+use crate::rules::generation::losses::REFERENCE_DROPPED;
+use crate::yaml::Node;
+
+/// A pod's use of a Secret, a ConfigMap or a volume claim.
+pub struct Reference<'a> {
+    pub kind: &'static str,
+    pub name: Node<'a>,
+    /// The JSON pointer, from the pod spec, of the map that holds the name and may hold `optional`.
+    pointer: String,
+    pub is_required: bool,
+    /// The volume's index and name, unless it is used through the environment.
+    pub volume: Option<(usize, &'a str)>,
+}
+
+fn containers<'a>(pod: Node<'a>) -> impl Iterator<Item = (String, Node<'a>)> {
+    let of_list = move |key| {
+        pod.get(key).items().enumerate().map(move |(index, container)| (format!("/{key}/{index}"), container))
+    };
+    of_list("initContainers").chain(of_list("containers"))
+}
+
+pub fn of_pod<'a>(pod: Node<'a>) -> Vec<Reference<'a>> {
+    let mut found = Vec::new();
+    let mut add = |kind, holder: Node<'a>, name_key: &str, pointer: String, volume| {
+        if holder.is_map() {
+            found.push(Reference {
+                kind,
+                name: holder.get(name_key),
+                pointer,
+                is_required: !holder.get("optional").is_true(),
+                volume,
+            });
+        }
+    };
+    for (index, volume) in pod.get("volumes").items().enumerate() {
+        let of = Some((index, volume.get("name").str()));
+        let claim = ("PersistentVolumeClaim", "persistentVolumeClaim", "claimName");
+        for (kind, key, name_key) in [("Secret", "secret", "secretName"), ("ConfigMap", "configMap", "name"), claim] {
+            add(kind, volume.get(key), name_key, format!("/volumes/{index}/{key}"), of);
+        }
+        for (place, source) in volume.at("projected.sources").items().enumerate() {
+            for (kind, key) in [("Secret", "secret"), ("ConfigMap", "configMap")] {
+                add(kind, source.get(key), "name", format!("/volumes/{index}/projected/sources/{place}/{key}"), of);
+            }
+        }
+    }
+    for (pointer, container) in containers(pod) {
+        for (kind, whole, one_key) in
+            [("Secret", "secretRef", "secretKeyRef"), ("ConfigMap", "configMapRef", "configMapKeyRef")]
+        {
+            for (index, source) in container.get("envFrom").items().enumerate() {
+                add(kind, source.get(whole), "name", format!("{pointer}/envFrom/{index}/{whole}"), None);
+            }
+            for (index, variable) in container.get("env").items().enumerate() {
+                add(
+                    kind,
+                    variable.get("valueFrom").get(one_key),
+                    "name",
+                    format!("{pointer}/env/{index}/valueFrom/{one_key}"),
+                    None,
+                );
+            }
+        }
+    }
+    found
+}
+
+/// Stops where a pod needs something whose source is in the input and not in the bundle. What the input never
+/// had is the operator's own business, and the validator warns of it.
+pub fn check(run: &mut Run<'_>, serving: &Serving<'_>) {
+    for deployment in run.deployments() {
+        let pod = deployment.as_deployment().pod();
+        let removed = serving.replaced_volumes(deployment);
+        let lost = of_pod(pod)
+            .into_iter()
+            .filter(|reference| !reference.volume.is_some_and(|(_, name)| removed.contains(&name)));
+        let lost: Vec<_> =
+            lost.filter_map(|reference| lost_source(run, &reference).map(|source| (reference, source))).collect();
+        for (place, (reference, source)) in lost.iter().enumerate() {
+            let needs = format!("{} needs {} `{}`", deployment.object, reference.kind, reference.name.str());
+            let (message, operations) = match reference.volume {
+                Some(volume) if source.kind() == "Certificate" => (
+                    format!(
+                        "{needs}, which cert-manager makes from {}, and a bundle has no cert-manager",
+                        source.object
+                    ),
+                    without_volume(pod, volume),
+                ),
+                Some((index, name)) if reference.kind == "PersistentVolumeClaim" => {
+                    let scratch = json!({"name": name, "emptyDir": {}});
+                    (
+                        format!("{needs}, which is left out"),
+                        vec![operation("replace", &format!("/volumes/{index}"), scratch)],
+                    )
+                }
+                _ => (
+                    format!("{needs}, which is left out"),
+                    vec![operation("add", &format!("{}/optional", reference.pointer), true.into())],
+                ),
+            };
+            // Indexes shift when a patch removes something, so only one is offered at a time.
+            let remedies = if place == 0 {
+                vec![Remedy::patch(deployment.object, operations, format!("{message}."))]
+            } else {
+                Vec::new()
+            };
+            run.stop_unless_accepted(&REFERENCE_DROPPED, deployment, reference.name, message, remedies);
+        }
+        if lost.is_empty() {
+            check_certificate_flags(run, deployment);
+        }
+    }
+}
+
+fn lost_source<'a>(run: &Run<'a>, reference: &Reference<'_>) -> Option<Item<'a>> {
+    let name = reference.name.str();
+    if !reference.is_required || run.kept("", reference.kind).iter().any(|kept| kept.name() == name) {
+        return None;
+    }
+    let makes_it = |item: &Item<'_>| match item.is("cert-manager.io", "Certificate") {
+        true => reference.kind == "Secret" && item.at("spec.secretName").str() == name,
+        false => item.is("", reference.kind) && item.name() == name,
+    };
+    run.items.iter().copied().find(makes_it)
+}
+
+/// kubebuilder's manifests for OLM remove the metrics certificate's volume and keep the flag that reads it.
+fn check_certificate_flags(run: &mut Run<'_>, deployment: Item<'_>) {
+    for (pointer, container) in containers(deployment.as_deployment().pod()) {
+        let is_mounted = |path: &str| {
+            container.get("volumeMounts").items().any(|mount| is_below(path, mount.get("mountPath").str()))
+        };
+        for (index, arg) in container.get("args").items().enumerate() {
+            let Some((flag, path)) = arg.str().split_once('=') else { continue };
+            if flag.contains("cert") && path.starts_with("/tmp/k8s-metrics-server/") && !is_mounted(path) {
+                let message =
+                    format!("{} reads a certificate from {path}, where nothing is mounted", deployment.object);
+                let remedy = Remedy::patch(
+                    deployment.object,
+                    removal(&format!("{pointer}/args/{index}"), "", arg).into(),
+                    format!("{message}."),
+                );
+                run.stop_unless_accepted(&REFERENCE_DROPPED, deployment, arg, message, vec![remedy]);
+            }
+        }
+    }
+}
+
+pub fn is_below(path: &str, folder: &str) -> bool {
+    !folder.is_empty() && std::path::Path::new(path).starts_with(folder)
+}
+
+/// Removes a volume, its mounts, and the flags that point into them.
+fn without_volume(pod: Node<'_>, (index, name): (usize, &str)) -> Vec<Value> {
+    let mut operations =
+        Vec::from(removal(&format!("/volumes/{index}"), "/name", pod.get("volumes").item(index).get("name")));
+    for (pointer, container) in containers(pod) {
+        let mounts = || {
+            container.get("volumeMounts").items().enumerate().rev().filter(|(_, mount)| mount.get("name").str() == name)
+        };
+        for (index, mount) in mounts() {
+            operations.extend(removal(&format!("{pointer}/volumeMounts/{index}"), "/name", mount.get("name")));
+        }
+        for (index, arg) in container.get("args").items().enumerate().rev() {
+            let path = arg.str().split_once('=').map_or("", |(_, path)| path);
+            if mounts().any(|(_, mount)| is_below(path, mount.get("mountPath").str())) {
+                operations.extend(removal(&format!("{pointer}/args/{index}"), "", arg));
+            }
+        }
+    }
+    operations
+}
+
+/// A removal by index, guarded so that it fails if upstream reorders the list.
+fn removal(pointer: &str, guard: &str, expected: Node<'_>) -> [Value; 2] {
+    [
+        operation("test", &format!("{pointer}{guard}"), expected.to_json()),
+        json!({"op": "remove", "path": format!("/spec/template/spec{pointer}")}),
+    ]
+}
+
+fn operation(op: &str, pointer: &str, value: Value) -> Value {
+    json!({"op": op, "path": format!("/spec/template/spec{pointer}"), "value": value})
+}

@@ -1,0 +1,197 @@
+//! The state of one generation: the input objects, their fates, and what was found.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Deref;
+
+use serde_json::Value;
+
+use super::homes::Homes;
+use super::input::Input;
+use super::remedy::{self, Remedy};
+use super::{Output, Request, edit};
+use crate::config::Settings;
+use crate::model::Object;
+use crate::model::csv::Deployment;
+use crate::model::fate::{Accounted, Fate};
+use crate::model::finding::{Draft, Findings};
+use crate::model::rule::{Rule, Severity};
+use crate::rules::generation::input::ENTRY_UNUSED;
+use crate::yaml::Location;
+
+/// An input object.
+#[derive(Clone, Copy, Debug)]
+pub struct Item<'a> {
+    pub index: usize,
+    pub object: Object<'a>,
+}
+
+impl<'a> Deref for Item<'a> {
+    type Target = Object<'a>;
+
+    fn deref(&self) -> &Object<'a> {
+        &self.object
+    }
+}
+
+impl<'a> Item<'a> {
+    pub fn as_deployment(self) -> Deployment<'a> {
+        Deployment(self.node())
+    }
+}
+
+pub struct Run<'a> {
+    pub request: &'a Request<'a>,
+    pub settings: &'a Settings,
+    /// Sorted by identity, so that the order of the input does not matter.
+    pub items: Vec<Item<'a>>,
+    pub homes: Homes<'a>,
+    /// The namespace that the bundle suggests.
+    pub namespace: Option<&'a str>,
+    pub findings: Findings,
+    /// The manifest files other than the CSV, by item.
+    pub files: BTreeMap<usize, Value>,
+    /// What cannot be carried but can be applied beside the bundle, by item.
+    pub extras: BTreeMap<usize, Value>,
+    input: &'a [Input],
+    fates: Vec<Option<(Fate, String)>>,
+    remedies: Vec<Remedy>,
+    /// The configuration's entries that matched something, by list and index.
+    used: BTreeSet<(&'static str, usize)>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(request: &'a Request<'a>, input: &'a [Input], findings: Findings) -> Self {
+        let settings = &request.config.settings;
+        let items: Vec<Item<'a>> =
+            input.iter().enumerate().map(|(index, input)| Item { index, object: input.object() }).collect();
+        let homes = Homes::infer(&items.iter().map(|item| item.object).collect::<Vec<_>>());
+        let namespace = settings.namespace.as_deref().or(homes.suggestion().filter(|_| settings.automatic.namespace));
+        let fates = input.iter().map(|input| input.settled.clone()).collect();
+        let (files, extras, remedies, used) = Default::default();
+        Self { request, settings, items, homes, namespace, findings, files, extras, input, fates, remedies, used }
+    }
+
+    /// The objects whose fate is not settled yet.
+    pub fn unsettled(&self) -> Vec<Item<'a>> {
+        self.items.iter().copied().filter(|item| self.fates[item.index].is_none()).collect()
+    }
+
+    /// Those of [`Self::unsettled`] that are of one kind.
+    pub fn open(&self, group: &str, kind: &str) -> Vec<Item<'a>> {
+        self.items.iter().copied().filter(|item| self.fates[item.index].is_none() && item.is(group, kind)).collect()
+    }
+
+    /// The objects of one kind that have not been dropped.
+    pub fn kept(&self, group: &str, kind: &str) -> Vec<Item<'a>> {
+        let is_kept = |item: &Item<'_>| !self.is_dropped(*item) && self.input[item.index].twin_of.is_none();
+        self.items.iter().copied().filter(|item| item.is(group, kind) && is_kept(item)).collect()
+    }
+
+    pub fn deployments(&self) -> Vec<Item<'a>> {
+        self.kept("apps", "Deployment")
+    }
+
+    pub fn is_dropped(&self, item: Item<'_>) -> bool {
+        self.input[item.index].twin_of.is_none() && matches!(self.fates[item.index], Some((Fate::Dropped, _)))
+    }
+
+    pub fn settle(&mut self, item: Item<'_>, fate: Fate, reason: impl Into<String>) {
+        self.fates[item.index] = Some((fate, reason.into()));
+    }
+
+    /// Makes it a manifest file, and returns the content for further edits.
+    pub fn ship(&mut self, item: Item<'_>, reason: impl Into<String>) -> &mut Value {
+        self.settle(item, Fate::File, reason);
+        self.files.entry(item.index).or_insert_with(|| edit::portable(item.object))
+    }
+
+    /// Reports a stop, with the entries that get past it in its help.
+    pub fn stop(
+        &mut self,
+        rule: &'static Rule,
+        at: impl Into<Location>,
+        message: impl Into<String>,
+        remedies: Vec<Remedy>,
+    ) -> Draft<'_> {
+        let help = format!("{}. To go on, add to olmkit.yaml:\n{}", rule.help, remedy::snippet(&remedies));
+        let draft = self.findings.add(rule, at, message);
+        let draft = if remedies.is_empty() { draft } else { draft.help(help) };
+        for remedy in remedies {
+            if !self.remedies.contains(&remedy) {
+                self.remedies.push(remedy);
+            }
+        }
+        draft
+    }
+
+    /// Reports a stop that `accept` can turn into a warning for `item`, and returns whether it does.
+    pub fn stop_unless_accepted(
+        &mut self,
+        rule: &'static Rule,
+        item: Item<'_>,
+        at: impl Into<Location>,
+        message: String,
+        remedies: Vec<Remedy>,
+    ) -> bool {
+        let mut entries = self.settings.accept.iter().enumerate();
+        let Some((index, entry)) =
+            entries.find(|(_, entry)| entry.rule == rule.id && entry.target.matches(item.object))
+        else {
+            self.stop(rule, at, message, remedies);
+            return false;
+        };
+        self.mark_used("accept", index);
+        let message = format!("{message} (accepted: {})", entry.reason.0);
+        self.findings.add(rule, at, message).severity(Severity::Warning).help("check that the reason still holds");
+        true
+    }
+
+    /// The reason that the configuration gives for leaving out `item`, or one `webhook` of it.
+    pub fn exclusion(&mut self, item: Item<'_>, webhook: Option<&str>) -> Option<&'a str> {
+        let mut reason = None;
+        for (index, entry) in self.settings.exclude.iter().enumerate() {
+            if entry.webhook.as_deref() == webhook && entry.target.matches(item.object) {
+                self.mark_used("exclude", index);
+                reason.get_or_insert(entry.reason.0.as_str());
+            }
+        }
+        reason
+    }
+
+    pub fn mark_used(&mut self, list: &'static str, index: usize) {
+        self.used.insert((list, index));
+    }
+
+    pub fn report_unused_entries(&mut self) {
+        for list in ["exclude", "accept", "keepBindings", "keepRoles", "apiServices"] {
+            for (_, entry) in
+                self.request.config.entries(list).enumerate().filter(|(index, _)| !self.used.contains(&(list, *index)))
+            {
+                self.findings.add(&ENTRY_UNUSED, entry, format!("this entry of `{list}` matches nothing"));
+            }
+        }
+    }
+
+    pub fn finish(self) -> Output {
+        let account = |item: &Item<'_>| {
+            let twin_of = self.input[item.index].twin_of;
+            let (fate, reason) = self.fates[twin_of.unwrap_or(item.index)]
+                .clone()
+                .unwrap_or((Fate::Dropped, "stops the run".to_owned()));
+            let reason = if twin_of.is_some() { format!("merged with an identical copy; {reason}") } else { reason };
+            Accounted {
+                kind: item.kind().to_owned(),
+                name: item.name().to_owned(),
+                fate,
+                reason,
+                location: item.object.into(),
+            }
+        };
+        Output {
+            objects: self.items.iter().map(account).collect(),
+            findings: self.findings,
+            remedies: self.remedies,
+            ..Output::default()
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! APIServices as `apiservicedefinitions.owned`.
+
+use serde_json::{Value, json};
+
+use super::backend::Backend;
+use super::{Front, Serving};
+use crate::generate::run::{Item, Run};
+use crate::generate::{Remedy, edit};
+use crate::model::fate::Fate;
+use crate::rules::generation::serving::{API_UNNAMED, UNSERVABLE};
+
+pub fn define<'a>(run: &mut Run<'a>, serving: &mut Serving<'a>, base: &Value) {
+    for item in run.open("apiregistration.k8s.io", "APIService") {
+        run.settle(item, Fate::Dropped, "stops the run");
+        let (group, version) = (item.at("spec.group").str(), item.at("spec.version").str());
+        let kinds = served_kinds(run, item, base);
+        let backend = Backend::find(run, item.at("spec.service")).and_then(|backend| match backend.pod_port() {
+            Some(port) => Ok((backend, port)),
+            None => Err(format!("no container has a port named {}", backend.ports.target)),
+        });
+        match backend {
+            Err(why) => {
+                let remedy = Remedy::exclude(item.object, &why.replace('`', ""));
+                run.stop(
+                    &UNSERVABLE,
+                    item.at("spec.service"),
+                    format!("OLM cannot serve {}: {why}", item.object),
+                    vec![remedy],
+                );
+            }
+            Ok(_) if kinds.is_empty() => {
+                let message = format!("the CSV needs the resource and the kind that {} serves", item.object);
+                let remedy = Remedy::exclude(item.object, "what it serves is not given under apiServices");
+                run.stop(&API_UNNAMED, item.object, message, vec![remedy]).note(format!(
+                    "to keep it, add instead:\napiServices:\n  - {{group: {group}, name: PLURAL, kind: KIND}}"
+                ));
+            }
+            Ok((backend, port)) => {
+                for mut entry in kinds {
+                    // Here `containerPort` is the port of both OLM's Service and the pod.
+                    let fields =
+                        json!({"version": version, "deploymentName": backend.deployment.name(), "containerPort": port});
+                    json_patch::merge(&mut entry, &fields);
+                    serving.api_services.push(entry);
+                }
+                run.settle(item, Fate::Inlined, "in `apiservicedefinitions`; OLM fixes its priorities at 2000 and 15");
+                serving.fronts.push(Front { item, webhook: None, backend });
+            }
+        }
+    }
+}
+
+/// From the configuration, else from the base CSV.
+fn served_kinds(run: &mut Run<'_>, item: Item<'_>, base: &Value) -> Vec<Value> {
+    let (group, version) = (item.at("spec.group").str(), item.at("spec.version").str());
+    let mut kinds = Vec::new();
+    for (index, entry) in run.settings.api_services.iter().enumerate().filter(|(_, entry)| entry.group == group) {
+        run.mark_used("apiServices", index);
+        kinds.push(json!(entry));
+    }
+    if kinds.is_empty() {
+        let written = edit::items(&base["spec"]["apiservicedefinitions"]["owned"]).iter();
+        kinds.extend(written.filter(|entry| entry["group"] == group && entry["version"] == version).cloned());
+    }
+    kinds
+}

@@ -1,0 +1,169 @@
+//! Taking over from a published bundle: everything that its manifests do not hold.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use super::text::Outline;
+use crate::error::{Error, Result};
+use crate::generate::files::SCORECARD_FILE;
+use crate::generate::namespace::TARGET_NAMESPACES;
+use crate::generate::{csv, edit, serving};
+use crate::model::bundle::key;
+use crate::model::csv::SKIP_RANGE;
+use crate::model::kinds::RBAC;
+use crate::model::{Bundle, Csv, File};
+use crate::rules::generation::losses::{CRD_V1BETA1, SECRET_DATA};
+use crate::rules::generation::serving::CERTIFICATE_PATH;
+use crate::yaml::{self, Node};
+
+const BASE_FILE: &str = "csv.yaml";
+const SCORECARD_COPY: &str = "scorecard.yaml";
+
+/// What a new release must share with an earlier one for clusters to upgrade to it.
+pub fn continuity(bundle: &Bundle, package: &str, outline: &mut Outline) {
+    let channels = bundle.channels();
+    if !channels.is_empty() {
+        outline.set("channels", json!(channels));
+    }
+    outline.set("defaultChannel", json!(bundle.default_channel().filter(|default| Some(default) != channels.first())));
+    outline.set(
+        "openshiftVersions",
+        json!(bundle.annotation(key::OPENSHIFT_VERSIONS).filter(|range| !range.is_empty()).map(Node::text)),
+    );
+    let Some(csv) = bundle.csv() else { return };
+    let modes: Vec<&str> = csv.supported_modes().collect();
+    if !modes.is_empty() && modes != ["AllNamespaces"] {
+        outline.set_with_comment(
+            "installModes",
+            json!(modes),
+            "As published. Dropping a mode fails the upgrade where it is in use.",
+        );
+    }
+    let pattern =
+        with_version_variable(csv.name(), bundle).filter(|pattern| *pattern != format!("{package}.v{{{{ version }}}}"));
+    if let Some(pattern) = pattern {
+        outline.set_inner("csv", "name", pattern);
+    }
+}
+
+fn with_version_variable(text: &str, bundle: &Bundle) -> Option<String> {
+    let version = bundle.version()?.to_string();
+    let (before, after) = text.rsplit_once(&version).or_else(|| text.rsplit_once(&version.replace('+', "-")))?;
+    Some(format!("{before}{{{{ version }}}}{after}"))
+}
+
+pub fn everything(bundle: &Bundle, outline: &mut Outline, files: &mut BTreeMap<String, String>) -> Result<()> {
+    let csv = bundle.csv().ok_or_else(|| {
+        Error::new("the bundle has no CSV to adopt").at(bundle).with_help("`olmkit validate` shows what is wrong")
+    })?;
+    files.insert(BASE_FILE.to_owned(), yaml::to_string(&base(csv)));
+    outline.set_inner("csv", "base", BASE_FILE);
+    images(bundle, csv, outline);
+    if csv.annotations().get(SKIP_RANGE).is_set() {
+        outline.set_inner("upgrade", "skipRange", true);
+    }
+
+    let variables = csv
+        .deployments()
+        .flat_map(|deployment| deployment.containers())
+        .flat_map(|container| container.get("env").items());
+    let watching = variables.filter(|variable| variable.at("valueFrom.fieldRef.fieldPath").str() == TARGET_NAMESPACES);
+    let watching: BTreeSet<&str> = watching.map(|variable| variable.get("name").str()).collect();
+    outline.set("watchNamespaceVariables", json!(watching));
+    let automatic = json!({"labels": false, "namespace": false, "descriptors": false, "certificateVolumes": false});
+    outline.set_with_comment(
+        "automatic",
+        automatic,
+        "Off, so that the first bundle equals the published one. Remove a line to turn it on.",
+    );
+
+    let roles = bundle.objects().filter(|object| object.group() == RBAC && object.kind().ends_with("Role"));
+    let is_bound = |name: &str| bundle.objects().any(|binding| binding.at("roleRef.name").str() == name);
+    outline
+        .set("keepRoles", json!(roles.map(|role| role.name()).filter(|name| !is_bound(name)).collect::<BTreeSet<_>>()));
+    outline.set("networkPolicies", json!(bundle.of_kind("NetworkPolicy").next().map(|_| true)));
+    outline.set("accept", Some(as_published(bundle, csv)).filter(|entries| !entries.is_empty()));
+    for section in ["dependencies", "properties"] {
+        let entry = |entry: Node<'_>| json!({"type": entry.get("type").text(), "value": entry.get("value").to_json()});
+        outline.set(section, bundle.metadata(section).map(|entries| Value::from_iter(entries.items().map(entry))));
+    }
+    for (name, value) in bundle.metadata("annotations").into_iter().flat_map(Node::entries) {
+        // The others are derived, or say which tool built the bundle.
+        if !name.starts_with("operators.operatorframework.io.") && name != key::OPENSHIFT_VERSIONS {
+            outline.set_inner("annotations", name, value.text());
+        }
+    }
+    if let Some(scorecard) =
+        bundle.file(SCORECARD_FILE).and_then(File::root).filter(|root| root.get("kind").str() == "Configuration")
+    {
+        files.insert(SCORECARD_COPY.to_owned(), yaml::to_string(&scorecard.to_json()));
+        outline.set("scorecard", SCORECARD_COPY);
+    }
+    Ok(())
+}
+
+/// The CSV without what each release derives anew.
+fn base(csv: Csv<'_>) -> Value {
+    let mut base = csv::metadata_of(*csv);
+    edit::retain(&mut base, "spec", |key, _| {
+        !matches!(key, "replaces" | "skips" | "relatedImages" | "webhookdefinitions" | "installModes" | "release")
+    });
+    edit::remove(&mut base, "/metadata", "name");
+    if let Some(metadata) = base.get_mut("metadata") {
+        edit::retain(metadata, "annotations", |key, _| {
+            !matches!(key, SKIP_RANGE | "createdAt" | "containerImage" | "olm.substitutesFor")
+        });
+    }
+    base
+}
+
+/// Images that the Deployments hold follow the manifests. The others are carried over, with their version as a variable.
+fn images(bundle: &Bundle, csv: Csv<'_>, outline: &mut Outline) {
+    let templated = |image: &str| {
+        with_version_variable(image, bundle).filter(|_| !image.contains(['@', '+'])).unwrap_or_else(|| image.to_owned())
+    };
+    let shown = csv.annotations().get("containerImage").str();
+    let main = csv.deployments().find(|deployment| {
+        csv::main_container(deployment.pod()).is_some_and(|container| container.get("image").str() == shown)
+    });
+    match main {
+        Some(deployment) if csv.deployments().count() > 1 => {
+            outline.set_inner("csv", "mainDeployment", deployment.name())
+        }
+        None if !shown.is_empty() => {
+            outline.set_inner("csv", "annotations", json!({"containerImage": templated(shown)}))
+        }
+        _ => {}
+    }
+    let mut found = BTreeSet::from([""]);
+    for container in csv.deployments().flat_map(|deployment| deployment.containers()) {
+        let related =
+            container.get("env").items().filter(|variable| variable.get("name").str().starts_with("RELATED_IMAGE_"));
+        found.extend(related.map(|variable| variable.get("value").str()).chain([container.get("image").str()]));
+    }
+    let listed = csv.spec().get("relatedImages").items().filter(|entry| !found.contains(entry.get("image").str()));
+    let listed: Vec<Value> = listed
+        .map(|entry| json!({"name": entry.get("name").text(), "image": templated(entry.get("image").str())}))
+        .collect();
+    if !listed.is_empty() {
+        outline.set_inner("images", "related", listed);
+    }
+}
+
+/// Stops that the published bundle shows the maintainer to have passed already.
+fn as_published(bundle: &Bundle, csv: Csv<'_>) -> Vec<Value> {
+    let entry = |rule: &str, kind: &str, name: &str| json!({"rule": rule, "target": {"kind": kind, "name": name}, "reason": format!("as published in {}", bundle.label())});
+    let secrets = bundle
+        .of_kind("Secret")
+        .filter(|secret| !secret.get("data").is_empty() || !secret.get("stringData").is_empty());
+    let served = csv.webhooks().items().chain(csv.spec().at("apiservicedefinitions.owned").items());
+    let names: BTreeSet<&str> = served.map(|definition| definition.get("deploymentName").str()).collect();
+    let doubtful = csv
+        .deployments()
+        .filter(|deployment| names.contains(deployment.name()) && serving::reads_elsewhere(*deployment));
+    (secrets.map(|secret| entry(SECRET_DATA.id, "Secret", secret.name())))
+        .chain(doubtful.map(|deployment| entry(CERTIFICATE_PATH.id, "Deployment", deployment.name())))
+        .chain(bundle.crds().filter(|crd| crd.is_v1beta1()).map(|crd| entry(CRD_V1BETA1.id, crd.kind(), crd.name())))
+        .collect()
+}

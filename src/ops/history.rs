@@ -1,0 +1,35 @@
+//! Earlier releases that are not folders of the package.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use crate::config::Config;
+use crate::error::Result;
+use crate::load::{Store, discover, folder, image};
+use crate::model::{Bundle, Package};
+
+/// Adds those of `previous` and of the configuration. A version that the package has stays as it is.
+pub fn add(package: &mut Package, config: &Config, previous: &[PathBuf], store: &Store) -> Result<()> {
+    let mut earlier = Vec::new();
+    for path in previous {
+        earlier.extend(bundles(path, store)?);
+    }
+    for (entry, place) in config.settings.previous.iter().zip(config.node().get("previous").items()) {
+        let beside = package.dir.join(entry);
+        let path = if beside.exists() || !image::looks_like_reference(entry) { &beside } else { Path::new(entry) };
+        earlier.extend(bundles(path, store).map_err(|error| error.at(place))?);
+    }
+    package.extend(earlier);
+    Ok(())
+}
+
+/// The bundles of an image, a bundle folder or a package.
+fn bundles(path: &Path, store: &Store) -> Result<Vec<Bundle>> {
+    if let Some(reference) = path.to_str().filter(|text| image::looks_like_reference(text)) {
+        return Ok(vec![image::bundle(reference, store)?]);
+    }
+    let dirs: Vec<PathBuf> =
+        discover::packages(&[path.to_owned()])?.into_iter().flat_map(|found| found.asked).collect();
+    Ok(dirs.par_iter().map(|dir| folder::bundle(dir, store)).collect())
+}
