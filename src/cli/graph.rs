@@ -1,10 +1,34 @@
 //! `olmkit graph`.
 
-use super::output::Outcome;
+use std::path::PathBuf;
 
+use olmkit::internal::graph::{GraphFormat, GraphOptions, graph};
+
+use super::output::{self, Outcome};
+
+/// Show a package's upgrade graph, with the edges that fail
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  olmkit graph bundles/kettle --from 0.1.0")]
+pub struct Args {
+    /// A package, or one of its bundles
+    #[arg(value_name = "DIR")]
+    dir: PathBuf,
+    /// Show the route of a cluster that was installed at this release, and where it sticks
+    #[arg(long, value_name = "VERSION")]
+    from: Option<String>,
+    /// The channel that this cluster follows [default: one that has the release]
+    #[arg(long, value_name = "NAME", requires = "from")]
+    channel: Option<String>,
+    /// An earlier release or a package of them, beside those in DIR
+    #[arg(long, value_name = "PATH")]
+    previous: Vec<PathBuf>,
+    /// How to write the graph
+    #[arg(long, value_enum, default_value = "text")]
+    format: GraphFormat,
+}
 
-pub fn run(_: Args) -> olmkit::Result<Outcome> {
-    todo!()
+pub fn run(args: Args) -> olmkit::Result<Outcome> {
+    let Args { dir, from, channel, previous, format } = args;
+    let picture = graph(&GraphOptions { dir, previous, from, channel, format })?;
+    Ok(output::print(|out| picture.write(out)))
 }

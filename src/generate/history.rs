@@ -166,7 +166,7 @@ impl<'a> History<'a> {
             // Here a channel takes in whatever `replaces` leads through, even from another channel.
             Mode::Replaces => {
                 replaced = replaced.max(self.floor.unwrap_or_default());
-                let before = |&it: &usize| self.graph.find(&self.graph.declared[it].replaces.as_ref()?.text);
+                let before = |&it: &usize| self.graph.replaced_by(&self.graph.declared[it]);
                 for on_chain in std::iter::successors(Some(replaced), before).take(self.graph.declared.len()) {
                     stale.remove(&on_chain);
                 }

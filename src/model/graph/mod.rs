@@ -95,6 +95,11 @@ impl<'a> Graph<'a> {
         self.by_name.get(name).copied()
     }
 
+    /// The release that `entry` replaces.
+    pub fn replaced_by(&self, entry: &Entry) -> Option<usize> {
+        self.find(&entry.replaces.as_ref()?.text)
+    }
+
     /// The release to compare this one with: the one that it replaces, else the newest that leads to it, else the
     /// one before it.
     pub fn predecessor(&self, release: usize) -> Option<usize> {
@@ -157,6 +162,14 @@ impl<'a> Graph<'a> {
         if self.mode == Mode::Templates {
             self.connect_unlisted(&mut edges);
         }
+        if matches!(self.mode, Mode::Semver | Mode::SemverSkipPatch) {
+            // Order by version says nothing of the way into a channel, so there the CSV's word is taken.
+            for (release, entry) in self.declared.iter().enumerate() {
+                if let Some(from) = self.replaced_by(entry).filter(|_| edges.predecessors(release).is_clear()) {
+                    edges.add(from, release, Via::Assumed);
+                }
+            }
+        }
         let folder = |release: usize| self.bundle(release).dir.parent();
         for release in 1..self.declared.len() {
             // History from elsewhere was named as leading to the package's own releases.
@@ -177,8 +190,7 @@ impl<'a> Graph<'a> {
                 let entries = if announced.is_empty() { std::slice::from_ref(declared) } else { &announced };
                 entries.iter().for_each(|entry| self.add(entry, edges));
             } else if edges.predecessors(release).is_clear() {
-                let replaced = declared.replaces.as_ref().and_then(|link| self.find(&link.text));
-                if let Some(pruned) = replaced.filter(|&from| self.unlisted.contains(from)) {
+                if let Some(pruned) = self.replaced_by(declared).filter(|&from| self.unlisted.contains(from)) {
                     edges.add(pruned, release, Via::Assumed);
                 }
             }

@@ -164,7 +164,7 @@ fn check_reach(judge: &mut Judge<'_>, channel: &Channel, shape: &Shape, head: &E
                 .severity(Severity::Warning);
         }
     };
-    report(&STRANDED, &dropped, "loses, as its head does not reach them by `replaces` or `skips`,");
+    report(&STRANDED, &dropped, "drops what its head does not reach by `replaces` or `skips`:");
     report(&NO_UPGRADE_PATH, &stuck, "offers no upgrade from");
 }
 

@@ -6,6 +6,7 @@
 pub mod crd;
 pub mod csv;
 pub mod objects;
+mod permissions;
 pub mod removal;
 pub mod schema;
 pub mod stored;
@@ -28,6 +29,7 @@ pub const GROUPS: &[Group] = &[
     crd::GROUP,
     csv::GROUP,
     objects::GROUP,
+    permissions::GROUP,
     removal::GROUP,
     schema::GROUP,
 ];
@@ -137,6 +139,7 @@ impl Upgrades<'_> {
             let step = Step { old: self.graph.bundle(from), new: self.graph.bundle(release) };
             crd::check_step(step, &mut findings);
             csv::check_step(step, self.for_v1, &mut findings);
+            permissions::check_step(step, &mut findings);
             removal::check_step(step, &mut findings);
         }
         let mut seen = HashSet::default();
@@ -154,7 +157,7 @@ impl Upgrades<'_> {
 }
 
 /// A few releases by name, or many by their number and their ends.
-pub(super) fn describe(graph: &Graph<'_>, releases: &Releases) -> String {
+pub fn describe(graph: &Graph<'_>, releases: &Releases) -> String {
     let label = |release: usize| graph.bundle(release).label();
     match (releases.count_ones(..), releases.minimum().zip(releases.maximum())) {
         (count @ 5.., Some((oldest, newest))) => {
