@@ -13,7 +13,7 @@ const STORED: &str = "upgrade-stored-version-removed";
 const SELECTOR: &str = "upgrade-deployment-selector-changed";
 const ROLE_REF: &str = "upgrade-role-ref-changed";
 
-/// The numbers that name earlier releases are taken modulo the release's own.
+/// An earlier release is named by how many lie between, modulo the number that there are.
 #[derive(Clone, Debug)]
 struct Release {
     /// The storage version, and which others are listed.
@@ -69,10 +69,7 @@ impl Release {
 
     /// What it replaces, what it skips, and the ends of its range.
     fn edges(&self, index: usize) -> (Option<usize>, Option<usize>, Option<(usize, usize)>) {
-        let back = |steps: usize| Some(index - 1 - steps.checked_rem(index)?).filter(|_| index > 0);
-        if index == 0 {
-            return (None, None, None);
-        }
+        let back = |steps: usize| steps.checked_rem(index).map(|steps| index - 1 - steps);
         (self.replaces.and_then(back), self.skips.and_then(back), self.range.and_then(|(a, b)| back(a).zip(back(b))))
     }
 
@@ -132,7 +129,7 @@ struct Outcome {
 /// Installs a release, and then each of its successors on a copy of the cluster.
 fn walk(releases: &[Release], mut cluster: Cluster, from: usize, to: usize, outcome: &mut Outcome) {
     let release = &releases[to];
-    let mut block = |rule: &str| drop(outcome.blocked.insert((version(from), version(to), rule.to_owned())));
+    let mut block = |rule: &str| outcome.blocked.insert((version(from), version(to), rule.to_owned()));
     if let Some((listed, (storage, _))) = release.listed().zip(release.crd) {
         for (api, &source) in
             cluster.stored.iter().filter(|(api, _)| cluster.listed.contains(api) && !listed.contains(api))
