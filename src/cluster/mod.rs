@@ -1,1 +1,16 @@
-//! The only code that talks to a cluster.
+//! The only code that talks to a cluster. Objects stay raw JSON, since a typed client drops what it does not know.
+
+mod client;
+mod defaults;
+mod discovery;
+mod installed;
+mod kubeconfig;
+mod paging;
+mod path;
+pub mod storage;
+mod survey;
+
+pub use client::{Client, Failure};
+pub use installed::installed;
+pub use kubeconfig::Target;
+pub use survey::facts;

@@ -1,5 +1,62 @@
-//! What only a live cluster shows.
+//! What only a live cluster shows: pure functions of a bundle and the [`Facts`] read for it.
+//!
+//! Whatever these checks record as not checked matters to the verdict.
 
-use super::Group;
+pub mod existing;
+pub mod facts;
+pub mod migration;
+pub mod operators;
+mod replaced;
+pub mod requirements;
+pub mod tally;
 
-pub const GROUPS: &[Group] = &[];
+use std::collections::BTreeSet;
+
+use semver::Version;
+
+use super::bundle::{references, requirements as offline};
+use super::{Check, Group, csv, graph, policy, subjects};
+use crate::model::Bundle;
+use crate::model::finding::Findings;
+use crate::model::rule::Rule;
+use facts::{Address, Facts};
+use operators::Olm;
+
+pub const GROUPS: &[Group] = &[existing::GROUP, requirements::GROUP, operators::GROUP, migration::GROUP];
+
+/// The single objects that [`check`] looks up.
+pub fn wanted(bundle: &Bundle, olm: &Olm, namespace: &str) -> BTreeSet<Address> {
+    replaced::addresses(bundle, namespace)
+        .chain(requirements::referenced(bundle, namespace))
+        .chain(operators::condition(bundle, olm, namespace))
+        .collect()
+}
+
+pub fn check(bundle: &Bundle, facts: &Facts) -> Findings {
+    let mut findings = Findings::default();
+    for check in [replaced::check, existing::check, requirements::check, operators::check] {
+        check(bundle, facts, &mut findings);
+    }
+    findings
+}
+
+/// Whether [`check`] decides what this offline rule can only warn of, or the rule needs the package's other releases.
+pub fn supersedes(rule: &Rule) -> bool {
+    let open = [
+        &offline::DEPENDENCY,
+        &offline::NATIVE_API,
+        &offline::KIND_EXTERNAL,
+        &csv::kube_version::TOO_HIGH,
+        // With the install namespace known, a subject is either right or an error.
+        &subjects::SUBJECT_PINNED,
+        &policy::ALLOW_UNUSED,
+    ];
+    let of_history = graph::GROUPS.iter().filter(|group| !matches!(group.check, Check::Bundle(_) | Check::Object(_)));
+    let of_history = of_history.flat_map(|group| group.rules);
+    open.iter().chain(references::GROUP.rules).chain(of_history).any(|open| open.id == rule.id)
+}
+
+/// A Kubernetes version as OLM compares it: without a leading `v`, or what follows the patch number.
+pub fn release(text: &str) -> Option<Version> {
+    Version::parse(text.strip_prefix('v').unwrap_or(text).split(['-', '+']).next()?).ok()
+}

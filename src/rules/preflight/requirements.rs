@@ -1,0 +1,217 @@
+//! What the bundle asks of the cluster: a version, APIs, other operators, and objects that it refers to.
+
+use std::collections::BTreeSet;
+
+use super::facts::{Address, Api, Facts, known};
+use super::operators::{Operator, listed_apis};
+use crate::model::finding::Findings;
+use crate::model::range::Range;
+use crate::model::rule::Severity;
+use crate::model::{Bundle, Object, kinds};
+use crate::rules::bundle::references::{self, Reference};
+use crate::rules::bundle::requirements::{self, DEPENDENCY, Need, Requirement};
+use crate::rules::upgrade::csv::MIN_KUBE_VERSION_RAISED;
+use crate::rules::{Check, Group};
+use crate::yaml::Node;
+
+rules! {
+    KIND_NOT_SERVED: "upgrade-kind-not-served", Preflight, Error,
+        "The cluster does not serve the kind and version of one of the bundle's objects.",
+        "The InstallPlan fails at that object, after it has updated the CRDs.",
+        "install what serves it first, use a version that is served, or drop the object";
+    NATIVE_API_MISSING: "upgrade-native-api-missing", Preflight, Error,
+        "The cluster does not serve an API in the CSV's `nativeAPIs`.",
+        "OLM never installs a provider for a native API, so the CSV stays pending.",
+        "install what serves it first, or remove the entry";
+}
+
+pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
+
+/// What the catalogs that serve the install namespace hold.
+#[derive(Default)]
+pub struct Offers {
+    packages: BTreeSet<String>,
+    /// Groups and kinds. Only the head of each channel is listed, and an older release may have another version.
+    kinds: BTreeSet<(String, String)>,
+}
+
+impl Offers {
+    pub fn add(&mut self, package_manifest: Object<'_>) {
+        self.packages.insert(package_manifest.name().to_owned());
+        for channel in package_manifest.at("status.channels").items() {
+            let owned = listed_apis(channel.get("currentCSVDesc"), "owned");
+            self.kinds.extend(owned.map(|(api, _)| (api.group, api.kind)));
+        }
+    }
+
+    /// Until the package itself is in a catalog, the one that brings it may bring the provider too.
+    fn rule_out(&self, need: &Need, package: &str) -> bool {
+        self.packages.contains(package)
+            && match need {
+                Need::Api { group, kind, .. } => !self.kinds.contains(&(group.clone(), kind.clone())),
+                Need::Package { name, .. } => !self.packages.contains(name),
+                Need::Constraint => false,
+            }
+    }
+}
+
+fn native_apis(bundle: &Bundle) -> impl Iterator<Item = (Api, Node<'_>)> {
+    let entries = bundle.csv().into_iter().flat_map(|csv| csv.spec().get("nativeAPIs").items());
+    entries
+        .map(|entry| (Api::new(entry.get("group").str(), entry.get("version").str(), entry.get("kind").str()), entry))
+}
+
+fn api_of(need: &Need) -> Option<Api> {
+    if let Need::Api { group, version, kind } = need { Some(Api::new(group, version, kind)) } else { None }
+}
+
+/// The API groups that any check asks about.
+pub fn groups(bundle: &Bundle) -> BTreeSet<String> {
+    let required =
+        requirements::of(bundle).into_iter().filter_map(|requirement| Some(api_of(&requirement.need)?.group));
+    let shipped = bundle.objects().map(Object::group).chain(bundle.crds().map(|crd| crd.api_group()));
+    shipped.map(str::to_owned).chain(native_apis(bundle).map(|(api, _)| api.group)).chain(required).collect()
+}
+
+pub fn referenced(bundle: &Bundle, namespace: &str) -> Vec<Address> {
+    outside(bundle, namespace).iter().map(|reference| address(reference, namespace)).collect()
+}
+
+/// Offline, a role named `system:…` is taken to be built in; here that can be seen. OpenShift's own are left out,
+/// since a binding to one is harmless on other clusters.
+fn outside<'a>(bundle: &'a Bundle, namespace: &str) -> Vec<Reference<'a>> {
+    let built_in = bundle.objects().filter_map(|binding| {
+        let (kind, node) = ("ClusterRole", binding.at("roleRef.name"));
+        let name = node.str();
+        let is_open = name.starts_with("system:") && !name.starts_with("system:openshift:");
+        (is_open && binding.at("roleRef.kind").str() == kind && bundle.find(kind, name).is_none()).then(|| Reference {
+            rule: &references::ROLE_MISSING,
+            kind,
+            name,
+            namespace: None,
+            node,
+            referrer: binding.to_string(),
+        })
+    });
+    references::outside(bundle, Some(namespace)).into_iter().chain(built_in).collect()
+}
+
+fn address(reference: &Reference<'_>, namespace: &str) -> Address {
+    Address::new(reference.kind, reference.namespace.unwrap_or(namespace), reference.name)
+}
+
+pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
+    check_version(bundle, facts, findings);
+    let required = requirements::of(bundle);
+    // OLM installs the provider of a required API first, so that one is judged as a requirement.
+    let is_missing = |api: &Api, findings: &mut Findings| {
+        required.iter().all(|requirement| api_of(&requirement.need).as_ref() != Some(api))
+            && is_served(api, bundle, facts, findings) == Some(false)
+    };
+    for object in
+        bundle.objects().filter(|object| object.as_csv().is_none() && kinds::supported(object.kind()).is_some())
+    {
+        let api = Api::new(object.group(), object.version(), object.kind());
+        if is_missing(&api, findings) {
+            findings.add(
+                &KIND_NOT_SERVED,
+                object.get("apiVersion"),
+                format!("the cluster does not serve {api}, so {object} cannot be created"),
+            );
+        }
+    }
+    for (api, entry) in native_apis(bundle) {
+        if is_missing(&api, findings) {
+            findings.add(&NATIVE_API_MISSING, entry, format!("the cluster does not serve the native API {api}"));
+        }
+    }
+    for requirement in unmet(bundle, facts, findings) {
+        report_unmet(&requirement, bundle, facts, findings);
+    }
+    for reference in outside(bundle, &facts.namespace) {
+        check_reference(&reference, bundle, facts, findings);
+    }
+}
+
+fn check_version(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
+    let Some(node) = bundle.csv().map(|csv| csv.spec().get("minKubeVersion")) else { return };
+    // One that does not parse is an offline error.
+    let Some(least) = super::release(node.str()) else { return };
+    if let Some(server) = known(&facts.version, "`minKubeVersion`", findings).filter(|server| **server < least) {
+        findings
+            .add(&MIN_KUBE_VERSION_RAISED, node, format!("`minKubeVersion` is {least}, and the cluster runs {server}"))
+            .severity(Severity::Error)
+            .note("OLM updates the CRDs first, and then leaves the CSV pending")
+            .help("upgrade the cluster first, or lower `minKubeVersion`");
+    }
+}
+
+/// Whether `api` will be served once the bundle's own CRDs are applied; `None` if that is unknown.
+fn is_served(api: &Api, bundle: &Bundle, facts: &Facts, findings: &mut Findings) -> Option<bool> {
+    match bundle.crds().find(|crd| crd.api_group() == api.group && crd.api_kind() == api.kind) {
+        Some(crd) => Some(crd.find_version(&api.version).is_some_and(|version| version.served)),
+        None => known(&facts.apis.serves(api), format_args!("whether the cluster serves {api}"), findings).copied(),
+    }
+}
+
+/// The requirements that nothing on the cluster meets yet.
+pub fn unmet(bundle: &Bundle, facts: &Facts, findings: &mut Findings) -> Vec<Requirement> {
+    // The resolver looks for providers among the CSVs of the install namespace only.
+    let mut neighbours: Vec<&Operator> = facts.olm.others(bundle, &facts.namespace);
+    neighbours.retain(|operator| operator.namespace == facts.namespace);
+    let mut is_met = |need: &Need| match need {
+        Need::Api { group, version, kind } => {
+            let api = Api::new(group, version, kind);
+            let is_own = bundle.crds().any(|crd| crd.api_group() == group && crd.api_kind() == kind);
+            let has_provider =
+                is_own || !facts.olm.is_installed() || neighbours.iter().any(|other| other.owned.contains(&api));
+            has_provider && is_served(&api, bundle, facts, findings) == Some(true)
+        }
+        Need::Package { name, range } => Range::parse(range).is_ok_and(|range| {
+            let fits = |other: &&Operator| other.version.as_ref().is_some_and(|version| range.contains(version));
+            neighbours.iter().copied().filter(fits).any(|other| facts.olm.is_from(other, name))
+        }),
+        Need::Constraint => false,
+    };
+    requirements::of(bundle).into_iter().filter(|requirement| !is_met(&requirement.need)).collect()
+}
+
+fn report_unmet(requirement: &Requirement, bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
+    let needed = &requirement.need;
+    if *needed == Need::Constraint {
+        let message = format!("the bundle requires {needed}, which only OLM's resolver can judge");
+        findings.add(&DEPENDENCY, &requirement.location, message);
+        return;
+    }
+    let lacking = format!("the bundle requires {needed}, which no operator in `{}` provides", facts.namespace);
+    let note = match &facts.catalogs {
+        Some(Ok(offers)) if offers.rule_out(&requirement.need, bundle.package()) && facts.olm.operators.is_ok() => {
+            findings
+                .add(&DEPENDENCY, &requirement.location, format!("{lacking} and no catalog offers"))
+                .severity(Severity::Error)
+                .note("the Subscription reports `ResolutionFailed`, and no InstallPlan is made");
+            return;
+        }
+        Some(Err(why)) => format!("OLM may still fetch a provider from a catalog; those could not be read: {why}"),
+        _ => "OLM may still fetch a provider from a catalog".to_owned(),
+    };
+    findings.add(&DEPENDENCY, &requirement.location, lacking).note(note);
+}
+
+fn check_reference(reference: &Reference<'_>, bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
+    let address = address(reference, &facts.namespace);
+    let installed = facts.olm.installed(bundle, &facts.namespace).filter(|old| old.name != bundle.name());
+    let goes_with_old = |object: Object<'_>| {
+        let owners = object.at("metadata.ownerReferences");
+        let is_old = |owner: Node<'_>| installed.is_some_and(|old| owner.get("name").str() == old.name);
+        !owners.is_empty() && owners.items().all(is_old)
+    };
+    let fate = match facts.lookup(&address, findings) {
+        Some(None) => "neither the bundle nor the cluster has",
+        Some(Some(object)) if goes_with_old(object) => "is deleted together with the installed release",
+        _ => return,
+    };
+    findings
+        .add(reference.rule, reference.node, format!("{} refers to {address}, which {fate}", reference.referrer))
+        .severity(Severity::Error);
+}

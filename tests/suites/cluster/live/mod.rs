@@ -1,0 +1,182 @@
+//! `preflight`, `diff --live` and `migrate` on a real API server, under exactly the roles in docs/clusters.md.
+
+mod cases;
+mod faults;
+mod flux;
+mod migrate;
+mod proxy;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::services::cluster::Cluster;
+use crate::support::{Run, Sandbox, documents, items, repository, text, tree};
+
+const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+
+#[test]
+fn migrations_lose_nothing() {
+    let cluster = Cluster::start();
+    flux::story(&cluster);
+    migrate::all(&cluster);
+}
+
+#[test]
+fn the_cluster_decides_what_offline_checks_leave_open() {
+    let cluster = Cluster::start();
+    cases::all(&cluster);
+    faults::all(&cluster);
+}
+
+fn yaml(source: &str) -> Value {
+    documents(source).remove(0)
+}
+
+#[track_caller]
+fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !holds() {
+        assert!(Instant::now() < deadline, "it never came true that {what}");
+        thread::sleep(Duration::from_millis(50));
+    }
+}
+
+/// Gives `user` the documented role `name` and nothing else, with `crds` in the place of the example's CRD.
+fn grant(cluster: &Cluster, user: &str, name: &str, crds: &[&str]) {
+    let page = fs::read_to_string(repository().join("docs/clusters.md")).unwrap();
+    let blocks = page.split("```yaml\n").skip(1).map(|rest| yaml(rest.split("```").next().unwrap()));
+    let mut role = blocks.into_iter().find(|block| block["metadata"]["name"] == name).unwrap();
+    let (plurals, groups): (Vec<_>, Vec<_>) = crds.iter().map(|crd| crd.split_once('.').unwrap()).unzip();
+    role["metadata"]["name"] = json!(user);
+    for rule in role["rules"].as_array_mut().unwrap() {
+        if rule["apiGroups"] == json!(["kettle.example.com"]) {
+            (rule["apiGroups"], rule["resources"]) = (json!(groups), json!(plurals));
+        } else if !rule["resourceNames"].is_null() {
+            rule["resourceNames"] = json!(crds);
+        }
+    }
+    cluster.apply(&role, "").unwrap();
+    let binding = json!({
+        "apiVersion": role["apiVersion"], "kind": "ClusterRoleBinding", "metadata": {"name": user},
+        "roleRef": {"kind": "ClusterRole", "name": user}, "subjects": [{"kind": "User", "name": user}],
+    });
+    cluster.apply(&binding, "").unwrap();
+    let review = json!({"spec": {"namespace": "default"}});
+    let client = reqwest::blocking::Client::builder().tls_danger_accept_invalid_certs(true).no_proxy().build().unwrap();
+    eventually("the role is in force", || {
+        let url = format!("{}/apis/authorization.k8s.io/v1/selfsubjectrulesreviews", cluster.url);
+        let request = client.post(url).bearer_auth(user).header("Content-Type", "application/json");
+        let answer = request.body(review.to_string()).send().unwrap().bytes().unwrap();
+        let held = serde_json::from_slice::<Value>(&answer).unwrap()["status"]["resourceRules"].take();
+        items(&role["rules"]).iter().all(|rule| items(&held).contains(rule))
+    });
+}
+
+fn manifests(bundle: impl AsRef<Path>) -> Vec<Value> {
+    let files = tree(&bundle.as_ref().join("manifests"));
+    files.iter().map(|(_, bytes)| yaml(std::str::from_utf8(bytes).unwrap())).collect()
+}
+
+fn crds(bundle: impl AsRef<Path>) -> Vec<Value> {
+    manifests(bundle).into_iter().filter(|object| object["kind"] == "CustomResourceDefinition").collect()
+}
+
+fn name(object: &Value) -> &str {
+    text(&object["metadata"]["name"])
+}
+
+/// Applies a CRD, and waits until clients can discover it.
+fn define(cluster: &Cluster, crd: &Value) {
+    cluster.apply(crd, "").unwrap();
+    let spec = &crd["spec"];
+    for version in items(&spec["versions"]).iter().filter(|version| version["served"] == true) {
+        let api_version = format!("{}/{}", text(&spec["group"]), text(&version["name"]));
+        let example = json!({"apiVersion": api_version, "kind": spec["names"]["kind"]});
+        eventually("the CRD is served", || cluster.collection(&example, "default").is_ok());
+    }
+}
+
+/// A CRD whose versions keep any field.
+fn open_crd(group: &str, kind: &str, versions: &[&str]) -> Value {
+    let plural = format!("{}s", kind.to_lowercase());
+    let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+    let version =
+        |name: &&str| json!({"name": name, "served": true, "storage": *name == versions[0], "schema": schema});
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+        "metadata": {"name": format!("{plural}.{group}")},
+        "spec": {
+            "group": group, "names": {"kind": kind, "plural": plural}, "scope": "Namespaced",
+            "versions": versions.iter().map(version).collect::<Vec<_>>(),
+        },
+    })
+}
+
+/// Applies what OLM would: the manifests and the CSV's Deployments.
+fn install(cluster: &Cluster, bundle: impl AsRef<Path>, namespace: &str) {
+    for object in manifests(bundle) {
+        match text(&object["kind"]) {
+            "CustomResourceDefinition" => define(cluster, &object),
+            "ClusterServiceVersion" => {
+                for entry in items(&object["spec"]["install"]["spec"]["deployments"]) {
+                    let deployment = json!({
+                        "apiVersion": "apps/v1", "kind": "Deployment",
+                        "metadata": {"name": entry["name"]}, "spec": entry["spec"],
+                    });
+                    cluster.apply(&deployment, namespace).unwrap();
+                }
+            }
+            _ => drop(cluster.apply(&object, namespace).unwrap()),
+        }
+    }
+}
+
+#[track_caller]
+fn patch(cluster: &Cluster, path: &str, patch: &Value) {
+    let (status, answer) = cluster.request(Method::PATCH, path, patch);
+    assert_eq!(status, 200, "{answer}");
+}
+
+#[track_caller]
+fn delete(cluster: &Cluster, object: &Value, namespace: &str) {
+    let path = format!("{}/{}", cluster.collection(object, namespace).unwrap(), name(object));
+    assert!(cluster.request(Method::DELETE, &path, &Value::Null).0 < 300);
+    eventually("it is deleted", || cluster.request(Method::GET, &path, &Value::Null).0 == 404);
+}
+
+fn stored_versions(cluster: &Cluster, crd: &str) -> Value {
+    cluster.get(&format!("{CRDS}/{crd}"))["status"]["storedVersions"].take()
+}
+
+/// A CRD's objects as etcd holds them, which no API shows.
+fn in_etcd(cluster: &Cluster, crd: &str) -> Vec<Value> {
+    let (plural, group) = crd.split_once('.').unwrap();
+    let prefix = format!("/registry/{group}/{plural}/");
+    let args =
+        ["--endpoints", &cluster.etcd_url, "--command-timeout=60s", "get", "--prefix", "--print-value-only", &prefix];
+    let run = Run::of(Sandbox::new().program("etcdctl").args(args)).exits(0);
+    serde_json::Deserializer::from_str(&run.stdout).into_iter().map(Result::unwrap).collect()
+}
+
+fn preflight(sandbox: &Sandbox, bundle: &str, namespace: &str, kubeconfig: &str) -> Run {
+    sandbox.json(&["preflight", bundle, "--namespace", namespace, "--kubeconfig", kubeconfig])
+}
+
+/// Asserts the exit code 1, and that each error is of `rule`, one with `message`.
+#[track_caller]
+fn fails_on(run: Run, rule: &str, message: &str) {
+    let run = run.exits(1);
+    let errors: Vec<_> = run.findings().into_iter().filter(|finding| finding["severity"] == "error").collect();
+    assert!(errors.iter().all(|error| error["rule"] == rule), "{}", run.stdout);
+    assert!(errors.iter().any(|error| text(&error["message"]).contains(message)), "{}", run.stdout);
+}
+
+#[track_caller]
+fn is_clean(run: Run) -> Run {
+    assert_eq!(run.findings(), [Value::Null; 0], "{}", run.stderr);
+    run.exits(0)
+}
