@@ -49,7 +49,7 @@ pub fn preflight(path: &Path, target: &Target) -> Result<Verdict> {
 }
 
 /// A package stands for its newest release.
-fn open(path: &Path) -> Result<(Bundle, Config)> {
+pub(super) fn open(path: &Path) -> Result<(Bundle, Config)> {
     let store = Store::default();
     if let Some(reference) = path.to_str().filter(|text| !path.exists() && image::looks_like_reference(text)) {
         return Ok((image::bundle(reference, &store)?, Config::default()));
@@ -65,17 +65,17 @@ fn open(path: &Path) -> Result<(Bundle, Config)> {
     Ok((newest, folder::config(&found.dir)?.unwrap_or_default()))
 }
 
-/// The bundle's own faults, less those that the cluster decides and those that are about a history.
+/// The bundle's own faults, less those that the cluster decides.
 fn offline(bundle: &Bundle, config: &Config, facts: &Facts) -> Result<Report> {
     let alone = Package::new(bundle.dir.clone(), vec![bundle.clone()], Vec::new());
     let options = Options {
         namespace: Some(facts.namespace.clone()),
         kubernetes: facts.version.clone().ok(),
+        without_history: true,
         ..Options::default()
     };
     let mut report = super::validate::check(&alone, &[true], config, &options, &|| {})?;
     report.findings.retain(|finding| !rules::preflight::supersedes(finding.rule));
-    report.not_checked.retain(|entry| !entry.why.contains("`--previous`"));
     report.allowed.retain(|(finding, _)| !rules::preflight::supersedes(finding.rule));
     Ok(report)
 }

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 use semver::Version;
 
 use super::bundle::{references, requirements as offline};
-use super::{Check, Group, csv, graph, policy, subjects};
+use super::{Group, csv, subjects};
 use crate::model::Bundle;
 use crate::model::finding::Findings;
 use crate::model::rule::Rule;
@@ -40,7 +40,7 @@ pub fn check(bundle: &Bundle, facts: &Facts) -> Findings {
     findings
 }
 
-/// Whether [`check`] decides what this offline rule can only warn of, or the rule needs the package's other releases.
+/// Whether [`check`] decides what this offline rule can only warn of.
 pub fn supersedes(rule: &Rule) -> bool {
     let open = [
         &offline::DEPENDENCY,
@@ -49,11 +49,8 @@ pub fn supersedes(rule: &Rule) -> bool {
         &csv::kube_version::TOO_HIGH,
         // With the install namespace known, a subject is either right or an error.
         &subjects::SUBJECT_PINNED,
-        &policy::ALLOW_UNUSED,
     ];
-    let of_history = graph::GROUPS.iter().filter(|group| !matches!(group.check, Check::Bundle(_) | Check::Object(_)));
-    let of_history = of_history.flat_map(|group| group.rules);
-    open.iter().chain(references::GROUP.rules).chain(of_history).any(|open| open.id == rule.id)
+    open.iter().chain(references::GROUP.rules).any(|open| open.id == rule.id)
 }
 
 /// A Kubernetes version as OLM compares it: without a leading `v`, or what follows the patch number.
