@@ -1,5 +1,6 @@
 //! `metadata/annotations.yaml`.
 
+use super::documents;
 use crate::model::Bundle;
 use crate::model::bundle::key;
 use crate::model::finding::Findings;
@@ -7,7 +8,7 @@ use crate::model::names::Grammar;
 use crate::model::openshift::Versions;
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::closest;
-use crate::yaml::Node;
+use crate::yaml::{Location, Node};
 
 rules! {
     MISSING: "annotations-missing", Default, Error,
@@ -89,9 +90,12 @@ fn read<'a>(bundle: &'a Bundle, findings: &mut Findings) -> Option<Node<'a>> {
         findings.add(&UNPARSABLE, file.location(error.span), message).help(error.help);
         return None;
     }
+    if let Some(separator) = file.and_then(documents::empty_first_document) {
+        findings.add(&MISSING, separator, "the first document ends here, so the annotations are never read").help(documents::NO_MARKER);
+    }
     let found = bundle.metadata("annotations").or_else(|| Some(file?.root()?.get("annotations")));
     let Some(annotations) = found.filter(|node| !node.is_empty()) else {
-        let at = file.map_or_else(|| bundle.into(), crate::yaml::Location::from);
+        let at = file.map_or_else(|| bundle.into(), Location::from);
         findings.add(&MISSING, at, "no file in `metadata/` has an `annotations` map");
         return None;
     };

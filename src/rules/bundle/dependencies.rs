@@ -1,6 +1,6 @@
 //! `metadata/dependencies.yaml`.
 
-use super::constraints;
+use super::{constraints, documents};
 use crate::model::Bundle;
 use crate::model::finding::Findings;
 use crate::model::range::Range;
@@ -75,6 +75,9 @@ pub fn unreadable_list(bundle: &Bundle, key: &str) -> Option<(Location, String)>
         return Some((file.location(error.span), error.message.clone()));
     }
     let root = file.root().filter(|root| !root.is_empty())?;
+    if let Some(separator) = documents::empty_first_document(file).filter(|_| !root.get(key).is_empty()) {
+        return Some((separator, "only the first document is read, and it ends at this `---`".to_owned()));
+    }
     let list = root.get(key);
     let readable = list.exists() && (list.is_seq() || !list.is_set());
     (!readable).then(|| (list.location(), format!("`{}` has no list `{key}`", file.name())))

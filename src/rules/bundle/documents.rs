@@ -33,6 +33,8 @@ rules! {
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };
 
+pub const NO_MARKER: &str = "remove this `---`, or whatever stands above it";
+
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let visible = |file: &&File| file.content().is_some() && !file.name().starts_with('.');
     for file in context.bundle.files_in("manifests").filter(visible) {
@@ -94,7 +96,7 @@ pub fn empty_first_document(file: &File) -> Option<Location> {
 pub fn report_lost(rule: &'static Rule, separator: Location, object: Object<'_>, findings: &mut Findings) {
     findings
         .add(rule, separator, format!("the first document ends here and has no kind, so {object} is never read"))
-        .help("remove this `---`, or whatever stands above it");
+        .help(NO_MARKER);
 }
 
 fn check_keys(file: &File, findings: &mut Findings) {

@@ -3,7 +3,7 @@
 use super::documents;
 use crate::model::file::Entry;
 use crate::model::finding::Findings;
-use crate::model::{Bundle, File};
+use crate::model::{Bundle, File, Object};
 use crate::rules::{BundleContext, Check, Group};
 
 rules! {
@@ -24,8 +24,9 @@ rules! {
         "What it holds is not checked, and it may not reach the bundle image.",
         "make it a regular, readable file inside the bundle";
     SUBDIRECTORY: "bundle-manifests-subdirectory", Default, Error,
-        "`manifests/` or `metadata/` holds a folder.",
-        "OLM's unpack job reads every entry of both as a file, and fails on a folder.",
+        "`manifests/` or `metadata/` holds a folder, or a CSV lies beside those folders.",
+        "OLM's unpack job reads every entry of both as a file, and fails on a folder. It ignores a CSV in the \
+         bundle's root, but validators take the folder with a CSV for the manifests, and refuse the folders in it.",
         "move its files up a level, or take it out of the bundle";
     HIDDEN_FILE: "bundle-hidden-file", Default, Warning,
         "A file in `manifests/` has a name that starts with a dot.",
@@ -73,8 +74,19 @@ fn check_entry(file: &File, findings: &mut Findings) {
         Entry::File(_) if file.is_in("manifests") && file.name().starts_with('.') => {
             findings.add(&HIDDEN_FILE, file, format!("`{name}` is a hidden file")).hub_only();
         }
+        Entry::File(_) if is_stray_csv(file) => {
+            findings
+                .add(&SUBDIRECTORY, file, format!("the CSV `{name}` is outside `manifests/`, beside the bundle's folders"))
+                .help("keep the bundle's objects in `manifests/` alone")
+                .hub_only();
+        }
         _ => {}
     }
+}
+
+fn is_stray_csv(file: &File) -> bool {
+    let mentions = || file.bytes().is_some_and(|bytes| memchr::memmem::find(bytes, b"ClusterServiceVersion").is_some());
+    !file.relative.contains('/') && mentions() && file.root().and_then(Object::new).and_then(Object::as_csv).is_some()
 }
 
 fn check_csvs(bundle: &Bundle, findings: &mut Findings) {

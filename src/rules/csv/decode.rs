@@ -42,7 +42,7 @@ fn check(csv: Csv<'_>, options: &Options, findings: &mut Findings) {
 }
 
 /// The value of `key` in any case.
-fn field<'a>(map: Node<'a>, key: &str) -> Node<'a> {
+pub fn field<'a>(map: Node<'a>, key: &str) -> Node<'a> {
     let exact = map.get(key);
     let loose = || map.entries().find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value);
     if exact.exists() { exact } else { loose().unwrap_or(exact) }

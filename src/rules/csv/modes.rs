@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::decode::field;
 use super::on_csv;
 use crate::model::Csv;
 use crate::model::csv::INSTALL_MODES;
@@ -36,6 +37,9 @@ pub const GROUP: Group = Group { rules: RULES, check: on_csv!(check) };
 
 fn check(csv: Csv<'_>, _: &Options, findings: &mut Findings) {
     let modes = csv.spec().get("installModes");
+    if !modes.exists() && field(csv.spec(), "installModes").exists() {
+        return findings.not_checked(format!("the install modes of {}", *csv), "their key is in the wrong case");
+    }
     if modes.is_empty() {
         findings.add(&MISSING, modes, "the CSV has no install modes");
         return;

@@ -41,6 +41,9 @@ rules! {
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Package(check) };
 
+/// Catalogs of earlier releases were not built from bundles.
+const FIRST_WITH_BUNDLES: Release = Release::four(6);
+
 fn check(context: &PackageContext<'_>, findings: &mut Findings) {
     let package = context.package;
     check_names(package, "package", Bundle::package, findings);
@@ -98,7 +101,7 @@ fn check_replaces(package: &Package, findings: &mut Findings) {
 fn first_uncovered(bundle: &Bundle, replaced: &Bundle) -> Option<Release> {
     let (own, theirs) = (Versions::of(bundle)?, Versions::of(replaced)?);
     let past_theirs = theirs.max.map(|max| Release { minor: max.minor.saturating_add(1), ..max });
-    let mut edges = [own.min.max(Release::FIRST)].into_iter().chain(past_theirs);
+    let mut edges = [own.min.max(FIRST_WITH_BUNDLES)].into_iter().chain(past_theirs.filter(|&release| release > FIRST_WITH_BUNDLES));
     edges.find(|&release| own.contains(release) && !theirs.contains(release))
 }
 
