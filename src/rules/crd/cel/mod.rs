@@ -1,0 +1,61 @@
+//! Compiling a CEL expression against a schema as the API server does: its syntax, its types and its cost.
+//!
+//! Where this is less exact than the server, it errs towards accepting: such a type fits everywhere, and such a
+//! cost is a lower bound. The functions are those of the newest Kubernetes.
+
+mod check;
+mod cost;
+mod declared;
+mod library;
+mod loops;
+mod syntax;
+mod types;
+
+pub use declared::Declared;
+
+use self::syntax::Parsed;
+use self::types::Type;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Rule,
+    Message,
+}
+
+pub enum Outcome {
+    Compiled(Compiled),
+    /// With the reason.
+    Refused(String),
+    /// Beyond what is safe to parse.
+    TooIntricate,
+}
+
+pub struct Compiled {
+    /// The server's estimate of the worst case of one evaluation.
+    pub cost: u64,
+    pub uses_old_self: bool,
+}
+
+/// Why `source` is not a CEL expression, if it is not.
+pub fn syntax_fault(source: &str) -> Option<String> {
+    if let Parsed::Invalid(why) = &*syntax::parse(source) { Some(why.clone()) } else { None }
+}
+
+/// Compiles `source` with `self` and `oldSelf` as `subject` declares them.
+pub fn compile(source: &str, purpose: Purpose, subject: Declared<'_>, is_old_self_optional: bool) -> Outcome {
+    let parsed = syntax::parse(source);
+    let expression = match &*parsed {
+        Parsed::Expression(expression) => expression,
+        Parsed::Invalid(why) => return Outcome::Refused(why.clone()),
+        Parsed::TooIntricate => return Outcome::TooIntricate,
+    };
+    let mut checker = check::Checker::new(subject, is_old_self_optional);
+    let wanted = if purpose == Purpose::Rule { Type::BOOL } else { Type::STRING };
+    match checker.check(expression) {
+        Ok(result) if result.kind.is(&wanted) || matches!(result.kind, Type::Unknown) => {
+            Outcome::Compiled(Compiled { cost: result.cost, uses_old_self: checker.uses_old_self })
+        }
+        Ok(result) => Outcome::Refused(format!("it gives {}, not {wanted}", result.kind)),
+        Err(why) => Outcome::Refused(why),
+    }
+}

@@ -1,0 +1,73 @@
+//! Parsing, once for each distinct expression: generated CRDs repeat their rules many times over.
+
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use foldhash::HashMap;
+use kube_cel::cel::IdedExpr;
+use kube_cel::cel::common::ast::{EntryExpr, Expr};
+use kube_cel::cel::parser::Parser;
+
+const MOST_BYTES: usize = 20_000;
+const MOST_DEPTH: usize = 100;
+const MOST_KEPT: usize = 20_000;
+
+/// The parser recurses once for each operator of a chain, which only the expression's length bounds.
+const PARSER_STACK: usize = 256 << 20;
+
+pub enum Parsed {
+    Expression(IdedExpr),
+    Invalid(String),
+    TooIntricate,
+}
+
+pub fn parse(source: &str) -> Arc<Parsed> {
+    static KNOWN: LazyLock<Mutex<HashMap<String, Arc<Parsed>>>> = LazyLock::new(Mutex::default);
+    let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(parsed) = known().get(source) {
+        return Arc::clone(parsed);
+    }
+    let parsed = Arc::new(parse_aside(source).unwrap_or(Parsed::TooIntricate));
+    let mut known = known();
+    if known.len() >= MOST_KEPT {
+        known.clear();
+    }
+    known.insert(source.to_owned(), Arc::clone(&parsed));
+    parsed
+}
+
+fn parse_aside(source: &str) -> Option<Parsed> {
+    // The parser reads the operand of a doubled sign twice, so nesting those takes exponential time.
+    let bare: String = source.split_whitespace().collect();
+    if source.len() > MOST_BYTES || bare.matches("!!").chain(bare.matches("--")).count() > 10 {
+        return None;
+    }
+    let parse = || match Parser::new().enable_optional_syntax(true).parse(source) {
+        Ok(expression) => fits_depth(&expression, MOST_DEPTH).then_some(Parsed::Expression(expression)),
+        Err(errors) if errors.errors.iter().any(|error| error.msg.contains("ecursion")) => None,
+        Err(errors) => errors.errors.first().map(|error| {
+            let cause = error.msg.split(" expecting ").next().unwrap_or_default().trim_start_matches("Syntax error: ");
+            Parsed::Invalid(format!("syntax error at {}:{}: {cause}", error.pos.0, error.pos.1))
+        }),
+    };
+    std::thread::scope(|scope| {
+        std::thread::Builder::new().stack_size(PARSER_STACK).spawn_scoped(scope, parse).ok()?.join().ok()?
+    })
+}
+
+fn fits_depth(expression: &IdedExpr, depth: usize) -> bool {
+    let fits = |inner: &IdedExpr| fits_depth(inner, depth - 1);
+    let entry_fits = |entry: &EntryExpr| match entry {
+        EntryExpr::MapEntry(entry) => fits(&entry.key) && fits(&entry.value),
+        EntryExpr::StructField(field) => fits(&field.value),
+    };
+    depth > 0
+        && match &expression.expr {
+            Expr::Call(call) => call.target.as_deref().into_iter().chain(&call.args).all(fits),
+            Expr::Comprehension(each) => fits(&each.iter_range) && fits(&each.loop_step),
+            Expr::List(list) => list.elements.iter().all(fits),
+            Expr::Map(map) => map.entries.iter().all(|entry| entry_fits(&entry.expr)),
+            Expr::Struct(message) => message.entries.iter().all(|entry| entry_fits(&entry.expr)),
+            Expr::Select(select) => fits(&select.operand),
+            Expr::Ident(_) | Expr::Literal(_) | Expr::Unspecified => true,
+        }
+}

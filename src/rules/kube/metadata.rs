@@ -1,0 +1,88 @@
+//! Labels, annotations, selectors and the rest of an object's metadata.
+
+use super::field::Field;
+use crate::model::names::Grammar;
+use crate::model::object::split_api_version;
+use crate::yaml::Node;
+
+/// The most that the keys and values of an object's annotations may add up to.
+pub const ANNOTATION_BYTES: usize = 256 << 10;
+
+/// All but the name and the namespace.
+pub fn check(metadata: Field<'_>) {
+    labels(metadata.get("labels"));
+    annotations(metadata.get("annotations"));
+    let finalizers = metadata.get("finalizers");
+    for finalizer in finalizers.items() {
+        finalizer.required().named(Grammar::Qualified);
+    }
+    let has = |name| finalizers.strings().any(|finalizer| finalizer == name);
+    finalizers.fault_if(has("orphan") && has("foregroundDeletion"), "has both `orphan` and `foregroundDeletion`");
+    let owners = metadata.get("ownerReferences");
+    for owner in owners.items() {
+        let api_version = owner.get("apiVersion").required();
+        api_version
+            .satisfies(|text| !split_api_version(text).1.is_empty() && text.matches('/').count() < 2, "a version");
+        owner
+            .get("kind")
+            .required()
+            .fault_if(api_version.str() == "v1" && owner.get("kind").str() == "Event", "may not be an Event");
+        owner.get("name").required();
+        owner.get("uid").required();
+    }
+    owners
+        .fault_if(owners.items().filter(|owner| owner.get("controller").is_true()).count() > 1, "has two controllers");
+}
+
+pub fn labels(labels: Field<'_>) {
+    for (key, value) in labels.entries() {
+        qualified_key(key, value);
+        value.named(Grammar::LabelValue);
+    }
+}
+
+pub fn annotations(annotations: Field<'_>) {
+    for (key, value) in annotations.entries().filter(|(key, _)| !Grammar::Qualified.accepts(key)) {
+        qualified_key(&key.to_lowercase(), value);
+    }
+    let size = annotation_bytes(Node::entries(*annotations));
+    if size > ANNOTATION_BYTES {
+        annotations.fault(format_args!("has {size} bytes, but may have at most {ANNOTATION_BYTES}"));
+    }
+}
+
+pub fn annotation_bytes<'a>(entries: impl Iterator<Item = (&'a str, Node<'a>)>) -> usize {
+    entries.map(|(key, value)| key.len() + value.str().len()).sum()
+}
+
+pub fn qualified_key(key: &str, value: Field<'_>) {
+    if !Grammar::Qualified.accepts(key) {
+        value.key_fault(format_args!("which must be {}", Grammar::Qualified.rule()));
+    }
+}
+
+/// A `LabelSelector`.
+pub fn selector(selector: Field<'_>) {
+    labels(selector.get("matchLabels"));
+    for expression in selector.get("matchExpressions").items() {
+        requirement(expression, &["In", "NotIn", "Exists", "DoesNotExist"]);
+        label_values(expression);
+    }
+}
+
+/// One `key`, `operator` and `values` of a selector of labels or of nodes.
+pub fn requirement(expression: Field<'_>, operators: &[&str]) {
+    expression.get("key").required().named(Grammar::Qualified);
+    let values = expression.get("values");
+    match expression.get("operator").required().one_of(operators).str() {
+        "In" | "NotIn" => values.required(),
+        "Gt" | "Lt" => values.fault_if(values.len() != 1, "must have exactly one item with this operator"),
+        operator => values.forbidden_if(operators.contains(&operator), "with this operator"),
+    };
+}
+
+pub fn label_values(expression: Field<'_>) {
+    for value in expression.get("values").items() {
+        value.named(Grammar::LabelValue);
+    }
+}
