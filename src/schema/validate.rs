@@ -104,7 +104,8 @@ impl<'a> Validator<'a> {
         }
         if let Some(factor) = schema.get("multipleOf").as_number() {
             let times = number / factor;
-            if factor <= 0.0 || (times - times.round()).abs() > 1e-9 * times.abs() {
+            let allowance = if number.fract() == 0.0 && factor.fract() == 0.0 { 0.0 } else { 1e-9 * times.abs() };
+            if factor <= 0.0 || (times - times.round()).abs() > allowance {
                 self.add(value, path, format!("must be a multiple of {factor}"));
             }
         }

@@ -118,7 +118,7 @@ crd-schema-cel:
   - passes: names are escaped, and the libraries are there
     schema:
       /properties/tea-time: {type: string, format: duration}
-      /x-kubernetes-validations/-: {rule: "self.tea__dash__time > duration('1m') && isQuantity(self.?blend.orValue(''))"}
+      /x-kubernetes-validations/-: {rule: "self.tea__dash__time > duration('1m') && isQuantity(self.blend) && self.?litres.orValue(1) > 0"}
 csv-example-invalid:
   - {fires: "in the example Kettle `tea`, `spec.litres` must be at most 1", schema: {/properties/litres/maximum: 1}}
   - {passes: a default fills the required field, schema: {/required: [blend], /properties/blend/default: green}}

@@ -30,8 +30,18 @@ pub fn check(metadata: Field<'_>) {
         owner.get("name").required();
         owner.get("uid").required();
     }
-    owners
-        .fault_if(owners.items().filter(|owner| owner.get("controller").is_true()).count() > 1, "has two controllers");
+    // The server merges equal references first.
+    let mut controllers = owners.items().filter(|owner| owner.get("controller").is_true());
+    let first = controllers.next();
+    owners.fault_if(controllers.any(|other| first.is_some_and(|first| *first != *other)), "has two controllers");
+}
+
+/// What most built-in kinds demand beyond [`check`].
+pub fn finalizer_domains(metadata: Field<'_>) {
+    let is_placed = |name: &str| name.contains('/') || matches!(name, "kubernetes" | "orphan" | "foregroundDeletion");
+    for finalizer in metadata.get("finalizers").items() {
+        finalizer.satisfies(is_placed, "a name with a domain, such as `example.com/cleanup`");
+    }
 }
 
 pub fn labels(labels: Field<'_>) {

@@ -73,6 +73,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         *self.shape = match name {
             "Quantity" => Shape::Quantity,
             "Time" => Shape::Time,
+            "CustomResourceSubresourceStatus" => Shape::Map(Box::default()),
             _ => Shape::Any,
         };
         visitor.visit_newtype_struct(StrDeserializer::new("2000-01-01T00:00:00Z"))

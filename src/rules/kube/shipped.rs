@@ -67,6 +67,9 @@ pub fn check(object: Object<'_>, findings: &mut Findings) {
     judge.run(&NAME_INVALID, root, |root| name(root.at("metadata.name"), supported));
     judge.run(&METADATA_INVALID, root, |root| metadata::check(root.get("metadata")));
     if let Some(known) = built_in {
+        if known.kind != "PodDisruptionBudget" {
+            judge.run(&METADATA_INVALID, root, |root| metadata::finalizer_domains(root.get("metadata")));
+        }
         judge.run(known.rule, root, known.check);
     }
 }

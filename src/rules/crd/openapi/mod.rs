@@ -178,9 +178,13 @@ impl<'a> Walk<'a> {
     fn children(&mut self, schema: Schema<'_>, place: Place<'_>) {
         let times = |bound| Some(place.occurrences?.saturating_mul(schema.get(bound).as_int()?.max(0).unsigned_abs()));
         let is_embedded = schema.has(Keyword::Embedded);
-        let mut inner = place;
+        let occurrences = match schema.kind {
+            "array" => times(Keyword::MaxItems),
+            "object" if schema.has(Keyword::AdditionalProperties) => times(Keyword::MaxProperties),
+            _ => place.occurrences,
+        };
+        let inner = Place { occurrences, ..place };
         if schema.has(Keyword::AdditionalProperties) {
-            inner.occurrences = times(Keyword::MaxProperties);
             let values = schema.get(Keyword::AdditionalProperties);
             if values.is_map() {
                 let no_defaults = place.no_defaults.or(place.in_metadata.then_some("in a map of `metadata`"));
@@ -201,8 +205,7 @@ impl<'a> Walk<'a> {
         }
         if schema.has(Keyword::Items) && schema.get(Keyword::Items).is_map() {
             let has_no_old_self = place.has_no_old_self || schema.get(Keyword::ListType).str() != "map";
-            let (path, occurrences) = (&Path::Each(place.path), times(Keyword::MaxItems));
-            self.node(schema.get(Keyword::Items), Place { path, has_no_old_self, occurrences, ..place });
+            self.node(schema.get(Keyword::Items), Place { path: &Path::Each(place.path), has_no_old_self, ..inner });
         }
     }
 }
