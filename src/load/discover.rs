@@ -70,7 +70,7 @@ pub fn is_bundle(dir: &Path) -> bool {
         || (manifests && has_csv())
 }
 
-fn is_named_for_a_version(dir: &Path) -> bool {
+pub fn is_named_for_a_version(dir: &Path) -> bool {
     dir.file_name().and_then(|name| version::tolerant(name.to_str()?)).is_some()
 }
 

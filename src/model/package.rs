@@ -14,11 +14,13 @@ pub struct Package {
     pub bundles: Vec<Bundle>,
     /// `ci.yaml` and the files of `catalog-templates/`.
     pub files: Vec<File>,
+    /// Whether some releases were given one by one, or come from git, so that others may be missing between them.
+    pub is_partial: bool,
 }
 
 impl Package {
     pub fn new(dir: Arc<Path>, bundles: Vec<Bundle>, files: Vec<File>) -> Self {
-        let mut package = Self { dir, bundles, files };
+        let mut package = Self { dir, bundles, files, is_partial: false };
         package.sort();
         package
     }

@@ -6,21 +6,34 @@ use rayon::prelude::*;
 
 use crate::config::Config;
 use crate::error::Result;
-use crate::load::{Store, discover, folder, image};
+use crate::load::{Store, discover, folder, git, image};
+use crate::model::finding::Findings;
 use crate::model::{Bundle, Package};
 
 /// Adds those of `previous` and of the configuration. A version that the package has stays as it is.
 pub fn add(package: &mut Package, config: &Config, previous: &[PathBuf], store: &Store) -> Result<()> {
     let mut earlier = Vec::new();
     for path in previous {
-        earlier.extend(bundles(path, store)?);
+        earlier.push(bundles(path, store)?);
     }
     for (entry, place) in config.settings.previous.iter().zip(config.node().get("previous").items()) {
         let beside = package.dir.join(entry);
         let path = if beside.exists() || !image::looks_like_reference(entry) { &beside } else { Path::new(entry) };
-        earlier.extend(bundles(path, store).map_err(|error| error.at(place))?);
+        earlier.push(bundles(path, store).map_err(|error| error.at(place))?);
     }
-    package.extend(earlier);
+    package.is_partial |= earlier.iter().any(|bundles| bundles.len() == 1);
+    package.extend(earlier.into_iter().flatten().collect());
+    Ok(())
+}
+
+/// For a lone folder that holds one release after another, as kubebuilder's `bundle/`: what it held before.
+pub fn add_from_git(package: &mut Package, store: &Store, findings: &mut Findings) -> Result<()> {
+    let [bundle] = package.bundles.as_slice() else { return Ok(()) };
+    if !discover::is_named_for_a_version(&bundle.dir) {
+        let earlier = git::earlier_releases(bundle, store, findings)?;
+        package.is_partial = !earlier.is_empty();
+        package.extend(earlier);
+    }
     Ok(())
 }
 

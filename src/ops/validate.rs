@@ -11,6 +11,7 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::load::discover::{self, Found};
 use crate::load::{Store, folder, image};
+use crate::model::finding::Findings;
 use crate::model::names::Grammar;
 use crate::model::rule::Suite;
 use crate::model::{Bundle, Package, version};
@@ -71,9 +72,13 @@ pub fn validate(options: &ValidateOptions) -> Result<Report> {
     });
     for batch in batches {
         let check_found = |found: &Found| {
-            let (package, config) = open(found, &options.previous)?;
+            let (mut package, config) = open(found, &options.previous)?;
+            let mut unread = Findings::default();
+            super::history::add_from_git(&mut package, &Store::default(), &mut unread)?;
             let asked: Vec<bool> = package.bundles.iter().map(|bundle| found.asked.contains(&*bundle.dir)).collect();
-            check(&package, &asked, &config, &chosen, &tick)
+            let mut report = check(&package, &asked, &config, &chosen, &tick)?;
+            report.add(unread);
+            Ok::<_, Error>(report)
         };
         for checked in batch.par_iter().map(check_found).collect::<Vec<_>>() {
             report.merge(checked?);

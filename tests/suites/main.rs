@@ -7,6 +7,7 @@ mod support;
 
 mod cluster;
 mod corpus;
+mod generation;
 mod guides;
 mod registry;
 mod services;

@@ -11,7 +11,8 @@
 //! | `schema` | The schema of `spec` in the CRD's first version |
 //!
 //! `files` maps paths in the bundle to an object, to text, or to null to leave that file or folder out.
-//! `version` names the release.
+//! The text `~noise N` stands for a ConfigMap with N bytes that do not compress, and `~link TARGET` for a symbolic
+//! link. `version` names the release.
 
 use std::collections::BTreeMap;
 
@@ -82,10 +83,37 @@ pub fn bundle(sandbox: &Sandbox, dir: &str, version: &str, replaces: Option<&str
         files.insert(path, content.clone());
     }
     for (path, content) in files.iter().filter(|(_, content)| !content.is_null()) {
-        // JSON is YAML, and no reader can take its strings for anything else.
-        let written = if content.is_string() { text(content).to_owned() } else { format!("{content:#}\n") };
-        sandbox.write(format!("{dir}/{path}"), written);
+        write(sandbox, &format!("{dir}/{path}"), content);
     }
+}
+
+fn write(sandbox: &Sandbox, path: &str, content: &Value) {
+    match text(content).split_once(' ') {
+        Some(("~noise", size)) => {
+            let data = json!({"noise": noise(size.parse().unwrap())});
+            write(
+                sandbox,
+                path,
+                &json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "noise"}, "data": data}),
+            );
+        }
+        #[cfg(unix)]
+        Some(("~link", target)) => {
+            std::fs::create_dir_all(sandbox.path(path).parent().unwrap()).unwrap();
+            std::os::unix::fs::symlink(target, sandbox.path(path)).unwrap();
+        }
+        _ if content.is_string() => sandbox.write(path, text(content)),
+        // JSON is YAML, and no reader can take its strings for anything else.
+        _ => sandbox.write(path, format!("{content:#}\n")),
+    }
+}
+
+/// Letters and digits from a fixed seed.
+pub fn noise(size: usize) -> String {
+    let alphabet: Vec<char> = ('a'..='z').chain('A'..='Z').chain('0'..='9').collect();
+    let states =
+        std::iter::successors(Some(1u64), |state| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1)));
+    states.skip(1).take(size).map(|state| alphabet[(state >> 33) as usize % alphabet.len()]).collect()
 }
 
 fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {

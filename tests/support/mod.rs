@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod kettle;
+pub mod project;
 
 use std::ffi::OsStr;
 use std::fs;

@@ -1,0 +1,84 @@
+generate-kind-unsupported:
+  - fires: leaves ClusterRole `probe`, ClusterRoleBinding `probe`, ConfigMap `limits` and ServiceAccount `probe` without a user
+    add:
+      - apiVersion: apps/v1
+        kind: DaemonSet
+        metadata: {name: probe}
+        spec: {template: {spec: {serviceAccountName: probe, volumes: [{name: limits, configMap: {name: limits}}]}}}
+      - {apiVersion: v1, kind: ServiceAccount, metadata: {name: probe}}
+      - {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: probe}, rules: []}
+      - apiVersion: rbac.authorization.k8s.io/v1
+        kind: ClusterRoleBinding
+        metadata: {name: probe}
+        roleRef: {kind: ClusterRole, name: probe}
+        subjects: [{kind: ServiceAccount, name: probe, namespace: kettle-system}]
+    expect: {/fates/DaemonSet.probe: dropped, /install/deployments/1: null}
+  - fires: a Helm `pre-install` hook
+    add: [{apiVersion: batch/v1, kind: Job, metadata: {name: setup, annotations: {helm.sh/hook: pre-install}}}]
+  - fires: of serving.example.com/v1
+    add: [{apiVersion: serving.example.com/v1, kind: Service, metadata: {name: other}}]
+  - passes: a Helm test is no part of the install
+    add: [{apiVersion: v1, kind: Pod, metadata: {name: check, annotations: {helm.sh/hook: test}}}]
+    expect: {/fates/Pod.check: dropped}
+generate-object-dropped:
+  - fires: isolation is lost
+    add: &policy [{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: deny}, spec: {podSelector: {}}}]
+    expect: {/files/NetworkPolicy.deny: null}
+  - passes: on request it is shipped
+    add: *policy
+    config: {networkPolicies: true}
+    expect: {/fates/NetworkPolicy.deny: file}
+generate-loss-accepted:
+  - fires: "Service `kettle` is left out: not needed"
+    config: {exclude: [{target: {kind: Service}, reason: not needed}]}
+    expect: {/files/Service.kettle: null}
+  - fires: a patch deletes it
+    config: {patches: [{target: {kind: Service}, patch: {$patch: delete}}]}
+  - passes: nothing is left out
+generate-secret-data:
+  - fires: has data
+    add: &secret [{apiVersion: v1, kind: Secret, metadata: {name: key}, stringData: {key: value}}]
+    expect: {/files/Secret.key: null}
+  - fires: "accepted: a public key"
+    severity: warning
+    add: *secret
+    config: {accept: [{rule: generate-secret-data, target: {name: key}, reason: a public key}]}
+    expect: {/files/Secret.key/stringData/key: value}
+  - passes: an empty one has nothing to publish
+    add: [{apiVersion: v1, kind: Secret, metadata: {name: key}}]
+generate-foreign-namespace:
+  - fires: meant for the namespace `kube-public`
+    add: [{apiVersion: v1, kind: ConfigMap, metadata: {name: info, namespace: kube-public}}]
+  - passes: a placeholder stands for the operator's own, and what a server set goes
+    add: [{apiVersion: v1, kind: ConfigMap, metadata: {name: info, namespace: placeholder, uid: a}, status: {a: b}}]
+    config: {automatic: {labels: false}}
+    expect: {/files/ConfigMap.info: {apiVersion: v1, kind: ConfigMap, metadata: {name: info}}}
+generate-crd-v1beta1:
+  - fires: removed
+    edit: {CustomResourceDefinition: {/apiVersion: apiextensions.k8s.io/v1beta1}}
+  - passes: v1, with an owned entry for each served version only
+    expect:
+      /csv/spec/customresourcedefinitions/owned/0/version: v1
+      /csv/spec/customresourcedefinitions/owned/1: null
+      /files/CustomResourceDefinition.kettles.kettle.example.com/spec/versions/0/name: v1alpha1
+generate-reference-dropped:
+  - fires: needs Secret `key`, which is left out
+    add: *secret
+    edit: &from-key {Deployment: {/spec/template/spec/containers/0/envFrom: [{secretRef: {name: key}}]}}
+    expect: {/container/envFrom/0/secretRef/optional: true}
+  - fires: which cert-manager makes
+    add: [{apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: metrics}, spec: {secretName: metrics}}]
+    edit:
+      Deployment:
+        /spec/template/spec/volumes: [{name: tls, secret: {secretName: metrics}}]
+        /spec/template/spec/containers/0/volumeMounts: [{name: tls, mountPath: /tls}]
+        /spec/template/spec/containers/0/args: [--metrics-tls=/tls/tls.crt, --quiet]
+    expect: {/pod/volumes: [], /container/args: [--quiet]}
+  - passes: the operator may make a Secret that the source never had
+    edit: *from-key
+generate-field-lost:
+  - fires: "ServiceAccount `kettle`: `cloud.example.com/role`"
+    edit: {ServiceAccount: {/metadata/annotations/cloud.example.com~1role: boiler}}
+  - passes: these two move to the pod
+    edit: {ServiceAccount: {/imagePullSecrets: [{name: pull}], /automountServiceAccountToken: false}}
+    expect: {/pod/imagePullSecrets: [{name: pull}], /pod/automountServiceAccountToken: false}

@@ -1,0 +1,118 @@
+generate-webhook-unservable:
+  - passes: followed through the Service, with OLM's certificate in the place of cert-manager's
+    add:
+      - &validating
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata: {name: kettle}
+        webhooks: &webhooks
+          - name: check.kettle.example.com
+            clientConfig: {service: &service {name: kettle, namespace: kettle-system, port: 80, path: /check}, caBundle: Q0E=}
+            rules: &rules [{apiGroups: [kettle.example.com], apiVersions: [v1], operations: [CREATE], resources: [kettles]}]
+            sideEffects: None
+            admissionReviewVersions: [v1]
+            namespaceSelector: {}
+      - {apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: serving}, spec: {secretName: serving}}
+      - {apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: self}}
+    edit:
+      Deployment: &at-olms-path
+        /spec/template/spec/volumes: [{name: cert, secret: {secretName: serving}}]
+        /spec/template/spec/containers/0/volumeMounts: [{name: cert, mountPath: /tmp/k8s-webhook-server/serving-certs}]
+    expect:
+      /csv/spec/webhookdefinitions:
+        - type: ValidatingAdmissionWebhook
+          generateName: check.kettle.example.com
+          deploymentName: kettle
+          containerPort: 80
+          targetPort: http
+          webhookPath: /check
+          rules: *rules
+          sideEffects: None
+          admissionReviewVersions: [v1]
+      /pod/volumes: null
+      /container/volumeMounts: null
+      /fates/Certificate.serving: replaced
+      /fates/Issuer.self: replaced
+  - fires: selects no Deployment
+    add: [*validating]
+    edit: {Service: {/spec/selector/app: toaster}}
+    expect: {/csv/spec/webhookdefinitions: null, /fates/ValidatingWebhookConfiguration.kettle: dropped}
+  - fires: names no Service
+    add: [*validating]
+    edit: {ValidatingWebhookConfiguration: {/webhooks/0/clientConfig: {url: "https://example.com"}}}
+  - fires: on the group `*`
+    add: [*validating]
+    edit: {ValidatingWebhookConfiguration: {/webhooks/0/rules/0/apiGroups: ["*"]}}
+  - fires: the webhook `conversion`
+    edit:
+      Service: {/spec/ports/0/port: 81}
+      CustomResourceDefinition: &converted
+        /metadata/annotations/cert-manager.io~1inject-ca-from: kettle-system/serving
+        /spec/conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {service: *service, caBundle: Q0E=}}}
+    expect: {/files/CustomResourceDefinition.kettles.kettle.example.com/spec/conversion: {strategy: None}}
+generate-webhook-scope-lost:
+  - fires: would lose its `namespaceSelector`
+    add: [*validating]
+    edit: {ValidatingWebhookConfiguration: {/webhooks/0/namespaceSelector/matchLabels/checked: "true"}}
+    expect: {/csv/spec/webhookdefinitions: null}
+  - passes: an empty selector loses nothing
+    add: [*validating]
+generate-certificate-path:
+  - fires: from /certs
+    add: [*validating]
+    edit:
+      Deployment:
+        /spec/template/spec/volumes: [{name: cert, secret: {secretName: serving}}]
+        /spec/template/spec/containers/0/volumeMounts: [{name: cert, mountPath: /certs}]
+    expect: {/csv/spec/webhookdefinitions: null}
+  - fires: from /var/tls
+    add: [*validating]
+    edit: {Deployment: {/spec/template/spec/containers/0/args: [--cert-dir, /var/tls]}}
+  - passes: a flag points at OLM's
+    add: [*validating]
+    edit: {Deployment: {/spec/template/spec/containers/0/args: [--cert-dir=/apiserver.local.config/certificates]}}
+generate-certificate-unsure:
+  - fires: nothing shows
+    add: [*validating]
+  - fires: may edit webhook configurations
+    add: [*validating]
+    edit:
+      Deployment: *at-olms-path
+      ClusterRole: {/rules/-: {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], verbs: [patch]}}
+  - passes: it mounts OLM's path
+    add: [*validating]
+    edit: {Deployment: *at-olms-path}
+generate-webhook-renamed:
+  - fires: becomes `check.kettle-2.example.com`
+    add: [*validating, {apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: kettle}, webhooks: *webhooks}]
+  - passes: the name is free
+    add: [*validating]
+generate-service-taken:
+  - fires: over Service `kettle-service`
+    add: [*validating, &taken {apiVersion: v1, kind: Service, metadata: {name: kettle-service}, spec: {ports: [{port: 1}]}}]
+  - passes: OLM makes none for a Deployment that serves nothing
+    add: [*taken]
+generate-api-service-unnamed:
+  - fires: the resource and the kind
+    add: &api
+      - apiVersion: apiregistration.k8s.io/v1
+        kind: APIService
+        metadata: {name: v1.steam.example.com}
+        spec: {group: steam.example.com, version: v1, service: *service}
+  - passes: named, it is served on the pod's port
+    add: *api
+    config: {apiServices: [{group: steam.example.com, name: puffs, kind: Puff}]}
+    expect:
+      /csv/spec/apiservicedefinitions/owned:
+        - {group: steam.example.com, version: v1, name: puffs, kind: Puff, deploymentName: kettle, containerPort: 8080}
+generate-conversion-install-modes:
+  - fires: the only install mode
+    edit: {CustomResourceDefinition: *converted}
+    config: {installModes: [OwnNamespace, AllNamespaces]}
+  - passes: the CRD keeps its conversion, without the CA and its injection
+    edit: {CustomResourceDefinition: *converted}
+    expect:
+      /csv/spec/webhookdefinitions/0/conversionCRDs: [kettles.kettle.example.com]
+      /csv/spec/webhookdefinitions/0/admissionReviewVersions: [v1]
+      /files/CustomResourceDefinition.kettles.kettle.example.com/spec/conversion/webhook/clientConfig: {service: *service}
+      /files/CustomResourceDefinition.kettles.kettle.example.com/metadata/annotations: null
