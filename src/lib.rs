@@ -15,6 +15,9 @@ mod cluster;
 mod config;
 mod diff;
 mod error;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzz;
 mod generate;
 mod limits;
 mod load;

@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use foldhash::{HashMap, HashMapExt};
-use granit_parser::{Event, Parser, ScalarStyle, Tag};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, Tag};
 
 use super::scalar::{self, Plain};
 use super::tree::{Data, Slot};
@@ -73,8 +73,10 @@ impl Builder {
             bom_inside_document_as_content: true,
         };
         for event in Parser::new_from_str_with_options(source, options) {
-            let (event, range) =
-                event.map_err(|error| SyntaxError::new(position(*error.marker(), 1), error.kind().to_string(), FIX))?;
+            let (event, range) = event.map_err(|error| match (error.kind(), position(*error.marker(), 1)) {
+                (ErrorKind::RecursionLimitExceeded, span) => too_deep(span),
+                (kind, span) => SyntaxError::new(span, kind.to_string(), FIX),
+            })?;
             let one_line = range.start.line() == range.end.line();
             let span =
                 position(range.start, if one_line { range.end.col().saturating_sub(range.start.col()) } else { 0 });
@@ -194,11 +196,7 @@ impl Builder {
     }
 
     fn check_depth(&self, height: usize, span: Span) -> Result<(), SyntaxError> {
-        if self.open.len() + height > limits::NESTING {
-            let message = format!("the nesting is deeper than {} levels", limits::NESTING);
-            return Err(SyntaxError::new(span, message, "flatten the structure"));
-        }
-        Ok(())
+        if self.open.len() + height > limits::NESTING { Err(too_deep(span)) } else { Ok(()) }
     }
 
     fn raise_parent(&mut self, height: usize) {
@@ -297,6 +295,10 @@ impl Builder {
         self.tree.oddities.append(&mut oddities);
         Ok(())
     }
+}
+
+fn too_deep(span: Span) -> SyntaxError {
+    SyntaxError::new(span, format!("the nesting is deeper than {} levels", limits::NESTING), "flatten the structure")
 }
 
 #[cold]

@@ -114,8 +114,9 @@ fn every_case_gets_its_verdict_and_its_bundle() {
 
 #[test]
 fn every_generation_rule_has_a_case_that_fires_and_a_near_miss() {
-    // These two need a bundle on disk; the tests of `generate --check` and `release` have both cases.
-    let on_disk = ["generate-drift", "release-version-differs"];
+    // These need releases on disk; the tests of `generate --check`, `release` and the graph have their cases.
+    let on_disk =
+        ["generate-drift", "release-version-differs", "upgrade-migration-skipped", "upgrade-stored-version-kept"];
     let cases = cases();
     let has = |id: &str, key: &str| cases.iter().any(|(rule, case)| rule.id == id && case[key].is_string());
     let ids = olmkit::rules().into_iter().filter(|rule| rule.suite == Suite::Generate).map(|rule| rule.id);

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::support::project::{MANIFESTS, Written};
 use crate::support::{Run, Sandbox, kettle, tree};
 
-const JOB: &str = "---\n{apiVersion: batch/v1, kind: Job, metadata: {name: setup}}\n";
+const JOB: &str = "---\n{apiVersion: batch/v1, kind: Job, metadata: {name: setup}, spec: {template: {spec: {}}}}\n";
 
 #[test]
 fn it_infers_what_it_can_and_invents_no_metadata() {

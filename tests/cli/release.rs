@@ -67,7 +67,7 @@ fn a_version_that_an_old_release_stored_cannot_be_dropped() {
 #[test]
 fn an_old_fault_does_not_block_a_release_and_a_warning_does_on_request() {
     let sandbox = example();
-    edit(&sandbox, "kettle/0.1.0/manifests/kettle_v1_service.yaml", "port: 80", "port: 80000");
+    edit(&sandbox, "kettle/0.1.0/manifests/kettle_v1_service.yaml", "kind: Service", "kind: DaemonSet");
     edit(&sandbox, "kettle/olmkit.yaml", "  minKubeVersion: 1.29.0\n", "");
     sandbox.olmkit(&["validate", "kettle"]).exits(1);
     sandbox.olmkit(&[RELEASE, &["--fail-on", "warning"]].concat()).exits(1).says("was not released");

@@ -91,7 +91,9 @@ fn read<'a>(bundle: &'a Bundle, findings: &mut Findings) -> Option<Node<'a>> {
         return None;
     }
     if let Some(separator) = file.and_then(documents::empty_first_document) {
-        findings.add(&MISSING, separator, "the first document ends here, so the annotations are never read").help(documents::NO_MARKER);
+        findings
+            .add(&MISSING, separator, "the first document ends here, so the annotations are never read")
+            .help(documents::NO_MARKER);
     }
     let found = bundle.metadata("annotations").or_else(|| Some(file?.root()?.get("annotations")));
     let Some(annotations) = found.filter(|node| !node.is_empty()) else {

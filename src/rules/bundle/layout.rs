@@ -76,7 +76,11 @@ fn check_entry(file: &File, findings: &mut Findings) {
         }
         Entry::File(_) if is_stray_csv(file) => {
             findings
-                .add(&SUBDIRECTORY, file, format!("the CSV `{name}` is outside `manifests/`, beside the bundle's folders"))
+                .add(
+                    &SUBDIRECTORY,
+                    file,
+                    format!("the CSV `{name}` is outside `manifests/`, beside the bundle's folders"),
+                )
                 .help("keep the bundle's objects in `manifests/` alone")
                 .hub_only();
         }

@@ -101,7 +101,9 @@ fn check_replaces(package: &Package, findings: &mut Findings) {
 fn first_uncovered(bundle: &Bundle, replaced: &Bundle) -> Option<Release> {
     let (own, theirs) = (Versions::of(bundle)?, Versions::of(replaced)?);
     let past_theirs = theirs.max.map(|max| Release { minor: max.minor.saturating_add(1), ..max });
-    let mut edges = [own.min.max(FIRST_WITH_BUNDLES)].into_iter().chain(past_theirs.filter(|&release| release > FIRST_WITH_BUNDLES));
+    let mut edges = [own.min.max(FIRST_WITH_BUNDLES)]
+        .into_iter()
+        .chain(past_theirs.filter(|&release| release > FIRST_WITH_BUNDLES));
     edges.find(|&release| own.contains(release) && !theirs.contains(release))
 }
 
