@@ -1,5 +1,6 @@
 //! What a comparison yields.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -7,6 +8,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::text::count;
 use crate::yaml::Location;
 
 /// How much a change matters. The order is that of the variants.
@@ -59,6 +61,16 @@ pub struct Change {
     pub message: String,
     /// The nearest place in the new bundle.
     pub location: Location,
+    /// It only repeats the release's version or a container's image.
+    pub(crate) is_routine: bool,
+}
+
+impl Change {
+    /// Without values.
+    pub(super) fn new(class: Class, (kind, name): (&str, &str), path: String, message: String, at: Location) -> Self {
+        let (kind, name) = (kind.to_owned(), name.to_owned());
+        Self { class, kind, name, path, old: Value::Null, new: Value::Null, message, location: at, is_routine: false }
+    }
 }
 
 /// Why a change is left out.
@@ -93,6 +105,20 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// The changes as a person reads them: with one in place of all the routine ones.
+    pub(crate) fn digest(&self) -> Vec<Cow<'_, Change>> {
+        let (routine, others): (Vec<_>, Vec<_>) = self.changes.iter().partition(|change| change.is_routine);
+        let Some(&version) = routine.iter().find(|change| change.path == "/spec/version") else {
+            return self.changes.iter().map(Cow::Borrowed).collect();
+        };
+        let echoes = count(routine.len() - 1, "other field");
+        let message = format!("{}, with {echoes} following it or an image", version.message);
+        let mut digest: Vec<_> = others.into_iter().map(Cow::Borrowed).collect();
+        let first_notable = digest.partition_point(|change| change.class > Class::Notable);
+        digest.insert(first_notable, Cow::Owned(Change { message, ..version.clone() }));
+        digest
+    }
+
     /// Whether the two mean the same, whatever the user chose to ignore.
     pub(crate) fn is_same(&self) -> bool {
         self.changes.is_empty() && self.ignored.iter().all(|(_, excuse)| *excuse == Excuse::Default)

@@ -91,10 +91,15 @@ impl<'a> Pair<'_, 'a> {
         match trail.shape()[..] {
             [] => privilege_if(trail.edit == Edit::Added && starts_privileged(new)),
             ["spec", "selector", ..] => breaking_if(immutable::selector(old, new).is_some()),
-            ["spec", "template", "spec", "serviceAccountName" | "serviceAccount"] => privilege_if(
-                old.account() != new.account()
-                    && grants::is_wider((self.grants.0, old.account()), (self.grants.1, new.account())),
-            ),
+            ["spec", "template", "spec", "serviceAccountName" | "serviceAccount"] => {
+                privilege_if(grants::is_wider(self.grants, old.account(), new.account()))
+            }
+            // A container without a setting of its own has the pod's.
+            ["spec", "template", "spec", _, ITEM, "securityContext", field]
+                if trail.edit == Edit::Removed && new.pod().get("securityContext").get(field) == trail.old =>
+            {
+                Class::Notable
+            }
             ["spec", "template", "spec", ..] => {
                 privilege_if(reach::pod_gains(trail.after(3)) || reach::mounts_host(trail.after(3), new.pod()))
             }

@@ -1,6 +1,8 @@
 //! What a bundle holds beside the objects that OLM installs.
 
-use serde_json::{Value, json};
+use std::collections::BTreeSet;
+
+use serde_json::json;
 
 use super::change::{Change, Class};
 use super::trail::{Edit, Trail};
@@ -36,22 +38,14 @@ fn holder_of<'a>(bundle: &'a Bundle, key: &str) -> Option<Node<'a>> {
     bundle.files_in("metadata").filter_map(File::root).find(|root| root.get(key).len() > 0)
 }
 
-fn channels(bundle: &Bundle) -> std::collections::BTreeSet<String> {
+fn channels(bundle: &Bundle) -> BTreeSet<String> {
     bundle.channels().into_iter().collect()
 }
 
 fn add_metadata(name: &str, trail: Trail<'_, '_>, location: Location, ledger: &mut Ledger<'_>) {
-    let change = Change {
-        class: classify::in_metadata(trail),
-        kind: "Metadata".to_owned(),
-        name: name.to_owned(),
-        path: trail.pointer(),
-        old: trail.old.to_json(),
-        new: trail.new.to_json(),
-        message: wording::sentence("Metadata", trail),
-        location,
-    };
-    add(change, ledger);
+    let message = wording::sentence("Metadata", trail);
+    let told = Change::new(classify::in_metadata(trail), ("Metadata", name), trail.pointer(), message, location);
+    add(Change { old: trail.old.to_json(), new: trail.new.to_json(), ..told }, ledger);
 }
 
 /// Compares the entries of `manifests/` and `metadata/` that are neither objects nor metadata, by name and content.
@@ -60,9 +54,7 @@ pub fn compare_strays(old: &Bundle, new: &Bundle, ledger: &mut Ledger<'_>) {
     let named = |files: &[&File], file: &File| files.iter().any(|other| other.relative == file.relative);
     let mut tell = |file: &File, edit: Edit, location: Location| {
         let message = format!("`{}`, which is neither an object nor metadata, {}", file.relative, wording::verb(edit));
-        let (kind, name, path) = ("File".to_owned(), file.relative.clone(), String::new());
-        let (old, new) = (Value::Null, Value::Null);
-        add(Change { class: Class::Notable, kind, name, path, old, new, message, location }, ledger);
+        add(Change::new(Class::Notable, ("File", &file.relative), String::new(), message, location), ledger);
     };
     for &file in after.iter().filter(|file| !before.iter().any(|other| same_content(file, other))) {
         tell(file, if named(&before, file) { Edit::Changed } else { Edit::Added }, file.into());
@@ -82,7 +74,13 @@ fn strays(bundle: &Bundle) -> Vec<&File> {
 }
 
 fn same_content(a: &File, b: &File) -> bool {
-    a.bytes() == b.bytes() || (a.tree().is_some() && b.tree().is_some() && a.documents().eq(b.documents()))
+    if a.tree().is_some() && b.tree().is_some() { a.documents().eq(b.documents()) } else { lines(a).eq(lines(b)) }
+}
+
+/// Of a file that does not parse, what would count if it did.
+fn lines(file: &File) -> impl Iterator<Item = &[u8]> {
+    let all = file.bytes().unwrap_or_default().split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
+    all.filter(|line| !line.is_empty() && !line.starts_with(b"#"))
 }
 
 /// An ignore rule's `target` sees the change's kind and name as those of an object.

@@ -50,9 +50,10 @@ pub fn surplus<'g, 'a>(ours: &'g Grants<'a>, theirs: &Grants<'a>) -> Vec<Surplus
     found
 }
 
-/// Whether the account `new` may do anything that the account `old` could not.
-pub fn is_wider<'a>((before, old): (&Grants<'a>, &'a str), (after, new): (&Grants<'a>, &'a str)) -> bool {
-    !beyond(held_by(after, Holder::Account(new)), held_by(before, Holder::Account(old))).is_empty()
+/// Whether a pod that goes from the account `old` to `new` may then do more.
+pub fn is_wider<'a>((before, after): (&Grants<'a>, &Grants<'a>), old: &'a str, new: &'a str) -> bool {
+    let (old, new) = (Holder::Account(old), Holder::Account(new));
+    old != new && !beyond(held_by(after, new), held_by(before, old)).is_empty()
 }
 
 fn held_by<'g, 'a>(grants: &'g Grants<'a>, holder: Holder<'a>) -> &'g [Grant<'a>] {

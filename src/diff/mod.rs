@@ -8,6 +8,7 @@ mod ignore;
 mod lists;
 mod objects;
 mod reach;
+mod routine;
 mod trail;
 mod walk;
 mod wording;
@@ -31,6 +32,7 @@ pub fn compare(old: &Bundle, new: &Bundle, config: &Config) -> Comparison {
     objects::compare(&before, &after, &new.into(), &mut ledger);
     files::compare_metadata(old, new, &mut ledger);
     files::compare_strays(old, new, &mut ledger);
+    routine::mark(&mut ledger.changes, old, new);
     let installed = ledger.changes.len();
     objects::compare(&files::uninstalled(old), &files::uninstalled(new), &new.into(), &mut ledger);
     ledger.changes[installed..].iter_mut().for_each(|change| change.message += " (not installed by OLM)");

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
-
 use super::change::{Change, Class};
 use super::classify::{self, Pair};
 use super::lists::{Pairing, fingerprint};
@@ -25,7 +23,8 @@ pub fn compare<'a>(old: &[Object<'a>], new: &[Object<'a>], home: &Location, ledg
         .by(|node| repeated.contains(&identity(node)).then(|| fingerprint(node)))
         .by(|node| Some(identity(node)))
         .finish();
-    let grants = (&rbac::grants(old), &rbac::grants(new));
+    let (mut held, holds) = (rbac::grants(old), rbac::grants(new));
+    let grants = (&held, &holds);
     for (from, to) in pairs {
         match (from.map(|at| old[at]), to.map(|at| new[at])) {
             (Some(old), Some(new)) if old != new => compare_pair(&Pair { old, new, grants }, ledger),
@@ -35,7 +34,24 @@ pub fn compare<'a>(old: &[Object<'a>], new: &[Object<'a>], home: &Location, ledg
         }
     }
     let counterpart = |gone: Object<'_>| new.iter().find(|object| identity(object.node()) == identity(*gone)).copied();
-    compare_grants(grants, &counterpart, home, ledger);
+    follow_renamed_accounts(old, new, &mut held, &holds);
+    compare_grants((&held, &holds), &counterpart, home, ledger);
+}
+
+/// When a deployment's account only takes another name, what it could do before is still what it is compared with.
+fn follow_renamed_accounts<'a>(old: &[Object<'a>], new: &[Object<'a>], held: &mut Grants<'a>, holds: &Grants<'a>) {
+    let deployments = |objects: &[Object<'a>]| -> Vec<_> {
+        objects.iter().filter_map(|object| object.as_csv()).flat_map(Csv::deployments).collect()
+    };
+    let before = deployments(old);
+    for after in deployments(new) {
+        let Some(before) = before.iter().find(|before| before.name() == after.name()) else { continue };
+        let (from, to) = (Holder::Account(before.account()), Holder::Account(after.account()));
+        if !holds.contains_key(&from) && !held.contains_key(&to) && holds.contains_key(&to) {
+            let grants = held.remove(&from).unwrap_or_default();
+            held.insert(to, grants);
+        }
+    }
 }
 
 /// Kind and name, as OLM matches. The CSV's name changes with each release, and a bundle has just one.
@@ -45,8 +61,7 @@ fn identity(node: Node<'_>) -> (&str, &str) {
 }
 
 fn change(class: Class, object: Object<'_>, path: String, message: String, location: Location) -> Change {
-    let (kind, name) = (object.kind().to_owned(), object.name_node().text().into_owned());
-    Change { class, kind, name, path, old: Value::Null, new: Value::Null, message, location }
+    Change::new(class, (object.kind(), &object.name_node().text()), path, message, location)
 }
 
 fn add_whole(object: Object<'_>, edit: Edit, location: Location, ledger: &mut Ledger<'_>) {

@@ -7,7 +7,7 @@ use super::trail::{Edit, Step, Trail, Via};
 use crate::yaml::Node;
 
 /// Maps whose keys are the user's own.
-const DICTIONARIES: &[&str] = &["binaryData", "data", "labels", "matchLabels", "nodeSelector", "stringData"];
+const DICTIONARIES: &[&str] = &["binaryData", "data", "label", "labels", "matchLabels", "nodeSelector", "stringData"];
 
 /// Maps that say nothing by being there, unlike `emptyDir: {}` or an empty selector.
 #[rustfmt::skip]

@@ -1,5 +1,6 @@
 //! `--format markdown`: a pull request's comment, or a job summary.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
@@ -90,8 +91,8 @@ fn sections<'a>(report: &'a Report, folded: &'a [Folded<'a>]) -> Vec<Section<'a>
         |title, severity| Section::new(title, folded.iter().filter(|group| group.newest.severity == severity), finding);
     let comparisons = report.comparisons();
     let changes = |title, class| {
-        let all = comparisons.iter().flat_map(|of| of.changes.iter().map(move |change| (of, change)));
-        let render = |(of, found)| change((comparisons.len() > 1).then_some(of), found);
+        let all = comparisons.iter().flat_map(|of| of.digest().into_iter().map(move |change| (of, change)));
+        let render = |(of, found): (_, Cow<'_, Change>)| change((comparisons.len() > 1).then_some(of), &found);
         let section = Section::new(title, all.filter(|(_, change)| change.class == class), render);
         let is_long = section.total > SHORT_REPORT;
         section.collapsed(class == Class::Cosmetic || (class == Class::Notable && is_long))

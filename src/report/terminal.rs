@@ -1,5 +1,6 @@
 //! Diagnostics for a person to read.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -81,7 +82,8 @@ fn write_changes(comparison: &Comparison, verbose: bool, ignored: bool, out: &mu
         Some(old) => writeln!(out, "{bundle}, compared with {}:", one_line(&old.to_string_lossy()))?,
         None => writeln!(out, "{bundle}, all new:")?,
     }
-    for changes in comparison.changes.chunk_by(|a, b| a.class == b.class) {
+    let told = if verbose { comparison.changes.iter().map(Cow::Borrowed).collect() } else { comparison.digest() };
+    for changes in told.chunk_by(|a, b| a.class == b.class) {
         let class = changes[0].class;
         let colour = match class {
             Class::Breaking => "1;31",

@@ -30,7 +30,8 @@ fn one_report_in_every_format() {
     let sandbox = upgrade_to(documents(SECOND).remove(0));
     for format in ["text", "json", "sarif", "github", "markdown"] {
         let version = format!("\"semanticVersion\": \"{}\"", env!("CARGO_PKG_VERSION"));
-        insta::assert_snapshot!(format, diff(&sandbox, format).replace(&version, "\"semanticVersion\": \"…\""));
+        let report = diff(&sandbox, format).replace(&version, "\"semanticVersion\": \"…\"");
+        insta::assert_snapshot!(format, report);
     }
 }
 

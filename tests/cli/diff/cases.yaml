@@ -170,6 +170,11 @@ aggregation:
 an account without rules:
   new: {csv: {/spec/install/spec/permissions/-: {serviceAccountName: idle, rules: []}}, pod: {/serviceAccountName: idle}}
   changes: [notable /spec/install/spec/permissions/1 | `idle` is added, notable $pod/serviceAccountName]
+an account is renamed:
+  new:
+    csv: {/spec/install/spec/permissions/0/serviceAccountName: urn, /spec/install/spec/clusterPermissions/0/serviceAccountName: urn}
+    pod: {/serviceAccountName: urn}
+  changes: [notable $pod/serviceAccountName]
 a pod takes a stronger account:
   old: {pod: {/serviceAccountName: default}}
   changes: [privilege $pod/serviceAccountName]
@@ -197,6 +202,10 @@ restraints are added:
     - notable $container/securityContext/runAsNonRoot
     - notable $container/securityContext/capabilities/drop/0
     - notable $container/securityContext/seccompProfile
+a restraint moves to the pod:
+  old: {container: {/securityContext/runAsNonRoot: true}}
+  new: {pod: {/securityContext/runAsNonRoot: true}}
+  changes: [notable $container/securityContext/runAsNonRoot, notable $pod/securityContext/runAsNonRoot]
 containers come and go:
   old: {pod: {/containers/-: {name: proxy, securityContext: {runAsNonRoot: true}}}}
   new: {pod: {/initContainers: [{name: tune, securityContext: {privileged: true}}]}}

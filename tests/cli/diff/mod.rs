@@ -105,6 +105,21 @@ fn a_change_has_its_object_and_both_values() {
 }
 
 #[test]
+fn what_every_release_changes_reads_as_one_line() {
+    let sandbox = Sandbox::new();
+    let release = |version: &str| {
+        let (image, labels) = (format!("'example.com/kettle:{version}'"), format!("{{version: v{version}}}"));
+        format!(
+            "{{container: {{/image: {image}}}, csv: {{/spec/relatedImages/0/image: {image}}}, crd: {{/metadata/labels: {labels}}}}}"
+        )
+    };
+    kettle::releases(&sandbox, &[&release("1.0.0"), &release("1.1.0")]);
+    let args = ["diff", "kettle/1.0.0", "kettle/1.1.0"];
+    let run = sandbox.olmkit(&args).says("with 4 other fields").says("`containers[manager].image` changes");
+    assert_eq!((run.stdout.matches("  notable").count(), changes(&sandbox.json(&args)).len()), (2, 6));
+}
+
+#[test]
 fn the_threshold_sets_the_exit_code() {
     let levels = ["error", "breaking", "privilege", "notable", "cosmetic"];
     let renamed = "csv: {/spec/displayName: Urn}";
