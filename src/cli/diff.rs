@@ -2,21 +2,27 @@
 
 use std::path::PathBuf;
 
-use clap::ArgGroup;
+use clap::{Arg, ArgGroup};
 use olmkit::internal::diff::{self, Class, Options, PathPattern};
 use olmkit::{Report, Severity};
 
 use super::output::{FormatArgs, Outcome};
+use super::preflight::{ClusterArgs, unless_incomplete};
 use super::validate::SuiteArgs;
 
 /// Show what changes in meaning, and check what is new
 #[derive(clap::Args)]
-#[command(group = ArgGroup::new("other").required(true).args(["new", "base"]))]
-#[command(override_usage = "olmkit diff [OPTIONS] <OLD> <NEW>\n       olmkit diff [OPTIONS] <PATH> --base <REF>")]
+#[command(group = ArgGroup::new("other").required(true).args(["new", "base", "live"]))]
+#[command(mut_arg("kubeconfig", only_when_live), mut_arg("context", only_when_live))]
+#[command(
+    override_usage = "olmkit diff [OPTIONS] <OLD> <NEW>\n       olmkit diff [OPTIONS] <PATH> --base <REF>\n       \
+                            olmkit diff [OPTIONS] <PATH> --live"
+)]
 #[command(after_help = "Examples:\n  olmkit diff bundles/flux/2.2.2 bundles/flux/2.3.0\n  \
                         olmkit diff bundles --base origin/main --fail-on privilege --format markdown")]
 pub struct Args {
-    /// The old bundle or its image. With --base: a bundle, a package or a catalog repository
+    /// The old bundle or its image. With --base: a bundle, a package or a catalog repository. With --live: the
+    /// new bundle
     #[arg(value_name = "OLD|PATH")]
     path: PathBuf,
     /// The new bundle or its image
@@ -24,6 +30,11 @@ pub struct Args {
     /// Compare with the merge base of this git ref and HEAD
     #[arg(long, value_name = "REF")]
     base: Option<String>,
+    /// Compare with what a cluster has installed. Nothing is written to it
+    #[arg(long, conflicts_with = "previous")]
+    live: bool,
+    #[command(flatten)]
+    cluster: ClusterArgs,
     /// The install namespace [default: the configuration's, else the CSV's suggested one]
     #[arg(long, short, value_name = "NS")]
     namespace: Option<String>,
@@ -43,6 +54,10 @@ pub struct Args {
     fail_on: Vec<Level>,
     #[command(flatten)]
     format: FormatArgs,
+}
+
+fn only_when_live(arg: Arg) -> Arg {
+    arg.conflicts_with_all(["new", "base"])
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -74,14 +89,19 @@ impl Level {
 pub fn run(args: Args) -> olmkit::Result<Outcome> {
     let options = Options {
         suites: args.suites.chosen(),
-        namespace: args.namespace,
+        namespace: args.namespace.clone(),
         previous: args.previous,
         ignore: args.ignore,
         show_ignored: args.show_ignored,
     };
-    let report = match &args.base {
-        Some(reference) => diff::since(&args.path, reference, &options)?,
-        None => diff::between(&args.path, &args.new.unwrap_or_default(), &options)?,
+    let (report, is_complete) = match (&args.new, &args.base) {
+        (Some(new), _) => (diff::between(&args.path, new, &options)?, true),
+        (None, Some(reference)) => (diff::since(&args.path, reference, &options)?, true),
+        (None, None) => {
+            let verdict = diff::live(&args.path, &args.cluster.target(args.namespace), &options)?;
+            (verdict.report, verdict.is_complete)
+        }
     };
-    Ok(args.format.finish(&report, args.fail_on.iter().any(|level| level.is_reached(&report))))
+    let fails = args.fail_on.iter().any(|level| level.is_reached(&report));
+    Ok(unless_incomplete(args.format.finish(&report, fails), is_complete))
 }

@@ -8,16 +8,18 @@ use std::path::{Path, PathBuf};
 pub use crate::config::diff::PathPattern;
 pub use crate::diff::Class;
 
-use super::validate;
+use super::preflight::{self, Target, Verdict};
+use super::{history, validate};
+use crate::cluster;
 use crate::config::Config;
 use crate::config::diff::Ignore;
 use crate::diff;
 use crate::error::{Error, Result};
 use crate::load::discover::{self, Found};
 use crate::load::{Store, folder, git, image};
-use crate::model::finding::Findings;
+use crate::model::finding::NotChecked;
 use crate::model::rule::Suite;
-use crate::model::{Bundle, Package};
+use crate::model::{Bundle, Object, Package};
 use crate::report::Report;
 use crate::rules;
 
@@ -39,34 +41,41 @@ pub struct Options {
 /// Compares two bundles, each a folder or an image, and checks the new one if it differs.
 pub fn between(old: &Path, new: &Path, options: &Options) -> Result<Report> {
     let store = Store::default();
-    let old = match as_image(old) {
-        Some(reference) => image::bundle(reference, &store)?,
-        None => folder::bundle(&only_bundle(old)?.1, &store),
-    };
-    let (new, found) = match as_image(new) {
-        Some(reference) => (image::bundle(reference, &store)?, None),
-        None => only_bundle(new).map(|(found, dir)| (folder::bundle(&dir, &store), Some(found)))?,
-    };
+    let ((old, _), (new, found)) = (one_bundle(old, &store)?, one_bundle(new, &store)?);
     let config = found.as_ref().map(|found| folder::config(&found.dir)).transpose()?.flatten().unwrap_or_default();
     let config = options.with_ignores(config);
     let comparison = diff::compare(&old, &new, &config);
     let mut report = Report::default();
     if !comparison.is_same() {
-        let package = match &found {
-            Some(found) => validate::open(found, &options.previous)?.0,
+        let mut package = match &found {
+            Some(found) => folder::package(&found.dir, &found.bundles, &store),
             None => Package::new(new.dir.clone(), vec![new.clone()], Vec::new()),
         };
+        history::add(&mut package, &config, &options.previous, &store)?;
         report = options.check_after(&package, &new, vec![old.clone()], &config)?;
-        report.keep_sources(&new);
     }
     if let Some(why) = git::defect(&old) {
-        let mut findings = Findings::default();
-        findings.not_checked(format!("the changes from {}, in full", old.dir.display()), why);
-        report.add(findings);
+        report.not_checked.push(NotChecked { what: format!("the changes from {}, in full", old.dir.display()), why });
     }
-    report.bundles = 1;
-    report.changes = Some(vec![comparison]);
-    Ok(options.finish(report))
+    Ok(options.finish(Report { bundles: 1, changes: Some(vec![comparison]), ..report }))
+}
+
+/// Compares what a cluster has with a bundle, and checks the bundle itself if it differs. It only reads.
+pub fn live(path: &Path, target: &Target, options: &Options) -> Result<Verdict> {
+    let (bundle, config) = preflight::open(path)?;
+    let (config, chosen) = (options.with_ignores(config), options.chosen()?);
+    let installed = cluster::installed(&bundle, &config, target)?;
+    let objects: Vec<_> = installed.objects.iter().map(|document| Object::of(document.root())).collect();
+    let comparison = diff::compare_objects(&objects, Some("the cluster"), &bundle, &config);
+    let mut report = Report::default();
+    if !comparison.is_same() {
+        let alone = Package::new(bundle.dir.clone(), vec![bundle], Vec::new());
+        report =
+            validate::check(&alone, &[true], &config, &rules::Options { without_history: true, ..chosen }, &|| {})?;
+    }
+    report.add(installed.findings);
+    let report = options.finish(Report { bundles: 1, changes: Some(vec![comparison]), ..report });
+    Ok(Verdict { report, is_complete: installed.is_complete })
 }
 
 /// Compares what is at `path` with the merge base of `reference` and `HEAD`, and checks what is new or changed.
@@ -74,16 +83,15 @@ pub fn since(path: &Path, reference: &str, options: &Options) -> Result<Report> 
     Ok(options.finish(base::gate(&path.components().collect::<PathBuf>(), reference, options)?))
 }
 
-fn as_image(path: &Path) -> Option<&str> {
-    path.to_str().filter(|text| image::looks_like_reference(text))
-}
-
-/// The one bundle at `path`, with its package.
-fn only_bundle(path: &Path) -> Result<(Found, PathBuf)> {
+/// The one bundle at `path`, with its package if it is a folder.
+fn one_bundle(path: &Path, store: &Store) -> Result<(Bundle, Option<Found>)> {
+    if let Some(reference) = path.to_str().filter(|text| image::looks_like_reference(text)) {
+        return Ok((image::bundle(reference, store)?, None));
+    }
     let packages = discover::packages(&[path.to_owned()])?;
     let bundles: Vec<_> = packages.iter().flat_map(|found| found.asked.iter().map(move |dir| (found, dir))).collect();
     match bundles[..] {
-        [(found, dir)] => Ok((found.clone(), dir.clone())),
+        [(found, dir)] => Ok((folder::bundle(dir, store), Some(found.clone()))),
         _ => Err(Error::new(format!("{} holds {} bundles, not one", path.display(), bundles.len())).with_help(
             "name one of them; to compare a whole package with its past, use `olmkit diff PATH --base REF`",
         )),
@@ -109,11 +117,20 @@ impl Options {
         report.finish()
     }
 
+    fn chosen(&self) -> Result<rules::Options> {
+        let namespace = self.namespace.as_deref().map(validate::checked_namespace).transpose()?;
+        Ok(rules::Options { suites: self.suites.clone(), namespace, ..rules::Options::default() })
+    }
+
     /// The findings of the bundles of `package` that are `asked` for.
     fn check(&self, package: &Package, asked: impl Fn(&Bundle) -> bool, config: &Config) -> Result<Report> {
-        let namespace = self.namespace.as_deref().map(validate::checked_namespace).transpose()?;
-        let chosen = rules::Options { suites: self.suites.clone(), namespace, ..rules::Options::default() };
-        validate::check(package, &package.bundles.iter().map(asked).collect::<Vec<_>>(), config, &chosen, &|| {})
+        validate::check(
+            package,
+            &package.bundles.iter().map(asked).collect::<Vec<_>>(),
+            config,
+            &self.chosen()?,
+            &|| {},
+        )
     }
 
     /// The findings of `bundle`, one of `package`, on clusters that may also have run any of `earlier`.
