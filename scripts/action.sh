@@ -54,7 +54,9 @@ run_drift() {
     return
   fi
   while IFS= read -r -d '' config; do
-    drift_of "${config%/*}"
+    # A package without a release has nothing to drift from.
+    set -- "${config%/*}"/*/manifests
+    if [[ -d $1 ]]; then drift_of "${config%/*}"; fi
   done < <(find "$folder" -name olmkit.yaml -not -path '*/.git/*' -print0 | sort -z)
 }
 

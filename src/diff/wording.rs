@@ -46,7 +46,12 @@ pub fn sentence(subject: &str, trail: Trail<'_, '_>) -> String {
         (Edit::Changed, Some(old), Some(new), _) => {
             format!("{subject}: `{}` changes from {old} to {new}", trail.words())
         }
-        (edit, ..) => format!("{subject}: `{}` {}", trail.words(), verb(edit)),
+        (edit, ..) => {
+            // An owned API is listed once for each of its versions.
+            let version = either(trail.old, trail.new).get("version").as_str();
+            let version = version.map(|version| format!(" of version `{version}`")).unwrap_or_default();
+            format!("{subject}: `{}`{version} {}", trail.words(), verb(edit))
+        }
     }
 }
 

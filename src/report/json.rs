@@ -146,7 +146,7 @@ fn compared(comparison: &Comparison) -> Compared<'_> {
 }
 
 fn changed<'a>(comparison: &'a Comparison, change: &'a Change, reason: Option<String>) -> Changed<'a> {
-    let Change { class, kind, name, path, old, new, message, location } = change;
+    let Change { class, kind, name, path, old, new, message, location, .. } = change;
     let bundle = comparison.bundle.to_string_lossy();
     Changed { class: *class, kind, name, path, old, new, message, bundle, place: place(location), reason }
 }

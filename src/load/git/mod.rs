@@ -37,6 +37,11 @@ pub fn folder_prefix(path: &str) -> String {
     if path.is_empty() { String::new() } else { format!("{path}/") }
 }
 
+/// The folder that holds `path`.
+pub fn parent_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
 impl Git {
     /// The repository that `path` is in, or would be in if it existed.
     pub fn open(path: &Path) -> Result<Self> {

@@ -10,7 +10,7 @@ use super::review::Review;
 use crate::config::Config;
 use crate::error::Result;
 use crate::load::discover::{self, Found};
-use crate::load::git::{Git, PathSet, Snapshot, folder_prefix};
+use crate::load::git::{Git, PathSet, Snapshot, folder_prefix, parent_of};
 use crate::load::{Store, folder};
 use crate::model::Bundle;
 use crate::model::finding::Findings;
@@ -42,31 +42,23 @@ pub fn gate(path: &Path, reference: &str, options: &Options) -> Result<Report> {
     let packages = packages
         .or_else(|error| if base.gone.keys().any(|dir| in_scope(dir)) { Ok(Vec::new()) } else { Err(error) })?;
 
+    let is_touched = packages.par_iter().map(|found| base.touches(found)).collect::<Result<Vec<bool>>>()?;
+
     let mut report = Report::default();
     let mut configs: BTreeMap<String, Config> = BTreeMap::new();
-    let mut moved = BTreeSet::new();
-    for found in packages
-        .par_iter()
-        .map(|found| Ok(base.touches(found)?.then_some(found)))
-        .collect::<Result<Vec<_>>>()?
-        .into_iter()
-        .flatten()
-    {
+    let mut followed = BTreeSet::new();
+    for (found, _) in packages.iter().zip(is_touched).filter(|(_, is_touched)| *is_touched) {
         let (package, config) = validate::open(found, &options.previous)?;
         let config = options.with_ignores(config);
-        report.merge(Review::new(&base, &package, &config, options).run(found, &mut moved)?);
+        report.merge(Review::new(&base, &package, &config, options).run(found, &mut followed)?);
         configs.extend(package.newest().map(|newest| (newest.package().to_owned(), config)));
     }
 
     // A package that moved here from elsewhere must have brought all its releases.
-    let former_homes: BTreeSet<_> = moved.iter().map(|dir| Path::new(dir).parent()).collect();
-    let is_ours = |dir: &str| {
-        in_scope(dir)
-            || (base.snapshot.is_release(dir)
-                && former_homes.contains(&Path::new(dir).parent())
-                && !discover::is_bundle(path))
-    };
-    for (_, bundle) in base.gone.iter().filter(|(dir, _)| is_ours(dir) && !moved.contains(*dir)) {
+    let former_homes: BTreeSet<_> =
+        followed.iter().filter(|_| !discover::is_bundle(path)).map(|it| parent_of(it)).collect();
+    let is_ours = |dir: &str| in_scope(dir) || (base.snapshot.is_release(dir) && former_homes.contains(parent_of(dir)));
+    for (_, bundle) in base.gone.iter().filter(|(dir, _)| is_ours(dir) && !followed.contains(*dir)) {
         let own = folder::config(bundle.dir.parent().unwrap_or(&bundle.dir))?.unwrap_or_default();
         report.merge(removal(bundle, reference, configs.get(bundle.package()).unwrap_or(&own))?);
     }
@@ -114,9 +106,9 @@ impl<'a> Base<'a> {
     }
 
     /// The releases that have left the package at `dir`.
-    pub fn gone_from(&self, dir: &str) -> impl Iterator<Item = (&String, &Bundle)> {
-        let is_child = move |path: &str| path.rsplit_once('/').map_or("", |(parent, _)| parent) == dir;
-        self.gone.iter().filter(move |(path, _)| is_child(path) && self.snapshot.is_release(path))
+    pub fn gone_from(&self, dir: &str) -> impl Iterator<Item = &Bundle> {
+        let was_there = move |path: &str| parent_of(path) == dir && self.snapshot.is_release(path);
+        self.gone.iter().filter(move |(path, _)| was_there(path)).map(|(_, bundle)| bundle)
     }
 
     fn touches(&self, found: &Found) -> Result<bool> {

@@ -10,7 +10,7 @@ use crate::diff::{self, Comparison};
 use crate::error::Result;
 use crate::load::Store;
 use crate::load::discover::Found;
-use crate::load::git::{defect, releases_before};
+use crate::load::git::{defect, parent_of, releases_before};
 use crate::model::finding::Findings;
 use crate::model::graph::Graph;
 use crate::model::{Bundle, Package};
@@ -30,16 +30,20 @@ pub struct Review<'a> {
     changed: BTreeSet<&'a Path>,
     /// What a project's single bundle folder held before.
     history: Vec<Bundle>,
+    /// The published releases that are edited, as the base has them.
+    originals: Vec<Bundle>,
+    /// The folder that the package has moved from.
+    former_home: Option<String>,
 }
 
 impl<'a> Review<'a> {
     pub fn new(base: &'a Base<'a>, package: &'a Package, config: &'a Config, options: &'a Options) -> Self {
-        let (store, findings, comparisons, changed, history) = Default::default();
-        Self { base, package, config, options, store, findings, comparisons, changed, history }
+        let (store, findings, comparisons, changed, history, originals, former_home) = Default::default();
+        Self { base, package, config, options, store, findings, comparisons, changed, history, originals, former_home }
     }
 
-    /// Adds to `moved` the former folder of each bundle that turns out to have moved here.
-    pub fn run(mut self, found: &Found, moved: &mut BTreeSet<String>) -> Result<Report> {
+    /// Adds to `followed` the folder in which the base has each bundle that it compares.
+    pub fn run(mut self, found: &Found, followed: &mut BTreeSet<String>) -> Result<Report> {
         let graph = Graph::new(self.package);
         let mut moves = BTreeSet::new();
         for (index, bundle) in self.package.bundles.iter().enumerate().filter(|(_, it)| found.asked.contains(&*it.dir))
@@ -54,9 +58,10 @@ impl<'a> Review<'a> {
             };
             if former != dir {
                 moves.insert(describe_move(&former, &dir));
+                self.former_home = Some(parent_of(&former).to_owned());
             }
             self.add_known(bundle, graph.predecessor(index), &former)?;
-            moved.insert(former);
+            followed.insert(former);
         }
         let mut report = self.check(found)?;
         report.allowed.extend(Policy::new(self.config)?.apply(&mut self.findings, &self.package.bundles));
@@ -99,6 +104,7 @@ impl<'a> Review<'a> {
                 rules::diff::check_published(bundle, &comparison, reference, &mut self.findings);
             }
             self.comparisons.push(comparison);
+            self.originals.push(old);
         }
         self.changed.insert(&bundle.dir);
         Ok(())
@@ -154,29 +160,30 @@ impl<'a> Review<'a> {
             None => Report::default(),
         };
         if let Ok(dir) = self.base.git.relative(&found.dir) {
-            report.findings.extend(self.side_effects(&dir)?.findings);
+            report.findings.extend(self.side_effects(self.former_home.as_ref().unwrap_or(&dir), found)?.findings);
         }
         Ok(report)
     }
 
     /// The faults that the branch brings to releases that it leaves alone, through the edges that lead to them.
-    fn side_effects(&self, dir: &str) -> Result<Report> {
+    /// `dir` is where the base has the package.
+    fn side_effects(&self, dir: &str, found: &Found) -> Result<Report> {
         let bundles = &self.package.bundles;
         let start = bundles.iter().position(|bundle| self.is_changed(bundle));
         let Some(start) = start.or(self.base.touches_graph(dir).then_some(0)) else { return Ok(Report::default()) };
-        let exposed: BTreeSet<&Path> =
-            bundles[start..].iter().filter(|it| !self.is_changed(it)).map(|it| &*it.dir).collect();
+        let unchanged = bundles[start..].iter().filter(|bundle| !self.is_changed(bundle));
+        let exposed: BTreeSet<&Path> = unchanged.map(|it| &*it.dir).filter(|dir| found.asked.contains(*dir)).collect();
         if exposed.is_empty() {
             return Ok(Report::default());
         }
         let draws_edges = |path: &str| path == "ci.yaml" || path.starts_with("catalog-templates/");
         let files = self.base.snapshot.files(dir, &self.package.dir, draws_edges, &self.store)?;
-        let kept = bundles.iter().filter(|bundle| !self.is_changed(bundle));
-        let releases = kept.chain(self.base.gone_from(dir).map(|(_, bundle)| bundle)).cloned().collect();
+        let kept = bundles.iter().filter(|bundle| !self.is_changed(bundle)).chain(&self.originals);
+        let mut before = Package::new(self.package.dir.clone(), kept.cloned().collect(), files);
+        before.extend(self.base.gone_from(dir).cloned().collect());
         let check =
             |package: &Package| self.options.check(package, |bundle| exposed.contains(&*bundle.dir), self.config);
-        let (before, mut after) =
-            (check(&Package::new(self.package.dir.clone(), releases, files))?, check(self.package)?);
+        let (before, mut after) = (check(&before)?, check(self.package)?);
         let places: HashSet<_> = before.findings.iter().map(|old| (old.rule.id, &old.location)).collect();
         let messages: HashSet<_> = before.findings.iter().map(|old| (old.rule.id, &old.bundle, &old.message)).collect();
         after.findings.retain(|new| {

@@ -85,7 +85,7 @@ fn inputs_and_bundles_stay_text() {
 #[test]
 fn drift_fails_and_a_source_command_runs_only_when_allowed() {
     let sandbox = Sandbox::new();
-    sandbox.copy(repository().join("bundles/kettle"), "bundles/kettle");
+    sandbox.copy(repository().join("bundles"), "bundles");
     let drift = |allow| script(&sandbox, "action.sh", &[("INPUT_CHECKS", "drift"), ("INPUT_ALLOW_COMMAND", allow)]);
     drift("false").exits(0).says("is what the source gives");
 

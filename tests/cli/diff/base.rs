@@ -130,6 +130,21 @@ fn a_move_is_followed() {
 }
 
 #[test]
+fn old_faults_stay_quiet_through_a_move_or_an_allowed_edit() {
+    let sandbox = Sandbox::new();
+    single(&sandbox, "kettle/1.0.0", "1.0.0", OLD_API);
+    single(&sandbox, "kettle/1.1.0", "1.1.0", "csv: {/spec/skips: [kettle.v0.9.0]}");
+    sandbox.write("kettle/ci.yaml", "updateGraph: semver-mode\n");
+    sandbox.write("kettle/olmkit.yaml", format!("allow: [{{rule: {CHANGED}, reason: a note}}]"));
+    branch(&sandbox);
+    assert_eq!(sandbox.json(&["validate", "kettle"]).findings_of(STORED_VERSION).len(), 1);
+    git(&sandbox, "mv kettle urn");
+    gate(&sandbox, ".").exits(0);
+    single(&sandbox, "urn/1.0.0", "1.0.0", &OLD_API.replace("csv: {", "csv: {/spec/displayName: Urn, "));
+    gate(&sandbox, ".").exits(0).says("a note");
+}
+
+#[test]
 fn a_folder_renamed_for_a_new_version_removes_the_old_one() {
     let sandbox = published(&[""]);
     git(&sandbox, "mv kettle/1.0.0 kettle/1.0.1");
