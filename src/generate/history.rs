@@ -220,10 +220,7 @@ impl<'a> History<'a> {
 
     /// The forms of a CRD that a cluster may have when it takes the new release, newest first.
     fn sources(&self, name: &str) -> Vec<(usize, Crd<'a>)> {
-        let channels = match &self.config.settings.channels[..] {
-            [] => &["stable".to_owned()],
-            named => named,
-        };
+        let channels = &super::files::channels(&self.config.settings);
         let mut pending = self.predecessors(&self.edges(channels, &mut Findings::default()));
         // The catalog may make edges of its own, from the heads.
         pending.extend(self.lines(channels).iter().filter_map(|line| line.last()));

@@ -1,5 +1,10 @@
 //! The meaning of a change to one keyword of a schema.
 
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::HashSet;
+use foldhash::quality::FixedState;
+
 use crate::yaml::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,7 +36,8 @@ pub fn judge(keyword: &str, old: Node<'_>, new: Node<'_>) -> Option<(Kind, bool)
     // Kubernetes drops these when it decodes a schema, except where they say something.
     let is_zero = |node: Node<'_>| node.is_empty() || node.as_bool() == Some(false);
     let zero_counts = matches!(keyword, "default" | "additionalProperties" | "example");
-    if old == new || (!zero_counts && is_zero(old) && is_zero(new)) {
+    let is_combinator = matches!(keyword, "allOf" | "anyOf" | "oneOf" | "not");
+    if old == new || (is_combinator && same_in_any_order(old, new)) || (!zero_counts && is_zero(old) && is_zero(new)) {
         return None;
     }
     let gains = |from: Node<'_>, to: Node<'_>| lacking(from, to).next().is_some();
@@ -58,12 +64,26 @@ pub fn judge(keyword: &str, old: Node<'_>, new: Node<'_>) -> Option<(Kind, bool)
 
 /// The items of the list `to` that the list `from` lacks.
 pub(super) fn lacking<'a>(from: Node<'a>, to: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-    // Enums of thousands of strings exist, so those are not searched one by one.
-    let known: foldhash::HashSet<&str> = from.strings().collect();
-    to.items().filter(move |item| match item.as_str() {
-        Some(text) => !known.contains(text),
-        None => !from.items().any(|other| other == *item),
-    })
+    let known: HashSet<u64> = from.items().map(unordered_digest).collect();
+    to.items().filter(move |&item| !known.contains(&unordered_digest(item)))
+}
+
+/// Inside a combinator no list has an order: not the branches, an enum or the required names.
+fn same_in_any_order(a: Node<'_>, b: Node<'_>) -> bool {
+    unordered_digest(a) == unordered_digest(b)
+}
+
+fn unordered_digest(node: Node<'_>) -> u64 {
+    let mut state = FixedState::default().build_hasher();
+    if node.is_map() || node.is_seq() {
+        let entries = node.entries().chain(node.items().map(|item| ("", item)));
+        let mut parts: Vec<_> = entries.map(|(key, value)| (key, unordered_digest(value))).collect();
+        parts.sort_unstable();
+        (node.is_map(), parts).hash(&mut state);
+    } else {
+        node.hash_content(&mut state);
+    }
+    state.finish()
 }
 
 fn bound(old: Node<'_>, new: Node<'_>, stricter: fn(f64, f64) -> bool, tightened: (Kind, bool)) -> (Kind, bool) {

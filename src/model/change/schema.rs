@@ -238,6 +238,9 @@ impl<'a> Walk<'a> {
 
     fn required(&mut self, index: usize, old: Node<'a>, new: Node<'a>, seen: &mut Seen<'a>) {
         let (before, after) = (old.get("required"), new.get("required"));
+        if before == after {
+            return;
+        }
         for name in lacking(before, after) {
             // The server has filled in the old default on every read. A new default comes too late for OLM.
             let tightens = !old.get("properties").get(name.str()).get("default").is_set();
@@ -289,6 +292,9 @@ mod tests {
     fn order_and_zero_values_are_no_change() {
         let old = document(json!({"enum": ["a", "b"], "required": ["x", "y"], "nullable": false}));
         let new = document(json!({"enum": ["b", "a"], "required": ["y", "x"], "pattern": ""}));
+        assert!(compare(old.root(), new.root()).is_empty());
+        let old = document(json!({"allOf": [{"enum": ["a", "b"]}, {"minLength": 1}]}));
+        let new = document(json!({"allOf": [{"minLength": 1}, {"enum": ["b", "a"]}]}));
         assert!(compare(old.root(), new.root()).is_empty());
     }
 

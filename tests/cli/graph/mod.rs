@@ -1,6 +1,7 @@
 //! `graph`, and which release an upgrade fault is put down to.
 
 mod paths;
+mod release;
 
 use serde_json::{Value, json};
 
@@ -15,9 +16,9 @@ fn package(edits: &[&str]) -> Sandbox {
     sandbox
 }
 
-/// 1.2.0 drops what 1.0.0 stored, and 1.3.0 lets 1.1.0 jump.
+/// 1.2.0 drops what 1.0.0 stored.
 fn with_a_dropped_version() -> Sandbox {
-    package(&[STORES_BETA, LISTS_BETA, "", "csv: {/spec/skips: [kettle.v0.9.0]}"])
+    package(&[STORES_BETA, LISTS_BETA, "", ""])
 }
 
 fn edges(sandbox: &Sandbox) -> Vec<String> {
