@@ -10,11 +10,19 @@ use crate::yaml::{self, Location, Node, Span, SyntaxError, Tree};
 pub struct Content {
     bytes: Vec<u8>,
     tree: OnceLock<Result<Arc<Tree>, SyntaxError>>,
+    pub packed: Packed,
+}
+
+/// What has been worked out about the length of some bytes under gzip.
+#[derive(Debug, Default)]
+pub struct Packed {
+    pub estimate: OnceLock<usize>,
+    pub exact: OnceLock<usize>,
 }
 
 impl Content {
     pub fn new(bytes: Vec<u8>) -> Self {
-        Self { bytes, tree: OnceLock::new() }
+        Self { bytes, tree: OnceLock::new(), packed: Packed::default() }
     }
 
     pub fn bytes(&self) -> &[u8] {

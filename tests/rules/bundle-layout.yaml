@@ -10,6 +10,7 @@ bundle-manifests-empty:
 bundle-manifests-subdirectory:
   - {fires: "`manifests/more` is a folder", files: {manifests/more/a.yaml: &map {apiVersion: v1, kind: ConfigMap, metadata: {name: a}}}}
   - {fires: "`metadata/more` is a folder", files: {metadata/more/a.yaml: *map}}
+  - {fires: outside `manifests/`, severity: warning, files: {csv.yaml: {kind: ClusterServiceVersion}}}
   - {passes: tests are not unpacked, files: {tests/scorecard/config.yaml: *map}}
 bundle-hidden-file:
   - {fires: hidden file, files: {manifests/.keep: ""}}
@@ -94,3 +95,13 @@ upgrade-owned-version-not-served:
   - passes: only the last entry counts
     csv: *owns_v2
     crd: {/spec/versions/0/served: false, /spec/versions/-: {name: v2, served: true, storage: false}}
+bundle-file-unreadable:
+  - {fires: cannot be read, files: {manifests/a.yaml: ~link missing.yaml}}
+  - {passes: the link stays inside the bundle, files: {manifests/a.yaml: ~link ../a.yaml, a.yaml: *map}}
+bundle-size-exceeded:
+  - {fires: the largest files are `a.yaml`, files: &over {manifests/a.yaml: ~noise 1100000}}
+  - {fires: "`b.yaml`", files: {manifests/a.yaml: ~noise 550000, metadata/b.yaml: ~noise 550000}}
+  - {passes: it is only near, files: &near {manifests/a.yaml: ~noise 950000}}
+bundle-size-near-limit:
+  - {fires: of the limit of 1048576, files: *near}
+  - {passes: compressed it is clear, files: {manifests/a.yaml: ~noise 800000}}

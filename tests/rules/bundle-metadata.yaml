@@ -1,5 +1,6 @@
 annotations-missing:
   - {fires: no file, files: {metadata/annotations.yaml: {labels: {a: b}}}}
+  - {fires: never read, files: {metadata/annotations.yaml: "# Licence\n---\nannotations: {a: b}\n"}}
   - {passes: opm goes by content, files: {metadata/annotations.yaml: null, metadata/a.yml: {annotations: {a: b}}}}
 annotations-unparsable:
   - {fires: does not parse, files: {metadata/annotations.yaml: "annotations: {a"}}

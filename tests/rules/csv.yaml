@@ -132,3 +132,9 @@ bundle-related-image-empty:
 bundle-related-image-invalid:
   - {fires: is malformed, csv: {/spec/relatedImages/-: {name: helper, image: "https://example.com/helper"}}}
   - {passes: a short name, csv: *short}
+csv-metadata-invalid:
+  - {fires: 1.0.0+7, csv: {/metadata/labels/version: 1.0.0+7}}
+  - {passes: an annotation may hold any text, csv: {/metadata/annotations/version: 1.0.0+7}}
+csv-account-name-invalid:
+  - {fires: "`Kettle`", csv: {/spec/install/spec/permissions/0/serviceAccountName: Kettle}}
+  - {passes: dots are allowed, csv: {/spec/install/spec/permissions/0/serviceAccountName: kettle.boiler}}

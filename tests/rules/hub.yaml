@@ -136,3 +136,12 @@ pipeline-replaces-openshift-range:
 pipeline-dangling-bundle:
   - {fires: nothing replaces or skips 1.1.0, before: [{}, {}], csv: {/spec/replaces: kettle.v1.0.0}}
   - {passes: it is skipped, before: [{}, {}], csv: {/spec/replaces: kettle.v1.0.0, /spec/skips: [kettle.v1.1.0]}}
+pipeline-release-config-schema:
+  - {fires: is required, files: {release-config.yaml: {catalog_templates: [{template_name: a.yaml}]}}}
+  - {fires: the key `templates`, files: {release-config.yaml: {templates: []}}}
+  - {passes: well formed, files: &config {release-config.yaml: {catalog_templates: [{template_name: a.yaml, channels: [Fast]}]}}}
+pipeline-release-config-mapping:
+  - {fires: fbc.enabled, files: *config}
+  - {fires: did you mean `Fast`, package: *fbc, files: {release-config.yaml: {catalog_templates: [{template_name: a.yaml, channels: [fast]}]}}}
+  - {fires: is `b.yaml`, package: *fbc, files: {release-config.yaml: {catalog_templates: [{template_name: b.yaml}]}}}
+  - {passes: it is mapped, package: *fbc, files: *config}

@@ -1,10 +1,10 @@
 //! `olm.constraint`, as a dependency or a property.
 
-use kube_cel::cel::Program;
 use kube_cel::cel::common::ast::{Expr, LiteralValue};
 
 use super::dependencies;
 use crate::model::finding::Findings;
+use crate::rules::crd::cel::{self, Parsed};
 use crate::rules::{Check, Group};
 use crate::text::quoted_list;
 use crate::yaml::Node;
@@ -28,9 +28,6 @@ rules! {
 pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
 
 const MAX_BYTES: usize = 128 << 10;
-
-/// The CEL parser recurses, so longer rules are left to OLM.
-const MAX_PARSED_RULE: usize = 1000;
 
 /// Each form, with its fields.
 const FORMS: [(&str, &[&str]); 6] = [
@@ -89,16 +86,21 @@ fn check_known(map: Node<'_>, is_known: impl Fn(&str) -> bool, findings: &mut Fi
 fn check_rule(rule: Node<'_>, findings: &mut Findings) {
     if rule.str().trim().is_empty() {
         findings.add(&CEL_MISSING, rule, "this constraint's `cel.rule` is empty");
-    } else if rule.str().len() > MAX_PARSED_RULE {
-        findings.not_checked(format!("the CEL rule at {}", rule.location()), "it is too long to compile safely");
-    } else if let Some(why) = fault(rule.str()) {
+        return;
+    }
+    let fault = match &*cel::parse(rule.str()) {
+        Parsed::Expression(expression) => fault(&expression.expr),
+        Parsed::Invalid(why) => Some(format!("does not parse: {why}")),
+        Parsed::TooIntricate => {
+            return findings.not_checked(format!("the CEL rule at {}", rule.location()), "it is too intricate");
+        }
+    };
+    if let Some(why) = fault {
         findings.add(&CEL_INVALID, rule, format!("this CEL rule {why}"));
     }
 }
 
-fn fault(rule: &str) -> Option<String> {
-    let Ok(program) = Program::compile(rule) else { return Some("does not parse".to_owned()) };
-    let root = &program.expression().expr;
+fn fault(root: &Expr) -> Option<String> {
     let not_boolean = match root {
         Expr::Literal(value) => !matches!(value, LiteralValue::Boolean(_)),
         Expr::Call(call) => {

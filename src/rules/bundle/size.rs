@@ -6,17 +6,15 @@
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
 use std::io::Write;
-use std::sync::{Arc, OnceLock};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use foldhash::HashMap;
 use foldhash::fast::FixedState;
-use rayon::prelude::*;
 
+use crate::model::file::Packed;
 use crate::model::finding::Findings;
 use crate::model::{Bundle, File};
-use crate::rules::{Check, Group, PackageContext};
+use crate::rules::{BundleContext, Check, Group};
 use crate::text::list;
 
 rules! {
@@ -31,56 +29,33 @@ rules! {
         "shorten the CRDs' descriptions, which `trimDescriptions` in olmkit.yaml does, or drop unused API versions";
 }
 
-pub const GROUP: Group = Group { rules: RULES, check: Check::Package(check) };
+pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };
 
 const LIMIT: usize = 1 << 20;
 const NEAR: usize = 891_290;
 
-/// What has been worked out about one content, which many releases may share.
-#[derive(Default)]
-struct Known {
-    estimate: OnceLock<usize>,
-    exact: OnceLock<usize>,
-}
-
-fn staged(bundle: &Bundle) -> impl Iterator<Item = (&File, usize, &[u8])> {
-    let metadata = bundle.files_in("metadata").filter(|file| file.name() != "annotations.yaml");
-    bundle.files_in("manifests").chain(metadata).filter_map(|file| {
-        let content = file.content()?;
-        Some((file, Arc::as_ptr(content).addr(), content.bytes()))
-    })
-}
-
-fn check(context: &PackageContext<'_>, findings: &mut Findings) {
-    let asked =
-        context.package.bundles.iter().zip(context.asked).filter_map(|(bundle, &asked)| asked.then_some(bundle));
-    let large: Vec<&Bundle> = asked
-        .filter(|bundle| staged(bundle).map(|(.., bytes)| encoded(stored(bytes))).sum::<usize>() >= NEAR)
-        .collect();
-    let known: HashMap<usize, Known> =
-        large.iter().flat_map(|bundle| staged(bundle)).map(|(_, content, _)| (content, Known::default())).collect();
-    let measured: Vec<_> = large.par_iter().filter_map(|&bundle| Some((bundle, measure(bundle, &known)?))).collect();
-    for (bundle, sizes) in measured {
-        let total: usize = sizes.iter().map(|(size, _)| size).sum();
-        let largest = list(sizes.iter().take(3).map(|(size, file)| format!("`{}` ({} KiB)", file.name(), size >> 10)));
-        let message = format!(
-            "the bundle takes {total} bytes compressed, {}% of the limit of {LIMIT}; the largest files are {largest}",
-            total * 100 / LIMIT
-        );
-        findings.add(if total > LIMIT { &EXCEEDED } else { &NEAR_LIMIT }, sizes[0].1, message).bundle(bundle);
-    }
+fn check(context: &BundleContext<'_>, findings: &mut Findings) {
+    let Some(sizes) = measure(context.bundle) else { return };
+    let total: usize = sizes.iter().map(|(size, _)| size).sum();
+    let largest = list(sizes.iter().take(3).map(|(size, file)| format!("`{}` ({} KiB)", file.name(), size >> 10)));
+    let message = format!(
+        "the bundle takes {total} bytes compressed, {}% of the limit of {LIMIT}; the largest files are {largest}",
+        total * 100 / LIMIT
+    );
+    findings.add(if total > LIMIT { &EXCEEDED } else { &NEAR_LIMIT }, sizes[0].1, message);
 }
 
 /// Each file's exact size, largest first, unless the bundle is clear of the limit.
-fn measure<'a>(bundle: &'a Bundle, known: &HashMap<usize, Known>) -> Option<Vec<(usize, &'a File)>> {
-    let mut files: Vec<_> = staged(bundle)
-        .map(|(file, content, bytes)| {
-            let known = &known[&content];
+fn measure(bundle: &Bundle) -> Option<Vec<(usize, &File)>> {
+    let metadata = bundle.files_in("metadata").filter(|file| file.name() != "annotations.yaml");
+    let mut files: Vec<_> = (bundle.files_in("manifests").chain(metadata))
+        .filter_map(|file| {
+            let (bytes, known) = file.content().map(|content| (content.bytes(), &content.packed))?;
             let size = known.exact.get().or(known.estimate.get()).copied().unwrap_or(stored(bytes));
-            (encoded(size), file, bytes, known)
+            Some((encoded(size), file, bytes, known))
         })
         .collect();
-    let steps: [fn(&Known, &[u8]) -> usize; 2] = [
+    let steps: [fn(&Packed, &[u8]) -> usize; 2] = [
         |known, bytes| *known.exact.get().unwrap_or_else(|| known.estimate.get_or_init(|| estimate(bytes))),
         |known, bytes| *known.exact.get_or_init(|| gzipped(bytes)),
     ];

@@ -1,10 +1,12 @@
 //! The CSV, and what OLM demands of it.
 
+mod admission;
 mod decode;
 mod deployments;
 pub mod examples;
 mod identity;
 pub mod kube_version;
+mod metadata;
 mod modes;
 mod shape;
 pub mod webhooks;
@@ -33,4 +35,6 @@ pub const GROUPS: &[Group] = &[
     kube_version::GROUP,
     deployments::GROUP,
     webhooks::GROUP,
+    admission::GROUP,
+    metadata::GROUP,
 ];

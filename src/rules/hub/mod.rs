@@ -5,11 +5,12 @@ mod history;
 mod listing;
 mod pipeline;
 
+mod release_config;
 mod syntax;
 
 use super::Group;
 
-pub const GROUPS: &[Group] = &[listing::GROUP, fields::GROUP, pipeline::GROUP, history::GROUP];
+pub const GROUPS: &[Group] = &[listing::GROUP, fields::GROUP, pipeline::GROUP, history::GROUP, release_config::GROUP];
 
 const CAPABILITIES: [&str; 5] = ["Basic Install", "Seamless Upgrades", "Full Lifecycle", "Deep Insights", "Auto Pilot"];
 

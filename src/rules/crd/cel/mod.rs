@@ -13,7 +13,7 @@ mod types;
 
 pub use declared::Declared;
 
-use self::syntax::Parsed;
+pub use self::syntax::{Parsed, parse};
 use self::types::Type;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,11 +34,6 @@ pub struct Compiled {
     /// The server's estimate of the worst case of one evaluation.
     pub cost: u64,
     pub uses_old_self: bool,
-}
-
-/// Why `source` is not a CEL expression, if it is not.
-pub fn syntax_fault(source: &str) -> Option<String> {
-    if let Parsed::Invalid(why) = &*syntax::parse(source) { Some(why.clone()) } else { None }
 }
 
 /// Compiles `source` with `self` and `oldSelf` as `subject` declares them.
