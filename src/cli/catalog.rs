@@ -1,10 +1,144 @@
 //! `olmkit catalog`.
 
-use super::output::Outcome;
+use std::path::PathBuf;
 
+use olmkit::internal::catalog::{self, BuildOptions, BundleFormat, Destination, RenderOptions, Syntax};
+use olmkit::{Format, Report, Severity};
+
+use super::image::DigestArgs;
+use super::output::{self, Outcome, ReportArgs};
+
+/// Render, check or build a file-based catalog
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(
+    after_help = "Example:\n  olmkit catalog render bundles/flux --out catalog && olmkit catalog validate catalog"
+)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
 
-pub fn run(_: Args) -> olmkit::Result<Outcome> {
-    todo!()
+#[derive(clap::Subcommand)]
+enum Action {
+    Render(Render),
+    Validate(Validate),
+    Build(Build),
+}
+
+/// Print the catalog of a package or a template, or the entry of one bundle
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  \
+    olmkit catalog render bundles/flux --image-template 'example.com/{{ package }}:{{ version }}'")]
+struct Render {
+    /// A bundle, a package, a folder of packages, a catalog template or a bundle image
+    path: PathBuf,
+    /// The bundles' images; it may use package, name, version and digest [default: the configuration's]
+    #[arg(long, value_name = "T")]
+    image_template: Option<String>,
+    /// What the catalog holds of each bundle [default: object, or as in the catalog of --into]
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    bundle_format: Option<BundleFormatName>,
+    /// The package's catalog template to take channels from [default: the one for the newest catalog]
+    #[arg(long, value_name = "NAME")]
+    template: Option<String>,
+    /// Write DIR/PACKAGE/catalog.yaml instead of printing
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Add the releases that this catalog lacks, and leave the rest of it as it is
+    #[arg(long, value_name = "CATALOG", conflicts_with = "out")]
+    into: Option<PathBuf>,
+    /// How to write the objects
+    #[arg(long, value_enum, default_value = "yaml")]
+    format: SyntaxName,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum BundleFormatName {
+    Object,
+    CsvMetadata,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum SyntaxName {
+    Yaml,
+    Json,
+}
+
+/// Run the checks of `opm validate`, and the graph rules
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  olmkit catalog validate catalogs/v4.19 catalogs/v4.20")]
+struct Validate {
+    /// A catalog's folder or file; each is checked on its own
+    #[arg(required = true, value_name = "CATALOG")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+/// Check a catalog, build the image that serves it, and print its digest
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  olmkit catalog build catalog --push ghcr.io/example/catalog:latest")]
+#[command(group = clap::ArgGroup::new("destination").required(true).multiple(true))]
+struct Build {
+    /// A catalog's folder or file
+    #[arg(value_name = "CATALOG")]
+    path: PathBuf,
+    /// Write the image to this folder as an OCI layout
+    #[arg(long, short, value_name = "DIR", group = "destination")]
+    out: Option<PathBuf>,
+    /// Push the image to this reference
+    #[arg(long, value_name = "REF", group = "destination")]
+    push: Option<String>,
+    /// An image or OCI layout that holds /bin/opm, or `scratch` for the files alone
+    #[arg(long, value_name = "IMAGE", default_value = catalog::OPM_IMAGE)]
+    base: String,
+    /// Allow registries without TLS; one on loopback is always allowed
+    #[arg(long)]
+    plain_http: bool,
+    #[command(flatten)]
+    digest: DigestArgs,
+}
+
+pub fn run(args: Args) -> olmkit::Result<Outcome> {
+    match args.action {
+        Action::Render(args) => render(args),
+        Action::Validate(args) => Ok(args.report.finish(&catalog::validate(&args.paths)?)),
+        Action::Build(args) => build(args),
+    }
+}
+
+fn render(args: Render) -> olmkit::Result<Outcome> {
+    let rendered = catalog::render(&RenderOptions {
+        path: args.path,
+        image_template: args.image_template,
+        bundle_format: args.bundle_format.map(|name| match name {
+            BundleFormatName::Object => BundleFormat::Object,
+            BundleFormatName::CsvMetadata => BundleFormat::CsvMetadata,
+        }),
+        template: args.template,
+        syntax: match args.format {
+            SyntaxName::Yaml => Syntax::Yaml,
+            SyntaxName::Json => Syntax::Json,
+        },
+        destination: args.into.map(Destination::Catalog).or(args.out.map(Destination::Folder)).unwrap_or_default(),
+    })?;
+    let printed = output::print(|out| out.write_all(rendered.text.as_bytes()));
+    Ok(printed.max(aside(&rendered.report)))
+}
+
+fn build(Build { path, out, push, base, plain_http, digest: how }: Build) -> olmkit::Result<Outcome> {
+    let place = push.clone().or_else(|| Some(out.as_ref()?.display().to_string())).unwrap_or_default();
+    let (report, digest) = catalog::build(&BuildOptions { path, base, out, push, plain_http })?;
+    Ok(match digest {
+        Some(digest) => aside(&report).max(how.print(&digest, &place)),
+        None => output::print(|out| report.write(how.format.of_report(), out)).max(Outcome::Findings),
+    })
+}
+
+/// Writes a report to standard error, when standard output is taken, and judges it.
+pub fn aside(report: &Report) -> Outcome {
+    if report.bundles > 0 || !report.findings.is_empty() {
+        let _ = report.write(Format::Terminal, &mut anstream::stderr());
+    }
+    if report.fails(Severity::Error) { Outcome::Findings } else { Outcome::Clean }
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use olmkit::Format;
 use olmkit::internal::image;
 use serde_json::json;
 
@@ -44,28 +45,40 @@ enum Action {
     },
 }
 
+/// The formats of a command whose result is more than a report.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum DigestFormat {
+pub enum TextOrJson {
     Text,
     Json,
 }
 
+impl TextOrJson {
+    pub fn of_report(self) -> Format {
+        if self == Self::Json { Format::Json } else { Format::Terminal }
+    }
+}
+
 #[derive(clap::Args)]
-struct DigestArgs {
-    /// How to write the digest
+pub struct DigestArgs {
+    /// How to write the result
     #[arg(long, value_enum, default_value = "text")]
-    format: DigestFormat,
+    pub format: TextOrJson,
+}
+
+impl DigestArgs {
+    pub fn print(&self, digest: &str, place: &str) -> Outcome {
+        output::print(|out| match self.format {
+            TextOrJson::Text => writeln!(out, "{digest}"),
+            TextOrJson::Json => writeln!(out, "{:#}", json!({"digest": digest, "image": place})),
+        })
+    }
 }
 
 pub fn run(args: Args) -> olmkit::Result<Outcome> {
-    let (digest, place, how) = match args.action {
-        Action::Build { bundle, out, digest } => (image::build(&bundle, &out)?, out.display().to_string(), digest),
+    Ok(match args.action {
+        Action::Build { bundle, out, digest } => digest.print(&image::build(&bundle, &out)?, &out.to_string_lossy()),
         Action::Push { bundle, reference, plain_http, digest } => {
-            (image::push(&bundle, &reference, plain_http)?, reference, digest)
+            digest.print(&image::push(&bundle, &reference, plain_http)?, &reference)
         }
-    };
-    Ok(output::print(|out| match how.format {
-        DigestFormat::Text => writeln!(out, "{digest}"),
-        DigestFormat::Json => writeln!(out, "{:#}", json!({"digest": digest, "image": place})),
-    }))
+    })
 }

@@ -1,10 +1,93 @@
 //! `olmkit submit`.
 
-use super::output::Outcome;
+use std::io::{self, Write};
+use std::path::PathBuf;
 
+use olmkit::internal::submit::{self, Hub, Step, Submission, SubmitOptions};
+use olmkit::{Format, Report, Severity};
+use serde_json::Value;
+
+use super::image::TextOrJson;
+use super::output::{self, Outcome};
+
+/// Make the signed-off branch and the pull request's text for a community catalog
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  olmkit submit bundles/flux 2.8.8 --repo ../community-operators --pr")]
+pub struct Args {
+    /// The package's folder
+    dir: PathBuf,
+    /// The release to submit
+    version: String,
+    /// Your clone of the hub's repository; its branch and uncommitted work stay as they are
+    #[arg(long, value_name = "CHECKOUT")]
+    repo: PathBuf,
+    /// The hub that it is a clone of [default: told from its catalogs and remotes]
+    #[arg(long, value_enum)]
+    hub: Option<HubName>,
+    /// What the branch starts from [default: upstream/main, else the newer of origin/main and main]
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    /// The branch to make [default: PACKAGE-VERSION]
+    #[arg(long, value_name = "NAME")]
+    branch: Option<String>,
+    /// Run the checks and print the text, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Push the branch
+    #[arg(long)]
+    push: bool,
+    /// Push the branch and open the pull request with gh
+    #[arg(long, visible_alias = "open")]
+    pr: bool,
+    /// The remote of your fork
+    #[arg(long, value_name = "NAME", default_value = "origin")]
+    remote: String,
+    /// How to write the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: TextOrJson,
+}
 
-pub fn run(_: Args) -> olmkit::Result<Outcome> {
-    todo!()
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum HubName {
+    /// k8s-operatorhub/community-operators
+    Operatorhub,
+    /// redhat-openshift-ecosystem/community-operators-prod
+    #[value(alias = "community")]
+    Openshift,
+}
+
+pub fn run(args: Args) -> olmkit::Result<Outcome> {
+    let steps = [(args.dry_run, Step::Check), (args.pr, Step::Open), (args.push, Step::Push)];
+    let (report, submission) = submit::submit(&SubmitOptions {
+        dir: args.dir,
+        version: args.version,
+        repo: args.repo,
+        hub: args.hub.map(|name| match name {
+            HubName::Operatorhub => Hub::OperatorHub,
+            HubName::Openshift => Hub::OpenShift,
+        }),
+        base: args.base,
+        branch: args.branch,
+        remote: args.remote,
+        until: steps.into_iter().find_map(|(is_asked, step)| is_asked.then_some(step)).unwrap_or_default(),
+    })?;
+    let printed = output::print(|out| match args.format {
+        TextOrJson::Text => write_text(&report, submission.as_ref(), out),
+        TextOrJson::Json => write_json(&report, submission.as_ref(), out),
+    });
+    Ok(printed.max(if report.fails(Severity::Error) { Outcome::Findings } else { Outcome::Clean }))
+}
+
+fn write_text(report: &Report, submission: Option<&Submission>, out: &mut dyn Write) -> io::Result<()> {
+    report.write(Format::Terminal, out)?;
+    let unopened = submission.filter(|submission| submission.url.is_none());
+    unopened.map_or(Ok(()), |Submission { title, body, .. }| write!(out, "\n{title}\n\n{body}"))
+}
+
+fn write_json(report: &Report, submission: Option<&Submission>, out: &mut dyn Write) -> io::Result<()> {
+    let mut text = Vec::new();
+    report.write(Format::Json, &mut text)?;
+    let mut result: Value = serde_json::from_slice(&text)?;
+    result["submission"] = serde_json::to_value(submission)?;
+    writeln!(out, "{result:#}")
 }

@@ -1,10 +1,73 @@
 //! `olmkit subscription`.
 
-use super::output::Outcome;
+use std::io::{self, Write};
+use std::path::PathBuf;
 
+use olmkit::internal::subscription::{self, Catalog, SubscriptionOptions};
+
+use super::output::{self, Outcome};
+
+/// Print the Namespace, OperatorGroup and Subscription that install a package
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  olmkit subscription bundles/flux | kubectl apply -f -")]
+pub struct Args {
+    /// A package or a bundle
+    dir: PathBuf,
+    /// The release to start at [default: the channel's head]
+    version: Option<String>,
+    /// The install namespace [default: the configuration's, else the CSV's suggested one, else the package's name]
+    #[arg(long, short, value_name = "NS")]
+    namespace: Option<String>,
+    /// The channel to follow [default: the release's default channel]
+    #[arg(long, value_name = "NAME")]
+    channel: Option<String>,
+    /// Namespaces to watch [default: all if the operator can, else its own]
+    #[arg(long = "target-namespace", value_name = "NS", value_delimiter = ',')]
+    targets: Vec<String>,
+    /// Make each install and upgrade wait for approval
+    #[arg(long)]
+    manual: bool,
+    /// Subscribe to OpenShift's community catalog rather than OperatorHub.io's
+    #[arg(long)]
+    openshift: bool,
+    /// A CatalogSource of the cluster to subscribe to
+    #[arg(long, value_name = "NAME")]
+    source: Option<String>,
+    /// The namespace of that CatalogSource [default: olm, or openshift-marketplace]
+    #[arg(long, value_name = "NS")]
+    source_namespace: Option<String>,
+    /// Add a CatalogSource for this image, and subscribe to it
+    #[arg(long, value_name = "REF", conflicts_with_all = ["openshift", "source", "source_namespace"])]
+    catalog_image: Option<String>,
+    /// The image was built with `--base scratch`
+    #[arg(long, requires = "catalog_image")]
+    scratch: bool,
+}
 
-pub fn run(_: Args) -> olmkit::Result<Outcome> {
-    todo!()
+pub fn run(args: Args) -> olmkit::Result<Outcome> {
+    let (name, namespace) = if args.openshift {
+        ("community-operators", "openshift-marketplace")
+    } else {
+        ("operatorhubio-catalog", "olm")
+    };
+    let catalog = match args.catalog_image {
+        Some(reference) => Catalog::Image { reference, is_scratch: args.scratch },
+        None => Catalog::Existing {
+            name: args.source.unwrap_or_else(|| name.to_owned()),
+            namespace: args.source_namespace.unwrap_or_else(|| namespace.to_owned()),
+        },
+    };
+    let (text, warnings) = subscription::subscription(&SubscriptionOptions {
+        dir: args.dir,
+        version: args.version,
+        namespace: args.namespace,
+        channel: args.channel,
+        targets: args.targets,
+        catalog,
+        is_manual: args.manual,
+    })?;
+    for warning in warnings {
+        let _ = writeln!(io::stderr(), "warning: {warning}");
+    }
+    Ok(output::print(|out| out.write_all(text.as_bytes())))
 }

@@ -5,4 +5,23 @@ use serde::Deserialize;
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub struct Publish {}
+pub struct Publish {
+    /// The default of `--image-template`, such as `example.com/{{ package }}-bundle:{{ version }}`.
+    pub image_template: Option<String>,
+    /// What a rendered catalog marks as deprecated.
+    pub deprecations: Vec<Deprecation>,
+    /// GitHub logins for the `ci.yaml` of a first submission, if the package has no such file.
+    pub reviewers: Vec<String>,
+}
+
+/// With neither `channel` nor `version`, the whole package is deprecated.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Deprecation {
+    /// A channel's name.
+    pub channel: Option<String>,
+    /// A version, or a range such as `<2.0.0`.
+    pub version: Option<String>,
+    /// What users are told.
+    pub message: String,
+}

@@ -37,7 +37,7 @@ fn open(dir: &Path) -> Result<Bundle> {
 
 /// A tag cannot hold the `+` of build metadata.
 pub(crate) fn tag(version: &Version) -> String {
-    version.to_string().replace('+', "-")
+    version.to_string().replace('+', "_")
 }
 
 /// Asks the registries about the images of `bundles`, each image once, and runs the `multiarch` suite.

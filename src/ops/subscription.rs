@@ -1,1 +1,124 @@
 //! `subscription`.
+
+use std::path::{Path, PathBuf};
+
+use super::validate::checked_namespace;
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::load::{Store, discover, folder};
+use crate::model::finding::Findings;
+use crate::model::image::ImageRef;
+use crate::model::{Bundle, version};
+use crate::publish::catalog::Syntax;
+use crate::publish::subscription::Install;
+use crate::rules::subjects::{self, SUBJECT_NAMESPACE};
+use crate::rules::{BundleContext, Check, Options};
+use crate::text::{list, one_line, quoted_list};
+
+pub use crate::publish::subscription::Catalog;
+
+/// What to install, and where.
+#[derive(Clone, Debug)]
+pub struct SubscriptionOptions {
+    /// A package or a bundle.
+    pub dir: PathBuf,
+    /// The release to start at. The default is the channel's head, with the objects of the newest release.
+    pub version: Option<String>,
+    /// The default is the configuration's, else the CSV's suggested one, else the package's name.
+    pub namespace: Option<String>,
+    /// The default is the release's default channel.
+    pub channel: Option<String>,
+    /// The namespaces to watch.
+    pub targets: Vec<String>,
+    /// Where the package comes from.
+    pub catalog: Catalog,
+    /// Each install and upgrade waits for approval.
+    pub is_manual: bool,
+}
+
+/// The install manifests as a YAML stream, and warnings about them, one line each.
+pub fn subscription(options: &SubscriptionOptions) -> Result<(String, Vec<String>)> {
+    let Release { bundle, config, .. } = &find_release(&options.dir, options.version.as_deref())?;
+    let Some(csv) = bundle.csv().filter(|_| !bundle.package().is_empty()) else {
+        return Err(Error::new(format!("{} has no CSV or no package name", bundle.dir.display()))
+            .with_help("`olmkit validate` says what is wrong with it"));
+    };
+    let named = options.namespace.clone().or_else(|| config.settings.namespace.clone());
+    let namespace = named.or_else(|| csv.suggested_namespace()).unwrap_or_else(|| bundle.package().to_owned());
+    for name in options.targets.iter().chain([&namespace]) {
+        checked_namespace(name)?;
+    }
+    if let Catalog::Image { reference, .. } = &options.catalog {
+        ImageRef::parse(reference).map_err(|why| Error::new(format!("`{reference}` is not an image: {why}")))?;
+    }
+    let install = Install {
+        bundle,
+        csv,
+        namespace: &namespace,
+        channel: &channel(bundle, options)?,
+        targets: &options.targets,
+        catalog: &options.catalog,
+        is_pinned: options.version.is_some(),
+        is_manual: options.is_manual,
+    };
+    let text = install.objects()?.iter().map(|object| Syntax::Yaml.write(object)).collect();
+    Ok((text, warnings(&install)))
+}
+
+fn channel(bundle: &Bundle, options: &SubscriptionOptions) -> Result<String> {
+    let own = bundle.channels();
+    // OLM looks for a starting CSV in the subscribed channel only.
+    let is_usable = |name: &String| options.version.is_none() || own.contains(name);
+    let usual = || bundle.default_channel().filter(|name| own.contains(name)).or_else(|| own.first().cloned());
+    options.channel.clone().or_else(usual).filter(is_usable).ok_or_else(|| {
+        let wanted = options.channel.as_ref().map_or("any channel".into(), |name| format!("the channel `{name}`"));
+        let error = Error::new(format!("{} is not in {wanted}", bundle.dir.display()));
+        if own.is_empty() { error } else { error.with_help(format!("it is in {}", quoted_list(&own))) }
+    })
+}
+
+fn warnings(install: &Install<'_>) -> Vec<String> {
+    let mut findings = Findings::default();
+    if let Check::Bundle(check) = subjects::GROUP.check {
+        let options = &Options { namespace: Some(install.namespace.to_owned()), ..Options::default() };
+        check(&BundleContext { bundle: install.bundle, options }, &mut findings);
+    }
+    let missed = findings.list.iter().filter(|finding| *finding.rule == SUBJECT_NAMESPACE);
+    let shared = install.is_in_shared_namespace().then(|| {
+        format!("other operators share `{}`, and the labels and policies here apply to them too", install.namespace)
+    });
+    missed.map(|finding| one_line(&finding.message)).chain(shared).collect()
+}
+
+/// One release, with the folder and the configuration of its package.
+pub(crate) struct Release {
+    pub bundle: Bundle,
+    pub package_dir: PathBuf,
+    pub config: Config,
+}
+
+/// The release of the package or bundle at `dir` that has this version, else its newest.
+pub(crate) fn find_release(dir: &Path, wanted: Option<&str>) -> Result<Release> {
+    let found = discover::packages(&[dir.to_owned()])?;
+    let [found] = found.as_slice() else {
+        return Err(
+            Error::new(format!("{} holds {} packages", dir.display(), found.len())).with_help("name one of them")
+        );
+    };
+    let store = Store::default();
+    let version_of = |dir: &PathBuf| {
+        let named = dir.file_name().and_then(|name| version::tolerant(name.to_str()?));
+        named.or_else(|| folder::bundle(dir, &store).version().cloned())
+    };
+    let mut releases: Vec<_> = found.asked.iter().map(|dir| (version_of(dir), dir)).collect();
+    releases.sort();
+    let is_wanted =
+        |version: &Option<_>| wanted.is_none_or(|text| version.is_some() && *version == version::tolerant(text));
+    let Some((_, release)) = releases.iter().rfind(|(version, _)| is_wanted(version)) else {
+        let newest = list(releases.iter().rev().filter_map(|(version, _)| version.as_ref()).take(3));
+        return Err(Error::new(format!("{} has no release {}", dir.display(), wanted.unwrap_or_default()))
+            .with_help(format!("`olmkit release` adds one; its newest are {newest}")));
+    };
+    let config = folder::config(&found.dir)?.unwrap_or_default();
+    Ok(Release { bundle: folder::bundle(release, &store), package_dir: found.dir.clone(), config })
+}

@@ -40,8 +40,8 @@ impl Source {
                 let (bytes, claimed) = repository.manifest(repository.target())?;
                 let pinned = Some(repository.target()).filter(|target| is_digest(target));
                 let digest = pinned.map(str::to_owned).or(claimed).unwrap_or_else(|| oci::digest(&bytes));
-                let manifest = self.parse_manifest(&bytes)?;
                 self.verify(&digest, &bytes)?;
+                let manifest = self.parse_manifest(&bytes)?;
                 Ok((Descriptor { digest, ..Descriptor::of(&manifest.media_type, &bytes) }, manifest))
             }
             Self::Layout(dir) => {

@@ -51,3 +51,17 @@ fn passing_faults_are_retried_and_lasting_ones_are_not() {
     push_through(vec![refusal("403 Forbidden", "")], "denied:1").exits(2).says("403 Forbidden");
     push_through(vec![refusal("429 Slow", "retry-after: 3600\r\n")], "throttled:1").exits(2).says("try again later");
 }
+
+#[test]
+fn content_that_is_changed_on_the_way_is_refused() {
+    let (registry, sandbox) = (Registry::start(), Sandbox::new());
+    kettle::releases(&sandbox, &[""]);
+    sandbox.olmkit(&["image", "push", "kettle/1.0.0", &registry.reference("kettle:1")]).exits(0);
+    for part in ["/manifests/", "/blobs/"] {
+        let corrupt = move |request: &proxy::Request, _: &str| {
+            if request.head.contains(part) { Reply::Corrupt } else { Reply::Forward }
+        };
+        let reference = format!("{}/kettle:1", proxy::start(&registry.host, corrupt));
+        sandbox.olmkit(&["catalog", "render", &reference]).exits(2).says("is corrupt");
+    }
+}

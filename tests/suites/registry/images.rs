@@ -2,9 +2,9 @@
 
 use std::io::Read;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::services::registry::{PASSWORD, Registry, login};
+use crate::services::registry::{PASSWORD, Registry, archive, login};
 use crate::support::{Sandbox, kettle, tree};
 
 /// The files of an image as crane flattens it, sorted, with their modes.
@@ -54,5 +54,40 @@ fn crane_reads_what_olmkit_pushed() {
         let copy = registry.reference("tea/from-layout:1");
         registry.crane(&["push", sandbox.path("layout").to_str().unwrap(), &copy]);
         assert_eq!(registry.crane(&["digest", &copy]), built.trim());
+    }
+}
+
+#[test]
+fn olmkit_reads_what_crane_assembled() {
+    for registry in [Registry::start(), Registry::start_with_password()] {
+        let sandbox = Sandbox::new();
+        sandbox.write(".docker/config.json", login(&registry.host, PASSWORD));
+        kettle::releases(&sandbox, &["", "crd: {/spec/scope: Cluster}"]);
+        let file = |path: &str| sandbox.read(format!("kettle/1.0.0/{path}"));
+        let (csv, crd, annotations) = (file(kettle::CSV), file(kettle::CRD), file(kettle::ANNOTATIONS));
+        let layers = [
+            archive(&[(kettle::CSV, b"stale"), (kettle::CRD, crd.as_bytes()), ("manifests/gone.yaml", b"[")]),
+            archive(&[(kettle::ANNOTATIONS, annotations.as_bytes())]),
+            archive(&[(kettle::CSV, csv.as_bytes()), ("manifests/.wh.gone.yaml", b"")]),
+        ];
+        let (image, index) = (registry.reference("kettle:1.0.0"), registry.reference("kettle:index"));
+        let mut args = vec!["append".to_owned(), format!("--new_tag={image}")];
+        for (number, layer) in layers.iter().enumerate() {
+            sandbox.write(format!("{number}.tar"), layer);
+            args.push(format!("--new_layer={}", sandbox.path(format!("{number}.tar")).display()));
+        }
+        let pinned = registry.crane(&args.iter().map(String::as_str).collect::<Vec<_>>());
+        registry.crane(&["index", "append", "--manifest", &image, "--tag", &index]);
+
+        for reference in [&image, &pinned, &index] {
+            assert_eq!(sandbox.json(&["validate", reference]).exits(0).json()["summary"]["bundles"], 1);
+            assert_eq!(sandbox.json(&["diff", reference, "kettle/1.0.0"]).exits(0).json()["changes"], json!([]));
+        }
+        sandbox.copy(sandbox.path("kettle/1.1.0"), "bundle");
+        sandbox.olmkit(&["validate", "bundle"]).exits(0);
+        sandbox.olmkit(&["validate", "bundle", "--previous", &image]).exits(1).says("upgrade-crd-scope-changed");
+        sandbox.olmkit(&["validate", &registry.reference("kettle:absent")]).exits(2).says("404");
+        let other = registry.push_image("operator:1", "linux/amd64");
+        sandbox.olmkit(&["validate", &other]).exits(2).says("is not a bundle image");
     }
 }

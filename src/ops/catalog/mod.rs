@@ -1,0 +1,93 @@
+//! `catalog render`, `catalog validate` and `catalog build`.
+
+mod files;
+mod images;
+mod render;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::load::image::Source;
+use crate::model::File;
+use crate::model::finding::Findings;
+use crate::model::rule::Severity;
+use crate::publish::image::Image;
+use crate::report::Report;
+use crate::rules::catalog;
+
+pub use crate::publish::catalog::Syntax;
+pub use crate::publish::catalog::bundle::BundleFormat;
+pub use render::{Destination, RenderOptions, Rendered, render};
+
+/// The image that holds opm, which serves a catalog.
+pub const OPM_IMAGE: &str = "quay.io/operator-framework/opm:latest";
+
+/// Checks each path, a folder or one file, as a catalog of its own.
+pub fn validate(paths: &[PathBuf]) -> Result<Report> {
+    let mut report = Report::default();
+    for path in paths {
+        report.merge(check(&non_empty(path)?));
+    }
+    Ok(report.finish())
+}
+
+/// Where a catalog's image goes.
+#[derive(Clone, Debug, Default)]
+pub struct BuildOptions {
+    /// The catalog: a folder, or one file.
+    pub path: PathBuf,
+    /// An image that holds `/bin/opm`, or `scratch`.
+    pub base: String,
+    /// A folder for an OCI layout.
+    pub out: Option<PathBuf>,
+    /// A reference to push to.
+    pub push: Option<String>,
+    /// Allow registries without TLS.
+    pub plain_http: bool,
+}
+
+/// Checks a catalog and, unless it has an error, builds its image. Returns the image's digest.
+pub fn build(options: &BuildOptions) -> Result<(Report, Option<String>)> {
+    let files = non_empty(&options.path)?;
+    let report = check(&files).finish();
+    if report.fails(Severity::Error) {
+        return Ok((report, None));
+    }
+    let base = (options.base != "scratch").then(|| Source::open(&options.base, options.plain_http)).transpose()?;
+    let content = files.iter().filter_map(|file| Some((file.relative.as_str(), file.bytes()?)));
+    let image = Image::of_catalog(content, base.as_ref()).map_err(|error| {
+        let more = "`--base` takes a mirror of opm's image, an OCI layout of it, or `scratch`";
+        let help = error.help().map_or_else(|| more.to_owned(), |help| format!("{help}; {more}"));
+        error.with_help(help)
+    })?;
+    if let Some(out) = &options.out {
+        image.write_layout(out, "latest")?;
+    }
+    if let Some(reference) = &options.push {
+        image.push(reference, options.plain_http)?;
+    }
+    Ok((report, Some(image.digest().to_owned())))
+}
+
+fn non_empty(path: &Path) -> Result<Vec<File>> {
+    if path.is_dir() && crate::load::discover::is_bundle(path) {
+        return Err(Error::new(format!("{} is a bundle, not a catalog", path.display())).with_help(
+            "`olmkit validate` checks a bundle, and `olmkit catalog render` makes a catalog of its package",
+        ));
+    }
+    let files = files::read(path)?;
+    if files.iter().all(|file| file.tree().is_some() && file.root().is_none()) {
+        return Err(Error::new(format!("{} holds no catalog", path.display()))
+            .with_help("name the folder that `olmkit catalog render --out` wrote"));
+    }
+    Ok(files)
+}
+
+fn check(files: &[File]) -> Report {
+    let mut findings = Findings::default();
+    let mut report = Report { bundles: catalog::check(files, &mut findings), ..Report::default() };
+    report.add(findings);
+    report.sources.extend(files.iter().filter_map(|file| Some((Arc::clone(&file.path), Arc::clone(file.content()?)))));
+    report
+}

@@ -1,0 +1,110 @@
+//! Reading the user's clone of a hub. Only commits are read, never its work tree.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::hub::Hub;
+use crate::error::{Error, Result};
+use crate::load::Store;
+use crate::load::git::{Git, Snapshot};
+use crate::model::file::Entry;
+use crate::model::{Bundle, File, Package};
+
+const MAIN_BRANCHES: [&str; 2] = ["main", "master"];
+
+pub struct Checkout {
+    pub git: Git,
+    /// As the user named it.
+    pub path: PathBuf,
+    /// The name of what the branch starts from.
+    pub base: String,
+    /// Its id.
+    pub commit: String,
+}
+
+impl Checkout {
+    pub fn open(path: &Path, base: Option<&str>) -> Result<Self> {
+        let help = "`--repo` takes the root of your clone of the hub's repository";
+        path.read_dir().map_err(|error| Error::io("read", path)(error).with_help(help))?;
+        let git = Git::open(path).map_err(|error| error.with_help(help))?;
+        if !git.relative(path)?.is_empty() {
+            let message = format!("{} is a folder inside the repository {}", path.display(), git.root().display());
+            return Err(Error::new(message).with_help(help));
+        }
+        let base = base.map_or_else(|| usual_base(&git), |base| Ok(base.to_owned()))?;
+        let commit = git.commit(&base)?.ok_or_else(|| {
+            Error::new(format!("{} has no commit `{base}`", path.display()))
+                .with_help("fetch the hub's main branch, and name it with `--base`")
+        })?;
+        Ok(Self { git, path: path.to_owned(), base, commit })
+    }
+
+    /// By its catalogs, else by the names of its remotes or of its folder.
+    pub fn hub(&self) -> Result<Option<Hub>> {
+        let catalogs = self.git.run(&["ls-tree", "--name-only", &self.commit, "--", "catalogs/"])?;
+        if catalogs.lines().any(|path| path.starts_with("catalogs/v")) {
+            return Ok(Some(Hub::OpenShift));
+        }
+        if catalogs.lines().any(|path| path == "catalogs/latest") {
+            return Ok(Some(Hub::OperatorHub));
+        }
+        let remotes = self.git.run(&["remote", "--verbose"])?;
+        let by_remote = remotes.lines().find_map(|line| Hub::named(line.split_whitespace().nth(1)?));
+        Ok(by_remote.or_else(|| Hub::named(self.git.root().to_str()?)))
+    }
+
+    /// What the base has of the package in `folder`, which may be nothing.
+    pub fn package(&self, folder: &str, store: &Store) -> Result<Package> {
+        let snapshot = Snapshot::new(&self.git, &self.commit, folder)?;
+        let dir = self.path.join(folder);
+        let is_shared = |path: &str| path == "ci.yaml" || path.starts_with("catalog-templates/");
+        let is_wanted = |path: &str| {
+            let in_release = path.split_once('/').map_or("", |(_, rest)| rest);
+            is_shared(path) || ["manifests/", "metadata/", RELEASE_CONFIG].iter().any(|it| in_release.starts_with(it))
+        };
+        let (shared, released): (Vec<File>, Vec<File>) =
+            snapshot.files(folder, &dir, is_wanted, store)?.into_iter().partition(|file| is_shared(&file.relative));
+        let releases = released.chunk_by(|a, b| release_of(a).0 == release_of(b).0).map(|files| {
+            let dir = dir.join(release_of(&files[0]).0);
+            let folders: BTreeSet<&str> =
+                files.iter().filter_map(|it| Some(release_of(it).1.split_once('/')?.0)).collect();
+            let folders = folders.into_iter().map(|name| File::new(&dir, name, Entry::Folder));
+            let files = files.iter().map(|file| File::new(&dir, release_of(file).1, file.entry.clone()));
+            Bundle::new(dir.as_path().into(), files.chain(folders).collect())
+        });
+        Ok(Package::new(dir.as_path().into(), releases.collect(), shared))
+    }
+
+    /// The owner in the address of a remote on GitHub.
+    pub fn owner(&self, remote: &str) -> Result<Option<String>> {
+        let address = self.git.answer(&["config", "--get", &format!("remote.{remote}.url")])?.unwrap_or_default();
+        let path = address.split_once("github.com").map(|(_, path)| path.trim_start_matches([':', '/']));
+        Ok(path.and_then(|path| path.split_once('/')).map(|(owner, _)| owner.to_owned()))
+    }
+}
+
+/// In a release's folder, it tells the pipeline which catalog templates to add the release to.
+pub const RELEASE_CONFIG: &str = "release-config.yaml";
+
+/// The release's folder, and the path from there.
+fn release_of(file: &File) -> (&str, &str) {
+    file.relative.split_once('/').unwrap_or_default()
+}
+
+/// The main branch of the remote `upstream`; else that of `origin` or the local one, whichever is ahead.
+fn usual_base(git: &Git) -> Result<String> {
+    let find = |prefix: &str| -> Result<Option<String>> {
+        for name in MAIN_BRANCHES.map(|branch| format!("{prefix}{branch}")) {
+            if git.commit(&name)?.is_some() {
+                return Ok(Some(name));
+            }
+        }
+        Ok(None)
+    };
+    let is_behind =
+        |one: &str, other: &str| git.answer(&["merge-base", "--is-ancestor", one, other]).map(|it| it.is_some());
+    Ok(match (find("upstream/")?, find("origin/")?, find("")?) {
+        (None, Some(origin), Some(local)) if is_behind(&origin, &local)? => local,
+        (upstream, origin, local) => upstream.or(origin).or(local).unwrap_or_else(|| "HEAD".to_owned()),
+    })
+}

@@ -1,0 +1,74 @@
+//! What every file and object of a catalog must be.
+
+use super::shape::Shape::{self, Any, List, Record, Text};
+use super::shape::{ICON, RELATED_IMAGE};
+use super::{field, group, repeats};
+use crate::model::File;
+use crate::model::file::Entry;
+use crate::model::finding::Findings;
+use crate::rules::Group;
+use crate::yaml::Node;
+
+rules! {
+    PARSE: "catalog-parse", Catalog, Error,
+        "A file is not a stream of objects, or a known field has the wrong type.",
+        "opm reads every file below the catalog's root, whatever its name, and serves nothing if one fails.",
+        "correct the value, or list a file that is no part of the catalog in `.indexignore`";
+    SCHEMA_MISSING: "catalog-schema-missing", Catalog, Error,
+        "An object has no `schema`.",
+        "opm refuses the whole catalog.",
+        "set `schema`, or list a file that is no part of the catalog in `.indexignore`";
+    DUPLICATE_KEY: "catalog-duplicate-key", Catalog, Error,
+        "Two top-level keys of an object differ only in case.",
+        "opm matches keys without regard to case, and refuses the catalog rather than choose.",
+        "remove one of them";
+}
+
+pub const GROUP: Group = group(RULES);
+
+pub const PACKAGE: &str = "olm.package";
+pub const CHANNEL: &str = "olm.channel";
+pub const BUNDLE: &str = "olm.bundle";
+pub const DEPRECATIONS: &str = "olm.deprecations";
+
+const PROPERTIES: (&str, Shape) = ("properties", List(&Record(&[("type", Text), ("value", Any)])));
+const ENTRY: Shape = Record(&[("name", Text), ("replaces", Text), ("skips", List(&Text)), ("skipRange", Text)]);
+const NOTICE: Shape = Record(&[("reference", Record(&[("schema", Text), ("name", Text)])), ("message", Text)]);
+const COMMON: Shape = Record(&[("schema", Text), ("package", Text), ("name", Text)]);
+
+fn shape(schema: &str) -> Shape {
+    match schema {
+        PACKAGE => Record(&[("defaultChannel", Text), ("icon", ICON), ("description", Text), PROPERTIES]),
+        CHANNEL => Record(&[("entries", List(&ENTRY)), PROPERTIES]),
+        BUNDLE => Record(&[("image", Text), ("relatedImages", List(&RELATED_IMAGE)), PROPERTIES]),
+        DEPRECATIONS => Record(&[("entries", List(&NOTICE))]),
+        _ => Any,
+    }
+}
+
+pub fn check_file(file: &File, findings: &mut Findings) {
+    if let Entry::Unreadable(why) = &file.entry {
+        findings.add(&PARSE, file, format!("`{}` cannot be read: {why}", file.name()));
+    } else if let Some(error) = file.syntax_error() {
+        findings.add(&PARSE, file.location(error.span), format!("`{}` does not parse: {}", file.name(), error.message));
+    }
+}
+
+pub fn check(object: Node<'_>, findings: &mut Findings) {
+    if !object.is_map() {
+        findings.add(&PARSE, object, format!("this document is {}, not an object", object.type_name()));
+        return;
+    }
+    for ((first, earlier), (second, value)) in repeats(object.entries(), |(key, _)| key.to_lowercase()) {
+        findings
+            .add(&DUPLICATE_KEY, value.key_location(), format!("the keys `{first}` and `{second}` differ only in case"))
+            .related(earlier.key_location(), "the other one");
+    }
+    let schema = field(object, "schema");
+    if schema.is_empty() {
+        findings.add(&SCHEMA_MISSING, schema, "this object has no `schema`");
+    }
+    if let Some((at, why)) = COMMON.misfit(object, "").or_else(|| shape(schema.str()).misfit(object, "")) {
+        findings.add(&PARSE, at, why);
+    }
+}

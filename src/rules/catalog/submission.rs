@@ -1,0 +1,115 @@
+//! What the community repositories demand of a pull request, beyond the bundle in it.
+
+use super::{group, repeats};
+use crate::model::bundle::key;
+use crate::model::finding::Findings;
+use crate::model::graph::{Channel, Entry, Graph};
+use crate::model::openshift::{Release, Versions};
+use crate::model::{Bundle, File};
+use crate::rules::Group;
+use crate::text::quoted_list;
+use crate::yaml::Node;
+
+rules! {
+    VERSION_PUBLISHED: "submit-version-published", Catalog, Error,
+        "The hub already has this version, with other content.",
+        "The hubs refuse changes to a published bundle, and clusters that have it would never take them.",
+        "release the change as a new version";
+    CSV_FILE_NAME: "submit-csv-file-name", Catalog, Error,
+        "The CSV's file name does not end in `.clusterserviceversion.yaml`.",
+        "The hubs' pipelines find the CSV by that name.",
+        "rename the file";
+    CI_INVALID: "submit-ci-invalid", Catalog, Error,
+        "The `ci.yaml` that would be submitted breaks the hub's schema.",
+        "The hub's pipeline refuses the pull request.",
+        "correct the package's `ci.yaml`";
+    NO_CATALOG: "submit-no-catalog", Catalog, Error,
+        "The bundle's OpenShift range selects none of the hub's catalogs.",
+        "The pipeline has no catalog to publish it in.",
+        "extend `com.redhat.openshift.versions` to a release that the hub still serves";
+    SECOND_HEAD: "submit-second-head", Catalog, Error,
+        "The release's entry would leave a channel of a catalog template with two heads.",
+        "The pipeline copies edges from `release-config.yaml` alone, never from the CSV. The bundle would be \
+         published, and the catalog update that follows would fail.",
+        "name the channel's head under `replaces` or `skips` in the release's `release-config.yaml`";
+}
+
+pub const GROUP: Group = group(RULES);
+
+/// The oldest catalog of the OpenShift community repository.
+const OLDEST_CATALOG: Release = Release::four(12);
+
+pub fn check_csv_file(bundle: &Bundle, findings: &mut Findings) {
+    let is_named =
+        |file: &File| ["yaml", "yml"].iter().any(|it| file.name().ends_with(&format!(".clusterserviceversion.{it}")));
+    if let Some((file, _)) = bundle.manifests().find(|(file, object)| object.as_csv().is_some() && !is_named(file)) {
+        findings.add(&CSV_FILE_NAME, file, format!("the hub would not find the CSV in `{}`", file.name()));
+    }
+}
+
+pub fn check_openshift_range(bundle: &Bundle, findings: &mut Findings) {
+    let has_ended = Versions::of(bundle).and_then(|versions| versions.max).is_some_and(|max| max < OLDEST_CATALOG);
+    if let Some(range) = bundle.annotation(key::OPENSHIFT_VERSIONS).filter(|_| has_ended) {
+        findings.add(
+            &NO_CATALOG,
+            range,
+            format!("`{}` ends before the oldest catalog, {OLDEST_CATALOG}", range.text()),
+        );
+    }
+}
+
+pub fn check_ci(ci: Node<'_>, for_openshift: bool, findings: &mut Findings) {
+    let mut refuse = |at: Node<'_>, message: String| drop(findings.add(&CI_INVALID, at, message));
+    let (reviewers, mode, fbc) = (ci.get("reviewers"), ci.get("updateGraph"), ci.get("fbc"));
+    if reviewers.exists() && (reviewers.len() == 0 || reviewers.strings().count() < reviewers.len()) {
+        refuse(reviewers, "`reviewers` must list at least one GitHub login".to_owned());
+    }
+    if mode.exists() && fbc.get("enabled").is_true() {
+        refuse(mode, "`updateGraph` cannot stand beside `fbc.enabled`".to_owned());
+    } else if mode.exists() && for_openshift && !["replaces-mode", "semver-mode"].contains(&mode.str()) {
+        refuse(mode, format!("this hub takes `replaces-mode` or `semver-mode`, not {mode}"));
+    }
+    let known = ["enabled", "version_promotion_strategy", "catalog_mapping"];
+    for (key, value) in fbc.entries().filter(|(key, _)| !known.contains(key)) {
+        refuse(value, format!("`fbc` has no key `{key}`, only {}", quoted_list(known)));
+    }
+    let mapping = fbc.get("catalog_mapping").items();
+    for item in mapping.clone() {
+        for key in ["template_name", "type", "catalog_names"].into_iter().filter(|key| item.get(key).is_empty()) {
+            refuse(item, format!("this item of `catalog_mapping` lacks `{key}`"));
+        }
+    }
+    for (_, catalog) in repeats(mapping.flat_map(|item| item.get("catalog_names").items()), Node::str) {
+        refuse(catalog, format!("the catalog {catalog} has more than one template"));
+    }
+}
+
+/// Adds the entries of a `release-config.yaml` to the basic templates, as the pipeline will.
+pub fn check_release_config(config: Node<'_>, name: &str, graph: &Graph<'_>, findings: &mut Findings) {
+    for item in config.get("catalog_templates").items().filter(|item| is_basic(item.get("template_name").str(), graph))
+    {
+        let template = item.get("template_name").str();
+        let is_meant = |channel: &&Channel| {
+            channel.template.as_deref() == Some(template) && item.get("channels").strings().any(|it| it == channel.name)
+        };
+        for channel in graph.channels.iter().filter(is_meant) {
+            let named: Vec<&str> = item.get("skips").strings().chain([item.get("replaces").str(), name]).collect();
+            let leads_on = channel.entries.iter().flat_map(Entry::named).any(|link| link.text == name);
+            let heads = channel.shape().heads.into_iter().map(|head| channel.entries[head].name.as_str());
+            let left: Vec<&str> = heads.filter(|head| !named.contains(head)).collect();
+            if !left.is_empty() && !leads_on && !channel.positions().contains_key(name) {
+                let message = format!(
+                    "in the channel `{}` of `{template}`, `{name}` would be a head beside {}",
+                    channel.name,
+                    quoted_list(left)
+                );
+                findings.add(&SECOND_HEAD, item.get("replaces"), message).related(&channel.at, "the channel");
+            }
+        }
+    }
+}
+
+fn is_basic(template: &str, graph: &Graph<'_>) -> bool {
+    let mut mapping = graph.package.ci().into_iter().flat_map(|ci| ci.at("fbc.catalog_mapping").items());
+    mapping.any(|item| item.get("template_name").str() == template && item.get("type").str() != "olm.semver")
+}
