@@ -2,6 +2,7 @@
 
 mod checks;
 mod git;
+mod guide;
 mod hub;
 
 use crate::support::{Sandbox, kettle};

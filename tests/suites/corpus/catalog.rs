@@ -33,7 +33,7 @@ fn a_rendered_bundle_equals_opms() {
             let ours = sandbox.json(&["catalog", "render", &bundle, images, "--bundle-format", format]).exits(0).json();
             let theirs: Value =
                 serde_json::from_slice(&fs::read(release.join(format!("{format}.json"))).unwrap()).unwrap();
-            assert!(ours == theirs, "{bundle} as {format}: {:.600}", json_patch::diff(&theirs, &ours).to_string());
+            assert!(ours == theirs, "{bundle} as {format}");
             compared += 1;
         }
     }
@@ -117,7 +117,7 @@ fn a_file_based_package_is_submitted_with_the_release_config_that_its_authors_wr
 
 #[test]
 fn a_new_package_is_submitted() {
-    let (sandbox, release) = (Sandbox::new(), ("l5-operator", "0.0.1"));
+    let (sandbox, release) = (Sandbox::new(), ("l5-operator", "0.0.2"));
     submit_as_published(&hub_before(&sandbox, &["kairos-operator"], release), release, &["ci.yaml"]);
 }
 
