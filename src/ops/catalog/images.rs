@@ -41,7 +41,10 @@ pub fn resolve(reference: &str, package_dir: &Path, store: &Store) -> Result<Bun
             dir.file_name().and_then(|name| version::tolerant(name.to_str()?)).as_ref() == Some(&wanted)
         };
         let bundle = folder::bundle(discover::releases(package_dir).iter().find(is_it)?, store);
-        (!bundle.package().is_empty() && image.path.contains(bundle.package())).then_some(bundle)
+        // The hubs name an image for the package's folder, which is not always named for the package.
+        let folder = package_dir.canonicalize().ok()?;
+        let names = [bundle.package(), folder.file_name()?.to_str()?];
+        names.iter().any(|name| !name.is_empty() && image.path.contains(name)).then_some(bundle)
     };
     local().map_or_else(|| image::bundle(reference, store), Ok)
 }

@@ -48,7 +48,7 @@ impl<'a> Proposal<'a> {
             return Err(Error::new(format!("{} has no usable package name or version", own.dir.display()))
                 .with_help("`olmkit validate` says what is wrong with it"));
         };
-        let folder = format!("operators/{name}");
+        let folder = checkout.folder_of(name)?;
         let mut package = checkout.package(&folder, &store)?;
         let published = package.bundles.iter().find(|known| known.version() == own.version()).cloned();
         let ci = added_ci(source, &package)?;

@@ -7,9 +7,11 @@ use super::hub::Hub;
 use crate::error::{Error, Result};
 use crate::load::Store;
 use crate::load::git::{Git, Snapshot};
+use crate::model::bundle::key;
 use crate::model::file::Entry;
 use crate::model::{Bundle, File, Package};
 
+const ANNOTATION_FILES: &str = "operators/*/metadata/annotations.yaml";
 const MAIN_BRANCHES: [&str; 2] = ["main", "master"];
 
 pub struct Checkout {
@@ -51,6 +53,19 @@ impl Checkout {
         let remotes = self.git.run(&["remote", "--verbose"])?;
         let by_remote = remotes.lines().find_map(|line| Hub::named(line.split_whitespace().nth(1)?));
         Ok(by_remote.or_else(|| Hub::named(self.git.root().to_str()?)))
+    }
+
+    /// The package's folder from the root. A few old packages are in a folder of another name.
+    pub fn folder_of(&self, package: &str) -> Result<String> {
+        let usual = format!("operators/{package}");
+        if self.git.answer(&["cat-file", "-e", &format!("{}:{usual}", self.commit)])?.is_some() {
+            return Ok(usual);
+        }
+        let pattern = format!("{}[\"']?: *[\"']?{}[\"']?[[:space:]]*$", key::PACKAGE, package.replace('.', "[.]"));
+        let search = ["--no-literal-pathspecs", "grep", "-lzE", "-e", &pattern, &self.commit, "--", ANNOTATION_FILES];
+        let found = self.git.answer(&search)?.unwrap_or_default();
+        let folder = found.split_once(":operators/").and_then(|(_, path)| path.split_once('/'));
+        Ok(folder.map_or(usual, |(name, _)| format!("operators/{name}")))
     }
 
     /// What the base has of the package in `folder`, which may be nothing.

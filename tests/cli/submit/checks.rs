@@ -137,3 +137,14 @@ fn the_text_ticks_only_what_was_checked_and_may_be_overridden() {
     sandbox.write("kettle/templates/pull-request.md.tera", "{{ flavour }}");
     hub.submit("kettle", "1.1.0", &[]).exits(2).says("kettle/templates/pull-request.md.tera");
 }
+
+#[test]
+fn a_package_in_a_folder_of_another_name_stays_there() {
+    let sandbox = Sandbox::new();
+    let hub = hub_with(&sandbox, "", &[]);
+    hub.git(&["mv", "operators/kettle", "operators/boiler"]);
+    hub.commit();
+    hub.submit("kettle", "1.1.0", &[]).exits(0).says("Changes since 1.0.0");
+    let expected: Vec<String> = added("1.1.0", &[]).iter().map(|it| it.replace("/kettle/", "/boiler/")).collect();
+    assert_eq!(hub.changes(BRANCH), expected);
+}

@@ -3,13 +3,14 @@
 #[path = "../../cli/submit/hub.rs"]
 mod hub;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::services::corpus;
-use crate::support::{Sandbox, documents, text, tree};
+use crate::services::{corpus, free_port};
+use crate::support::{Sandbox, documents, items, text, tree};
 use hub::Hub;
 
 fn folders(dir: impl AsRef<Path>) -> Vec<PathBuf> {
@@ -47,21 +48,33 @@ fn published_catalogs_have_no_error() {
     assert_eq!(run.json()["summary"]["bundles"], 831);
 }
 
+/// What a template decides. Some catalogs are from an opm that listed the replaced entry under `skips` too.
+fn outline(catalog: &str) -> Vec<Value> {
+    let entry = |entry: &Value| {
+        let skips = items(&entry["skips"]).iter().filter(|skip| **skip != entry["replaces"]);
+        json!([entry["name"], entry["replaces"], skips.map(text).collect::<BTreeSet<_>>()])
+    };
+    let object = |it: &Value| {
+        let entries: Vec<Value> = items(&it["entries"]).iter().map(entry).collect();
+        json!([it["schema"], it["name"], it["defaultChannel"], it["image"], entries])
+    };
+    documents(catalog).iter().map(object).collect()
+}
+
 #[test]
 fn semver_templates_give_the_published_channels() {
     let (sandbox, mut compared) = (Sandbox::new(), 0);
+    // Every image has a folder. Should one be pulled all the same, that must not reach the real registry.
+    let nowhere = format!("127.0.0.1:{}/", free_port());
+    let read = |path: &Path| fs::read_to_string(path).map(|text| text.replace("quay.io/", &nowhere));
     for published in folders(corpus("catalogs/v4.20")) {
-        let template = corpus(&format!("operators/{}/catalog-templates/semver.yaml", name(&published)));
-        // An image that is pinned by digest would have to be pulled.
-        if !fs::read_to_string(&template).is_ok_and(|text| !text.contains("@sha256:")) {
-            continue;
-        }
-        let outline = |catalog: &str| -> Vec<_> {
-            let keys = ["schema", "name", "defaultChannel", "entries", "image"];
-            documents(catalog).iter().map(|object| keys.map(|key| object[key].clone())).collect()
-        };
-        let run = sandbox.olmkit(&["catalog", "render", &template, "--bundle-format=csv-metadata"]).exits(0);
-        assert_eq!(outline(&run.stdout), outline(&fs::read_to_string(published.join("catalog.yaml")).unwrap()));
+        let package = PathBuf::from(corpus("operators")).join(name(&published));
+        let Ok(template) = read(&package.join("catalog-templates/semver.yaml")) else { continue };
+        let path = format!("{}/semver.yaml", name(&package));
+        sandbox.copy(&package, name(&package));
+        sandbox.write(&path, template);
+        let run = sandbox.olmkit(&["catalog", "render", &path, "--bundle-format=csv-metadata"]).exits(0);
+        assert_eq!(outline(&run.stdout), outline(&read(&published.join("catalog.yaml")).unwrap()));
         compared += 1;
     }
     assert_eq!(compared, 6);
@@ -99,8 +112,8 @@ fn submit_as_published(hub: &Hub<'_>, (package, version): (&str, &str), more: &[
 
 #[test]
 fn a_classic_package_is_submitted() {
-    let (sandbox, release) = (Sandbox::new(), ("l5-operator", "0.0.3"));
-    submit_as_published(&hub_before(&sandbox, &["l5-operator"], release), release, &[]);
+    let (sandbox, release) = (Sandbox::new(), ("kruize-operator", "0.0.7"));
+    submit_as_published(&hub_before(&sandbox, &["kruize-operator"], release), release, &[]);
 }
 
 #[test]
@@ -117,7 +130,7 @@ fn a_file_based_package_is_submitted_with_the_release_config_that_its_authors_wr
 
 #[test]
 fn a_new_package_is_submitted() {
-    let (sandbox, release) = (Sandbox::new(), ("l5-operator", "0.0.2"));
+    let (sandbox, release) = (Sandbox::new(), ("kruize-operator", "0.0.3"));
     submit_as_published(&hub_before(&sandbox, &["kairos-operator"], release), release, &["ci.yaml"]);
 }
 
