@@ -48,22 +48,28 @@ fn published_catalogs_have_no_error() {
     assert_eq!(run.json()["summary"]["bundles"], 831);
 }
 
-/// What a template decides. Some catalogs are from an opm that listed the replaced entry under `skips` too.
-fn outline(catalog: &str) -> Vec<Value> {
+/// Whether an entry skips what it replaces, as it did with an earlier opm that chose its `skips` otherwise.
+fn has_old_skips(catalog: &[Value]) -> bool {
+    let mut entries = catalog.iter().flat_map(|object| items(&object["entries"]));
+    entries.any(|entry| items(&entry["skips"]).contains(&entry["replaces"]))
+}
+
+/// What a template decides.
+fn outline(catalog: &[Value], with_skips: bool) -> Vec<Value> {
     let entry = |entry: &Value| {
-        let skips = items(&entry["skips"]).iter().filter(|skip| **skip != entry["replaces"]);
-        json!([entry["name"], entry["replaces"], skips.map(text).collect::<BTreeSet<_>>()])
+        let skips: BTreeSet<&str> = items(&entry["skips"]).iter().filter(|_| with_skips).map(text).collect();
+        json!([entry["name"], entry["replaces"], skips])
     };
     let object = |it: &Value| {
         let entries: Vec<Value> = items(&it["entries"]).iter().map(entry).collect();
         json!([it["schema"], it["name"], it["defaultChannel"], it["image"], entries])
     };
-    documents(catalog).iter().map(object).collect()
+    catalog.iter().map(object).collect()
 }
 
 #[test]
 fn semver_templates_give_the_published_channels() {
-    let (sandbox, mut compared) = (Sandbox::new(), 0);
+    let (sandbox, mut compared) = (Sandbox::new(), Vec::new());
     // Every image has a folder. Should one be pulled all the same, that must not reach the real registry.
     let nowhere = format!("127.0.0.1:{}/", free_port());
     let read = |path: &Path| fs::read_to_string(path).map(|text| text.replace("quay.io/", &nowhere));
@@ -74,10 +80,12 @@ fn semver_templates_give_the_published_channels() {
         sandbox.copy(&package, name(&package));
         sandbox.write(&path, template);
         let run = sandbox.olmkit(&["catalog", "render", &path, "--bundle-format=csv-metadata"]).exits(0);
-        assert_eq!(outline(&run.stdout), outline(&read(&published.join("catalog.yaml")).unwrap()));
-        compared += 1;
+        let theirs = documents(&read(&published.join("catalog.yaml")).unwrap());
+        let with_skips = !has_old_skips(&theirs);
+        assert_eq!(outline(&documents(&run.stdout), with_skips), outline(&theirs, with_skips));
+        compared.push(with_skips);
     }
-    assert_eq!(compared, 6);
+    assert_eq!((compared.len(), compared.iter().filter(|&&with_skips| with_skips).count()), (6, 4));
 }
 
 /// A hub that has the published `packages` but for one release, which is in the folder `own/PACKAGE` instead.
