@@ -141,7 +141,7 @@ impl Build {
             &package,
             &asked,
             &self.config,
-            &Options { suites: suites.to_vec(), ..Options::default() },
+            &Options { suites: suites.to_vec(), are_new: true, ..Options::default() },
             &|| {},
         )?;
         report.bundles = 0;

@@ -49,6 +49,7 @@ pub fn validate(options: &ValidateOptions) -> Result<Report> {
     let chosen = Options {
         suites: options.suites.clone(),
         without_history: false,
+        are_new: false,
         namespace: options.namespace.as_deref().map(checked_namespace).transpose()?,
         kubernetes: target_version(options.kubernetes.as_deref(), "Kubernetes", 1)?,
         openshift: target_version(options.openshift.as_deref(), "OpenShift", 4)?,

@@ -95,6 +95,8 @@ pub struct Options {
     pub namespace: Option<String>,
     /// Leaves out the checks over a package, for a caller that has a cluster's state in the place of history.
     pub without_history: bool,
+    /// The releases that were asked for are being added, so they also answer for the upgrades that lead on from them.
+    pub are_new: bool,
     /// The Kubernetes release that the bundle must install on.
     pub kubernetes: Option<Version>,
     /// The OpenShift release that the bundle must install on.

@@ -159,26 +159,36 @@ impl<'a> Graph<'a> {
         for entry in self.declared.iter().filter(|_| self.mode.follows_csvs()) {
             self.add(entry, &mut edges);
         }
-        if self.mode == Mode::Templates {
-            self.connect_unlisted(&mut edges);
+        match self.mode {
+            Mode::Templates => self.connect_unlisted(&mut edges),
+            Mode::Semver | Mode::SemverSkipPatch => self.connect_channels(&mut edges),
+            _ => {}
         }
-        if matches!(self.mode, Mode::Semver | Mode::SemverSkipPatch) {
-            // Order by version says nothing of the way into a channel, so there the CSV's word is taken.
-            for (release, entry) in self.declared.iter().enumerate() {
-                if let Some(from) = self.replaced_by(entry).filter(|_| edges.predecessors(release).is_clear()) {
-                    edges.add(from, release, Via::Assumed);
-                }
+        self.connect_neighbours(&mut edges);
+        edges
+    }
+
+    /// Order by version says nothing of the way into a channel, so there the CSV's word is taken.
+    fn connect_channels(&self, edges: &mut Edges) {
+        for (release, entry) in self.declared.iter().enumerate() {
+            if let Some(from) = self.replaced_by(entry).filter(|_| edges.predecessors(release).is_clear()) {
+                edges.add(from, release, Via::Assumed);
             }
         }
+    }
+
+    /// History from elsewhere was named as leading to the package's own releases, perhaps by way of others.
+    fn connect_neighbours(&self, edges: &mut Edges) {
         let folder = |release: usize| self.bundle(release).dir.parent();
+        let mut leads_on = edges.none();
+        (0..self.declared.len()).for_each(|release| leads_on.union_with(edges.predecessors(release)));
         for release in 1..self.declared.len() {
-            // History from elsewhere was named as leading to the package's own releases.
-            let is_borrowed = edges.predecessors(release).is_clear() && folder(release - 1) != folder(release);
-            if is_borrowed || self.mode == Mode::Implied {
+            let is_borrowed = self.package.is_partial || folder(release - 1) != folder(release);
+            let is_loose = edges.predecessors(release).is_clear() || !leads_on.contains(release - 1);
+            if (is_borrowed && is_loose) || self.mode == Mode::Implied {
                 edges.add(release - 1, release, Via::Assumed);
             }
         }
-        edges
     }
 
     /// A release joins the templates only once it is published, and may leave them when it is old. Clusters

@@ -51,6 +51,7 @@ pub(super) fn check(judge: &mut Judge<'_>) {
         check_cycle(judge, channel, &shape);
         match shape.heads[..] {
             [] => check_no_head(judge, channel),
+            _ if !judge.knows_every_release() => {}
             [head] if shape.cycle.is_empty() => {
                 let head = &channel.entries[head];
                 check_reach(judge, channel, &shape, head, members.get(&channel.name).map_or(&[], Vec::as_slice));

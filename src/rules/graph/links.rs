@@ -52,8 +52,7 @@ pub(super) fn check(judge: &mut Judge<'_>) {
     let declared = declared.filter(|(release, _)| graph.mode != Mode::Templates || graph.unlisted.contains(*release));
     let listed =
         graph.channels.iter().filter(|channel| channel.template.is_some()).flat_map(|channel| &channel.entries);
-    let bites = graph.mode.is_file_based();
-    let entries = declared.map(|(_, entry)| (entry, graph.mode == Mode::Csv)).chain(listed.map(|entry| (entry, bites)));
+    let entries = declared.map(|(_, entry)| (entry, graph.mode == Mode::Csv)).chain(listed.map(|entry| (entry, true)));
     for (entry, is_in_catalog) in entries {
         if judge.is_asked(entry) {
             let severity = if is_in_catalog { Severity::Error } else { Severity::Warning };
@@ -88,7 +87,8 @@ fn check_names(judge: &mut Judge<'_>, entry: &Entry, severity: Severity) {
         }
     }
     // Before the oldest release there may be history that is not here.
-    let is_checkable = graph.mode.follows_csvs() && (release > 0 || graph.mode == Mode::Replaces);
+    let is_checkable =
+        graph.mode.follows_csvs() && judge.knows_every_release() && (release > 0 || graph.mode == Mode::Replaces);
     if let Some(link) = entry.replaces.as_ref().filter(|link| is_checkable && graph.find(&link.text).is_none()) {
         let message = format!("`{}` replaces `{}`, which is no release of this package", entry.name, link.text);
         let draft = judge.add(&REPLACES_MISSING, entry, &link.at, message);
@@ -117,7 +117,7 @@ fn check_range(judge: &mut Judge<'_>, entry: &Entry, link: &Link, severity: Seve
     if let Some(highest) = matching.maximum().filter(|&highest| highest >= release) {
         let what = if highest == release { "its own version".to_owned() } else { graph.bundle(highest).label() };
         judge.add(&DOWNGRADE, entry, &link.at, format!("{} takes in {what}, which is not lower", subject()));
-    } else if matching.is_clear() && release > 0 {
+    } else if matching.is_clear() && release > 0 && !graph.package.is_partial {
         let mut absent = graph.channels.iter().flat_map(|channel| &channel.entries).filter(|it| it.release.is_none());
         if !absent.any(|other| graph.version_of(other).is_some_and(|version| range.contains(&version))) {
             judge.add(&SKIP_RANGE_EMPTY, entry, &link.at, format!("{} matches no release", subject()));

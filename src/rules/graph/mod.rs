@@ -11,7 +11,7 @@ use foldhash::HashSet;
 use super::{Check, Group, PackageContext};
 use crate::model::Bundle;
 use crate::model::finding::{Draft, Findings};
-use crate::model::graph::{Entry, Graph};
+use crate::model::graph::{Entry, Graph, Mode};
 use crate::model::rule::Rule;
 use crate::yaml::{Location, Node};
 
@@ -30,6 +30,12 @@ fn check_asked(graph: &Graph<'_>, asked: &[bool], findings: &mut Findings) {
     let mut judge = Judge { graph, asked, findings: Findings::default() };
     links::check(&mut judge);
     channels::check(&mut judge);
+    if !judge.knows_every_release() {
+        judge.findings.not_checked(
+            format!("the channels of {}", graph.package.dir.display()),
+            "releases may be missing between the known ones; name the whole package with `--previous`",
+        );
+    }
     // Templates for several catalogs repeat their channels, and channels their entries.
     let mut seen = HashSet::default();
     judge.findings.list.retain(|finding| seen.insert((finding.bundle.clone(), finding.message.clone())));
@@ -43,6 +49,11 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
+    /// Templates list their entries whether or not the bundles are at hand.
+    fn knows_every_release(&self) -> bool {
+        !self.graph.package.is_partial || self.graph.mode == Mode::Templates
+    }
+
     fn is_asked(&self, entry: &Entry) -> bool {
         match entry.release {
             Some(release) => self.asked[release],

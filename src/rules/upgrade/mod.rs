@@ -12,6 +12,8 @@ pub mod schema;
 pub mod stored;
 mod track;
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 use rayon::prelude::*;
 
@@ -20,7 +22,7 @@ use crate::config::Config;
 use crate::model::Bundle;
 use crate::model::finding::{Draft, Findings};
 use crate::model::graph::{Edges, Graph, Releases};
-use crate::model::rule::{Rule, Suite};
+use crate::model::rule::{Rule, Severity, Suite};
 use crate::text;
 use track::Track;
 
@@ -40,6 +42,9 @@ fn check(context: &PackageContext<'_>, findings: &mut Findings) {
     let for_v1 = context.options.has(Suite::OlmV1);
     let upgrades = Upgrades { graph: &graph, edges: &graph.edges, asked, config: context.config, for_v1 };
     findings.append(upgrades.judge().findings);
+    if context.options.are_new {
+        check_onward(&upgrades, findings);
+    }
     stored::check_migrations(&upgrades, findings);
     if let [only] = &context.package.bundles[..]
         && graph.declared[0].has_edges()
@@ -48,6 +53,37 @@ fn check(context: &PackageContext<'_>, findings: &mut Findings) {
             format!("the upgrade to {}", only.dir.display()),
             "no earlier release is known; name one with `--previous`, or `previous` in olmkit.yaml",
         );
+    }
+}
+
+/// The errors that later releases have only because new ones come before them, as a late patch does.
+fn check_onward(upgrades: &Upgrades<'_>, findings: &mut Findings) {
+    let (graph, new) = (upgrades.graph, &upgrades.asked);
+    let Some(newest) = new.maximum() else { return };
+    let mut others = new.clone();
+    others.toggle_range(..);
+    let later = upgrades.edges.take_later(new.ones(), &mut others);
+    if later.is_empty() {
+        return;
+    }
+    let errors = |graph: &Graph<'_>, asked| {
+        let found = Upgrades { graph, edges: &graph.edges, asked, ..*upgrades }.judge().findings.list;
+        found.into_iter().filter(|finding| finding.severity == Severity::Error)
+    };
+    let mut without = graph.package.clone();
+    without.bundles = new.zeroes().map(|release| graph.bundle(release).clone()).collect();
+    let before = Graph::new(&without);
+    let shifted = later.iter().map(|&release| release - new.count_ones(..release));
+    let mut known: Vec<_> = errors(&before, before.edges.set(shifted)).collect();
+    for mut finding in errors(graph, upgrades.edges.set(later)) {
+        match known.iter().position(|old| old.rule.id == finding.rule.id && old.location == finding.location) {
+            Some(position) => drop(known.swap_remove(position)),
+            None => {
+                finding.notes.push(format!("it is {} that brings this about", upgrades.label(newest)));
+                finding.bundle = Some(Arc::clone(&graph.bundle(newest).dir));
+                findings.list.push(finding);
+            }
+        }
     }
 }
 

@@ -161,6 +161,15 @@ fn history_from_elsewhere_leads_to_the_bundle() {
 }
 
 #[test]
+fn a_much_older_release_is_checked_and_the_gap_is_no_fault() {
+    let sandbox = package(&[STORES_BETA]);
+    kettle::bundle(&sandbox, "project/bundle", "2.0.0", Some("1.9.0"), &Value::Null);
+    let args = ["project/bundle", "--previous", "kettle/1.0.0"];
+    assert_eq!(errors(&sandbox, &args), ["project/bundle upgrade-stored-version-removed"]);
+    sandbox.json(&[&["validate"], &args[..]].concat()).says("releases may be missing");
+}
+
+#[test]
 fn an_upgrade_without_history_is_not_checked() {
     package(&["csv: {/spec/replaces: kettle.v0.9.0}"])
         .json(&["validate", "kettle"])

@@ -116,6 +116,15 @@ fn no_edge_jumps_over_a_migrating_release() {
 }
 
 #[test]
+fn a_late_patch_answers_for_the_upgrade_that_leads_on_from_it() {
+    let project = Project::new(Some("semver-mode"));
+    project.release("1.0.0", "");
+    project.release("1.1.0", "");
+    project.run("release", "1.0.1", "", &["v2", "v1"]).exits(1).says("drops the version `v2`, which 1.0.1 stored");
+    project.release("1.0.1", "");
+}
+
+#[test]
 fn a_stored_version_is_kept_on_request_until_it_is_migrated() {
     let project = Project::new(Some("replaces-mode"));
     project.run("release", "1.0.0", "", &["v1beta1"]).exits(0);
