@@ -20,7 +20,8 @@ use crate::publish::catalog::package::{self, Outline};
 use crate::publish::catalog::{Identity, bundle, merge, template};
 use crate::report::Report;
 use crate::rules::catalog::{self, METADATA_PROPERTY, Members, name_of};
-use crate::text::{count, list};
+use crate::rules::upgrade::some_of;
+use crate::text::count;
 use crate::yaml::Document;
 
 /// What to render, and how.
@@ -168,7 +169,7 @@ fn whole_package(
         report.actions.push(format!("Took the channels from {}.", template.path.display()));
     }
     if !left_out.is_empty() {
-        report.actions.push(format!("Left out {}, which no channel reaches.", list(left_out)));
+        report.actions.push(format!("Left out {}, which no channel reaches.", some_of(left_out.into_iter())));
     }
     let format = options.bundle_format.unwrap_or_default();
     let entries = releases.into_par_iter().map(|release| entry(&bundles[release], config, format, options));

@@ -133,16 +133,16 @@ impl<'a> Proposal<'a> {
 
     /// The configuration may accept a risk to users, but it has no say over what the hub refuses.
     fn run_suites(&self, hub: Hub) -> Result<Report> {
-        let is_the_hubs = |finding: &Finding| finding.hub_only || finding.rule.suite == hub.suite();
+        let is_refused =
+            |it: &Finding| it.hub_only || (it.rule.suite != Suite::Default && it.severity == Severity::Error);
         let mut config = self.source.config.clone();
-        config.settings.severity.retain(|id, _| !crate::rules::find(id).is_ok_and(|rule| rule.suite == hub.suite()));
+        config.settings.severity.retain(|id, _| !crate::rules::find(id).is_ok_and(|rule| rule.suite != Suite::Default));
         let asked: Vec<bool> = (0..self.package.bundles.len()).map(|release| release == self.release).collect();
         let options = Options { suites: vec![hub.suite()], ..Options::default() };
         let mut report = validate::check(&self.package, &asked, &config, &options, &|| ())?;
         // The entries are written for the package's own folder, whose history is not the hub's.
         report.findings.retain(|finding| *finding.rule != policy::ALLOW_UNUSED);
-        let refused =
-            report.allowed.extract_if(.., |(it, _)| is_the_hubs(it) && (it.hub_only || it.severity == Severity::Error));
+        let refused = report.allowed.extract_if(.., |(finding, _)| is_refused(finding));
         report.findings.extend(refused.map(|(mut finding, _)| {
             finding.notes.push("an `allow` entry matches this, but the hub does not read olmkit.yaml".to_owned());
             finding
@@ -175,7 +175,7 @@ impl<'a> Proposal<'a> {
         let mut raised = report.findings.iter().chain(report.allowed.iter().map(|(finding, _)| finding));
         let is_blocking = |finding: &Finding| {
             let is_of_upgrades = ["upgrade-", "graph-"].iter().any(|family| finding.rule.id.starts_with(family));
-            is_of_upgrades && finding.rule.suite == Suite::Default && finding.rule.severity == Severity::Error
+            is_of_upgrades && finding.rule.severity == Severity::Error
         };
         let is_file_based = layout::is_file_based(&self.package);
         let has_mode = is_file_based || self.package.ci().is_some_and(|ci| !ci.get("updateGraph").is_empty());

@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::checkout::RELEASE_CONFIG;
 use crate::config::Config;
 use crate::model::graph::{Channel, Graph};
 use crate::model::openshift::{Release, Versions};
-use crate::model::{Bundle, File, Package};
+use crate::model::{Bundle, Package};
 use crate::publish::catalog::package::entry;
 use crate::publish::catalog::template::{SEMVER, TIERS};
 use crate::yaml::{self, Node};
@@ -56,23 +55,40 @@ fn channels_of<'g>(graph: &'g Graph<'_>, template: String) -> impl Iterator<Item
     graph.channels.iter().filter(move |channel| channel.template.as_ref() == Some(&template))
 }
 
-/// The tiers that the bundle's channels are named for, else those of the last release of its kind.
-fn tiers(graph: &Graph<'_>, release: usize, template: &str) -> Vec<String> {
+fn is_early(bundle: &Bundle) -> bool {
+    bundle.version().is_some_and(|version| !version.pre.is_empty())
+}
+
+/// The channels in which a template has the last release of the same kind: one that names the same channels, and is
+/// a pre-release only if this is. Templates often name their channels otherwise than the bundles do.
+fn precedent<'g>(graph: &'g Graph<'_>, release: usize, template: &str) -> Vec<&'g str> {
+    let kind = |release: usize| (graph.bundle(release).channels(), is_early(graph.bundle(release)));
+    let listing = |earlier: usize| -> Vec<&str> {
+        let has_it = |channel: &&Channel| channel.entries.iter().any(|entry| entry.release == Some(earlier));
+        channels_of(graph, template.to_owned()).filter(has_it).map(|channel| channel.name.as_str()).collect()
+    };
+    let alike = (0..release).rev().filter(|&earlier| kind(earlier) == kind(release));
+    alike.map(listing).find(|names| !names.is_empty()).unwrap_or_default()
+}
+
+/// Those of the precedent, else those that the bundle's channels are named for.
+fn tiers(graph: &Graph<'_>, release: usize, template: &str) -> Vec<&'static str> {
     let bundle = graph.bundle(release);
-    let is_early = |bundle: &Bundle| bundle.version().is_some_and(|version| !version.pre.is_empty());
-    let is_named =
-        |tier: &&str| bundle.channels().iter().any(|name| name.to_lowercase().starts_with(&tier.to_lowercase()));
-    let named: Vec<String> = TIERS.into_iter().filter(is_named).map(str::to_owned).collect();
-    let earlier = graph.package.bundles[..release].iter().rev().filter(|earlier| is_early(earlier) == is_early(bundle));
-    let alike = earlier.filter(|earlier| earlier.channels() == bundle.channels());
-    let mut items = alike
-        .filter_map(|it| it.file(RELEASE_CONFIG).and_then(File::root))
-        .flat_map(|it| it.get("catalog_templates").items());
-    match items.find(|item| item.get("template_name").str() == template) {
-        Some(item) => item.get("channels").strings().map(str::to_owned).collect(),
-        None if named.is_empty() => vec![if is_early(bundle) { TIERS[0] } else { TIERS[2] }.to_owned()],
-        None => named,
-    }
+    let named_by = |channels: &[&str]| -> Vec<&str> {
+        let is_named = |tier: &&str| channels.iter().any(|name| name.to_lowercase().starts_with(&tier.to_lowercase()));
+        TIERS.into_iter().filter(is_named).collect()
+    };
+    let own = bundle.channels();
+    let candidates = [precedent(graph, release, template), own.iter().map(String::as_str).collect()];
+    let usual = || vec![if is_early(bundle) { TIERS[0] } else { TIERS[2] }];
+    candidates.iter().map(|channels| named_by(channels)).find(|tiers| !tiers.is_empty()).unwrap_or_else(usual)
+}
+
+/// The bundle's own, unless the template has none of them and there is a precedent.
+fn basic_channels(graph: &Graph<'_>, release: usize, template: &str) -> Vec<String> {
+    let (own, before) = (graph.bundle(release).channels(), precedent(graph, release, template));
+    let is_known = channels_of(graph, template.to_owned()).any(|channel| own.contains(&channel.name));
+    if is_known || before.is_empty() { own } else { before.into_iter().map(str::to_owned).collect() }
 }
 
 /// One item for the channels that share their edges. These are the CSV's; where that leaves the channel's head
@@ -80,7 +96,7 @@ fn tiers(graph: &Graph<'_>, release: usize, template: &str) -> Vec<String> {
 fn basic_items(graph: &Graph<'_>, release: usize, template: &str) -> Vec<Value> {
     let (bundle, declared) = (graph.bundle(release), &graph.declared[release]);
     let mut by_replaced: BTreeMap<Option<&str>, Vec<String>> = BTreeMap::new();
-    for name in bundle.channels() {
+    for name in basic_channels(graph, release, template) {
         let channel = channels_of(graph, template.to_owned()).find(|channel| channel.name == name);
         let own = declared.replaces.as_ref().map(|link| link.text.as_str());
         let head = channel.filter(|it| own.is_none_or(|own| !it.positions().contains_key(own))).and_then(|channel| {

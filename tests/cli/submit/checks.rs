@@ -148,3 +148,15 @@ fn a_package_in_a_folder_of_another_name_stays_there() {
     let expected: Vec<String> = added("1.1.0", &[]).iter().map(|it| it.replace("/kettle/", "/boiler/")).collect();
     assert_eq!(hub.changes(BRANCH), expected);
 }
+
+#[test]
+fn a_release_follows_the_one_before_into_channels_that_its_annotations_do_not_name() {
+    let sandbox = Sandbox::new();
+    let renamed =
+        FILE_BASED.iter().map(|(path, text)| (*path, text.replace("stable", "lts").replace("Stable", "Fast")));
+    let renamed: Vec<_> = renamed.collect();
+    let hub = hub_with(&sandbox, "", &renamed.iter().map(|(path, text)| (*path, text.as_str())).collect::<Vec<_>>());
+    hub.submit("kettle", "1.1.0", &[]).exits(0);
+    let templates = &committed(&hub, BRANCH, "1.1.0/release-config.yaml")["catalog_templates"];
+    assert_eq!([&templates[0]["channels"], &templates[1]["channels"]], [&json!(["lts"]), &json!(["Fast"])]);
+}
