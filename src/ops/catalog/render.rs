@@ -20,8 +20,7 @@ use crate::publish::catalog::package::{self, Outline};
 use crate::publish::catalog::{Identity, bundle, merge, template};
 use crate::report::Report;
 use crate::rules::catalog::{self, METADATA_PROPERTY, Members, name_of};
-use crate::rules::upgrade::some_of;
-use crate::text::count;
+use crate::text::{count, list};
 use crate::yaml::Document;
 
 /// What to render, and how.
@@ -169,7 +168,7 @@ fn whole_package(
         report.actions.push(format!("Took the channels from {}.", template.path.display()));
     }
     if !left_out.is_empty() {
-        report.actions.push(format!("Left out {}, which no channel reaches.", some_of(left_out.into_iter())));
+        report.actions.push(format!("Left out {}, which no channel reaches.", list(left_out)));
     }
     let format = options.bundle_format.unwrap_or_default();
     let entries = releases.into_par_iter().map(|release| entry(&bundles[release], config, format, options));
