@@ -42,9 +42,7 @@ impl<'a> Homes<'a> {
             .map(|webhook| webhook.at("clientConfig.service"));
         let backends = backends.filter(|service| services.contains(service.get("name").str()));
         let mut named = by_frequency(subjects.chain(backends).map(|reference| reference.get("namespace").str()));
-        named.sort_by_key(|name| {
-            (!declared.contains(name), name.starts_with("kube-") || name.starts_with("openshift-"))
-        });
+        named.sort_by_key(|name| (!declared.contains(name), is_system(name)));
         let only_declared = if let [only] = declared[..] { Some(only) } else { None };
         let names: Vec<&str> = named.first().copied().or(only_declared).into_iter().collect();
         Self { is_stated: names.iter().any(|name| declared.contains(name)), names }
@@ -65,6 +63,10 @@ impl<'a> Homes<'a> {
             |name: &str| matches!(name, "default" | "system" | "myproject" | "my-namespace") || is_blank_to_fill(name);
         self.names.first().copied().filter(|name| self.is_stated && !is_generic(name))
     }
+}
+
+pub fn is_system(namespace: &str) -> bool {
+    matches!(namespace, "kube-system" | "kube-public" | "openshift-monitoring")
 }
 
 /// `placeholder`, `REPLACE_NAMESPACE`, `${NAMESPACE}` and their like.

@@ -1,6 +1,7 @@
 //! Making the bundle follow the namespace that it is installed in.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -11,7 +12,7 @@ use crate::model::fate::Fate;
 use crate::rules::generation::content::{MODES_UNREAD, NAMESPACE_FIXED, NAMESPACE_REWRITTEN, POD_SECURITY};
 use crate::rules::generation::losses::UNSUPPORTED;
 use crate::text::{list, quoted_list};
-use crate::yaml::Node;
+use crate::yaml::{self, Node};
 
 const OWN_NAMESPACE: &str = "metadata.namespace";
 pub const TARGET_NAMESPACES: &str = "metadata.annotations['olm.targetNamespaces']";
@@ -26,8 +27,11 @@ fn field_path(variable: &Value) -> &str {
 
 /// The Namespace that the console should create, if the bundle suggests one.
 pub fn template(run: &mut Run<'_>, base: &Value) -> Option<Value> {
+    // Read as YAML, which forgives the trailing commas of hand-written JSON.
+    let inherited = yaml::parse(edit::text(&base["metadata"]["annotations"][NAMESPACE_TEMPLATE]).as_bytes());
+    let path = Path::new(NAMESPACE_TEMPLATE).into();
     let mut template =
-        serde_json::from_str(edit::text(&base["metadata"]["annotations"][NAMESPACE_TEMPLATE])).unwrap_or_default();
+        inherited.ok().and_then(|tree| tree.documents(&path).next().map(Node::to_json)).unwrap_or_default();
     json_patch::merge(&mut template, &json!({"apiVersion": "v1", "kind": "Namespace"}));
     for item in run.open("", "Namespace") {
         if !run.homes.contains(item.name()) {

@@ -7,6 +7,7 @@ use super::{Remedy, edit, references};
 use crate::model::Object;
 use crate::model::fate::Fate;
 use crate::model::kinds::{self, RBAC};
+use crate::model::rule::Severity;
 use crate::rules::generation::input::{CONFLICT, NO_DEPLOYMENT};
 use crate::rules::generation::losses::{ACCEPTED, DROPPED, FOREIGN_NAMESPACE, SECRET_DATA, UNSUPPORTED};
 use crate::text::list;
@@ -29,6 +30,16 @@ pub fn leave_out(run: &mut Run<'_>) {
         }
     }
     report_clashes(run);
+    let usual = run.homes.names().first().copied().unwrap_or_default();
+    for item in run.deployments().into_iter().filter(|item| !item.namespace().is_empty() && item.namespace() != usual) {
+        let message = format!(
+            "{} moves from `{}` into the one install namespace, and its objects with it",
+            item.object,
+            item.namespace()
+        );
+        let draft = run.findings.add(&FOREIGN_NAMESPACE, item.at("metadata.namespace"), message);
+        draft.severity(Severity::Warning).help("check that it can share a namespace with the others");
+    }
     if run.deployments().is_empty() {
         let at = run.request.manifests.first().map_or_else(|| run.request.config.node().location(), Location::from);
         let old = run.items.iter().find(|item| item.kind() == "Deployment" && item.group() != "apps");

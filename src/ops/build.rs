@@ -14,7 +14,8 @@ use crate::error::{Error, Result};
 use crate::generate::{self, Request};
 use crate::load::{Store, assets, discover, folder, image, source};
 use crate::model::finding::Findings;
-use crate::model::rule::{Severity, Suite};
+use crate::model::range::Range;
+use crate::model::rule::{Rule, Severity, Suite};
 use crate::model::{Bundle, File, Package};
 use crate::publish::{self, atomic};
 use crate::report::Report;
@@ -126,6 +127,10 @@ impl Build {
         // A stop has its own ways forward, and is never merely hidden.
         if let Some(bundle) = &bundle {
             report.allowed = policy.apply(&mut findings, std::slice::from_ref(bundle));
+            let was_tried = |rule: &Rule, versions: Option<&Range>| {
+                rule.suite == Suite::Generate && versions.is_none_or(|range| range.contains(order.version))
+            };
+            policy.report_unused(was_tried, &mut findings);
         }
         report.add(findings);
         keep_sources(&mut report, &manifests);
@@ -169,7 +174,7 @@ pub fn has_errors(report: &Report) -> bool {
 }
 
 /// Reports under `rule` each file in which the bundle's folder differs from `bundle`. Line ends do not count.
-pub fn differences(bundle: &Bundle, rule: &'static crate::Rule, findings: &mut Findings) {
+pub fn differences(bundle: &Bundle, rule: &'static Rule, findings: &mut Findings) {
     let on_disk = folder::bundle(&bundle.dir, &Store::default());
     for file in bundle.files.iter().filter(|file| file.content().is_some()) {
         let Some(found) = on_disk.file(&file.relative).and_then(File::bytes) else {

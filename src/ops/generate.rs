@@ -7,6 +7,7 @@ use semver::Version;
 use super::build::{self, Build, Order};
 use crate::error::{Error, Result};
 use crate::load::{Store, folder};
+use crate::model::Bundle;
 use crate::model::finding::Findings;
 use crate::model::rule::Severity;
 use crate::publish;
@@ -59,7 +60,7 @@ pub fn generate(options: &GenerateOptions) -> Result<Report> {
     };
     let (mut report, bundle) = build.render(&order)?;
     if let Some(bundle) = &bundle {
-        report.merge(own_faults(&build, bundle, options)?);
+        report.merge(validation(&build, bundle, options)?);
     }
     match bundle {
         Some(bundle) if options.check => {
@@ -82,17 +83,21 @@ pub fn generate(options: &GenerateOptions) -> Result<Report> {
     Ok(report.finish())
 }
 
-/// The bundle's own faults. Of the upgrade, which is for `release` to judge, only a dropped stored version counts,
-/// and it stops only a bundle that is to join the package.
-fn own_faults(build: &Build, bundle: &crate::model::Bundle, options: &GenerateOptions) -> Result<Report> {
+/// What the validator says of the bundle. Judging is for `validate` and `release`, so its errors become warnings,
+/// except for a bundle that is too large, and one that would join the package without a stored version.
+fn validation(build: &Build, bundle: &Bundle, options: &GenerateOptions) -> Result<Report> {
     let (mut report, _) = build.check(bundle, &[])?;
-    report.findings.retain_mut(|finding| {
-        let drops_stored_version = finding.rule.id == "upgrade-stored-version-removed";
-        if drops_stored_version && options.out.is_some() {
-            finding.severity = finding.severity.min(Severity::Warning);
+    for finding in report.findings.iter_mut().filter(|finding| finding.severity == Severity::Error) {
+        let stops = match finding.rule.id {
+            "bundle-size-exceeded" => true,
+            "upgrade-stored-version-removed" => options.out.is_none(),
+            _ => false,
+        };
+        if !stops {
+            finding.severity = Severity::Warning;
+            finding.notes.push("`validate` and `release` report this as an error".to_owned());
         }
-        drops_stored_version || !(finding.rule.id.starts_with("upgrade-") || finding.rule.id.starts_with("graph-"))
-    });
+    }
     Ok(report)
 }
 

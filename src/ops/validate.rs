@@ -13,7 +13,8 @@ use crate::load::discover::{self, Found};
 use crate::load::{Store, folder, image};
 use crate::model::finding::Findings;
 use crate::model::names::Grammar;
-use crate::model::rule::Suite;
+use crate::model::range::Range;
+use crate::model::rule::{Rule, Suite};
 use crate::model::{Bundle, Package, version};
 use crate::report::Report;
 use crate::rules::policy::Policy;
@@ -48,11 +49,10 @@ pub struct ValidateOptions {
 pub fn validate(options: &ValidateOptions) -> Result<Report> {
     let chosen = Options {
         suites: options.suites.clone(),
-        without_history: false,
-        are_new: false,
         namespace: options.namespace.as_deref().map(checked_namespace).transpose()?,
         kubernetes: target_version(options.kubernetes.as_deref(), "Kubernetes", 1)?,
         openshift: target_version(options.openshift.as_deref(), "OpenShift", 4)?,
+        ..Options::default()
     };
     let (images, folders): (Vec<_>, Vec<_>) =
         options.paths.iter().cloned().partition(|path| path.to_str().is_some_and(image::looks_like_reference));
@@ -129,7 +129,12 @@ pub(crate) fn check(
     let allowed = policy.apply(&mut findings, &package.bundles);
     let unchecked: Vec<&Bundle> =
         package.bundles.iter().zip(asked).filter_map(|(bundle, asked)| (!asked).then_some(bundle)).collect();
-    policy.report_unused(|rule| options.runs(rule) && !options.without_history, &unchecked, &mut findings);
+    let was_tried = |rule: &Rule, versions: Option<&Range>| {
+        let is_covered =
+            |bundle: &&Bundle| versions.is_none_or(|range| bundle.version().is_some_and(|it| range.contains(it)));
+        options.runs(rule) && !options.without_history && !unchecked.iter().any(is_covered)
+    };
+    policy.report_unused(was_tried, &mut findings);
     let mut report = Report { bundles: package.bundles.len() - unchecked.len(), allowed, ..Report::default() };
     // Images and git leave no folder to quote from.
     if !findings.list.is_empty() {

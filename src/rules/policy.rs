@@ -79,16 +79,15 @@ impl<'a> Policy<'a> {
         allowed
     }
 
-    /// Reports the entries that matched nothing although their rule `ran` on every release that they cover.
-    pub fn report_unused(&self, ran: impl Fn(&Rule) -> bool, unchecked: &[&Bundle], findings: &mut Findings) {
-        for entry in self.entries.iter().filter(|entry| !entry.used && ran(entry.rule)) {
-            if !unchecked.iter().any(|bundle| entry.covers_version(bundle.version())) {
-                findings.add(
-                    &ALLOW_UNUSED,
-                    entry.node,
-                    format!("this `allow` entry for `{}` matches no finding", entry.rule.id),
-                );
-            }
+    /// Reports the entries that matched nothing, where `was_tried` says that the run could have found their rule
+    /// in all the versions that they name.
+    pub fn report_unused(&self, was_tried: impl Fn(&Rule, Option<&Range>) -> bool, findings: &mut Findings) {
+        for entry in self.entries.iter().filter(|entry| !entry.used && was_tried(entry.rule, entry.versions.as_ref())) {
+            findings.add(
+                &ALLOW_UNUSED,
+                entry.node,
+                format!("this `allow` entry for `{}` matches no finding", entry.rule.id),
+            );
         }
     }
 }

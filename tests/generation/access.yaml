@@ -66,6 +66,9 @@ generate-subject-broad:
   - passes: a foreign account stays in a file with the role, and the own one leaves it
     edit: {ClusterRoleBinding: {/subjects/-: &foreign {kind: ServiceAccount, name: scraper, namespace: monitoring}}}
     expect: {/files/ClusterRoleBinding.kettle/subjects: [*foreign], /fates/ClusterRole.kettle: file, /install/clusterPermissions/0/serviceAccountName: kettle}
+  - passes: a namesake in another namespace is not the operator's own
+    edit: {ClusterRoleBinding: {/subjects: &namesake [{kind: ServiceAccount, name: kettle, namespace: pantry}]}}
+    expect: {/files/ClusterRoleBinding.kettle/subjects: *namesake, /install/clusterPermissions: null}
 generate-grant-omitted:
   - fires: no longer lists `ghost`
     edit: {ClusterRoleBinding: {/subjects/-: {kind: ServiceAccount, name: ghost, namespace: kettle-system}}}

@@ -49,6 +49,9 @@ generate-secret-data:
 generate-foreign-namespace:
   - fires: meant for the namespace `kube-public`
     add: [{apiVersion: v1, kind: ConfigMap, metadata: {name: info, namespace: kube-public}}]
+  - fires: Deployment `sidekick` moves from `pantry`
+    severity: warning
+    add: [{apiVersion: apps/v1, kind: Deployment, metadata: {name: sidekick, namespace: pantry}}]
   - passes: a placeholder stands for the operator's own, and what a server set goes
     add: [{apiVersion: v1, kind: ConfigMap, metadata: {name: info, namespace: placeholder, uid: a}, status: {a: b}}]
     config: {automatic: {labels: false}}

@@ -25,6 +25,7 @@ use crate::text::quoted_list;
 use roles::Roles;
 use subjects::Subjects;
 
+pub use roles::built_in;
 pub use warnings::roles_bound_by_name;
 
 /// The rules that one account gets from one binding.
@@ -92,7 +93,7 @@ pub fn plan<'a>(run: &mut Run<'a>, serving: &Serving<'a>, modes: &[&str]) -> Acc
     let mut roles = Roles::new(run);
     for binding in [run.open(RBAC, "ClusterRoleBinding"), run.open(RBAC, "RoleBinding")].concat() {
         let subjects = Subjects::sort(run, binding, &own);
-        if binds_authentication_reader(binding.object) && !run.homes.contains("kube-system") {
+        if binds_authentication_reader(binding.object) {
             place_authentication_reader(run, binding, &subjects, serving, &mut access);
         } else {
             place_binding(run, binding, subjects, &mut roles, &mut access);
@@ -127,8 +128,13 @@ fn place_binding<'a>(
     let mut in_file = subjects.foreign;
     if let Some((index, _)) = kept {
         run.mark_used("keepBindings", index);
-        in_file.splice(..0, pinned(run, binding, &subjects.own));
-    } else if !subjects.own.is_empty() {
+        in_file.splice(..0, pinned(run, binding, &[subjects.own.as_slice(), &subjects.undefined].concat()));
+    } else if !subjects.undefined.is_empty() {
+        let names = quoted_list(&subjects.undefined);
+        let message = format!("{} no longer lists {names}, which the source neither defines nor uses", binding.object);
+        run.findings.add(&GRANT_OMITTED, binding.get("subjects"), message);
+    }
+    if kept.is_none() && !subjects.own.is_empty() {
         let Some(rules) = rules_to_inline(run, binding, &subjects.own, roles) else {
             return run.settle(binding, Fate::Dropped, "its role is not known");
         };

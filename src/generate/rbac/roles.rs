@@ -100,7 +100,7 @@ fn aggregates(whole: Item<'_>, part: Item<'_>) -> bool {
 }
 
 /// The ClusterRoles whose rules are the same on every cluster.
-fn built_in(name: &str) -> Option<Vec<Value>> {
+pub fn built_in(name: &str) -> Option<Vec<Value>> {
     let create =
         |group: &str, resource: &str| json!({"apiGroups": [group], "resources": [resource], "verbs": ["create"]});
     match name {

@@ -4,24 +4,24 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::generate::edit;
 use crate::generate::run::{Item, Run};
-use crate::rules::generation::access::{BINDING_KEPT, GRANT_OMITTED, SUBJECT_BROAD};
-use crate::text::quoted_list;
+use crate::generate::{edit, homes};
+use crate::rules::generation::access::{BINDING_KEPT, SUBJECT_BROAD};
 
 #[derive(Default)]
 pub struct Subjects<'a> {
     /// The names of the operator's own accounts.
     pub own: Vec<&'a str>,
+    /// Accounts in the operator's namespace that the source neither defines nor uses.
+    pub undefined: Vec<&'a str>,
     /// Groups, users and the accounts of other namespaces, as a file would list them.
     pub foreign: Vec<Value>,
 }
 
 impl<'a> Subjects<'a> {
-    /// An account is own by name and namespace. One in the operator's namespace that is not in `own` is removed.
+    /// An account is own by name and namespace.
     pub fn sort(run: &mut Run<'a>, binding: Item<'a>, own: &BTreeSet<&str>) -> Self {
         let mut sorted = Self::default();
-        let mut removed = Vec::new();
         for subject in binding.get("subjects").items() {
             let (kind, name) = (subject.get("kind").str(), subject.get("name"));
             let account = match kind {
@@ -29,11 +29,14 @@ impl<'a> Subjects<'a> {
                 "User" => name.str().strip_prefix("system:serviceaccount:").and_then(|rest| rest.split_once(':')),
                 _ => None,
             };
-            match account.filter(|(namespace, _)| run.homes.contains(namespace)) {
+            // The cluster has accounts of its own in its namespaces, even when the operator lives there too.
+            let is_the_clusters = |namespace: &str, name: &str| homes::is_system(namespace) && !own.contains(name);
+            match account.filter(|(namespace, name)| run.homes.contains(namespace) && !is_the_clusters(namespace, name))
+            {
                 Some((_, name)) if sorted.own.contains(&name) => {}
                 // Every namespace has a `default` account.
                 Some((_, name)) if own.contains(name) || name == "default" => sorted.own.push(name),
-                Some((_, name)) => removed.push(name),
+                Some((_, name)) => sorted.undefined.push(name),
                 None => {
                     let mut value = subject.to_json();
                     let home = name
@@ -61,14 +64,6 @@ impl<'a> Subjects<'a> {
                     sorted.foreign.push(value);
                 }
             }
-        }
-        if !removed.is_empty() {
-            let message = format!(
-                "{} no longer lists {}, which the source neither defines nor uses",
-                binding.object,
-                quoted_list(removed)
-            );
-            run.findings.add(&GRANT_OMITTED, binding.get("subjects"), message);
         }
         sorted
     }

@@ -8,11 +8,11 @@ use super::text::Outline;
 use crate::error::{Error, Result};
 use crate::generate::files::SCORECARD_FILE;
 use crate::generate::namespace::TARGET_NAMESPACES;
-use crate::generate::{csv, edit, serving};
+use crate::generate::{csv, edit, rbac, serving};
 use crate::model::bundle::key;
 use crate::model::csv::SKIP_RANGE;
 use crate::model::kinds::RBAC;
-use crate::model::{Bundle, Csv, File};
+use crate::model::{Bundle, Csv, File, Object};
 use crate::rules::generation::losses::{CRD_V1BETA1, SECRET_DATA};
 use crate::rules::generation::serving::CERTIFICATE_PATH;
 use crate::yaml::{self, Node};
@@ -64,13 +64,7 @@ pub fn everything(bundle: &Bundle, outline: &mut Outline, files: &mut BTreeMap<S
         outline.set_inner("upgrade", "skipRange", true);
     }
 
-    let variables = csv
-        .deployments()
-        .flat_map(|deployment| deployment.containers())
-        .flat_map(|container| container.get("env").items());
-    let watching = variables.filter(|variable| variable.at("valueFrom.fieldRef.fieldPath").str() == TARGET_NAMESPACES);
-    let watching: BTreeSet<&str> = watching.map(|variable| variable.get("name").str()).collect();
-    outline.set("watchNamespaceVariables", json!(watching));
+    outline.set("watchNamespaceVariables", json!(watching_variables(csv)));
     let automatic = json!({"labels": false, "namespace": false, "descriptors": false, "certificateVolumes": false});
     outline.set_with_comment(
         "automatic",
@@ -82,6 +76,7 @@ pub fn everything(bundle: &Bundle, outline: &mut Outline, files: &mut BTreeMap<S
     let is_bound = |name: &str| bundle.objects().any(|binding| binding.at("roleRef.name").str() == name);
     outline
         .set("keepRoles", json!(roles.map(|role| role.name()).filter(|name| !is_bound(name)).collect::<BTreeSet<_>>()));
+    outline.set("keepBindings", Some(bindings_to_keep(bundle)).filter(|entries| !entries.is_empty()));
     outline.set("networkPolicies", json!(bundle.of_kind("NetworkPolicy").next().map(|_| true)));
     outline.set("accept", Some(as_published(bundle, csv)).filter(|entries| !entries.is_empty()));
     for section in ["dependencies", "properties"] {
@@ -101,6 +96,44 @@ pub fn everything(bundle: &Bundle, outline: &mut Outline, files: &mut BTreeMap<S
         outline.set("scorecard", SCORECARD_COPY);
     }
     Ok(())
+}
+
+/// Those that hold OLM's target namespaces in every container that has them.
+fn watching_variables(csv: Csv<'_>) -> BTreeSet<&str> {
+    let containers = csv.deployments().flat_map(|deployment| deployment.containers());
+    let variables = containers.flat_map(|container| container.get("env").items());
+    let names = |is_watching: bool| -> BTreeSet<&str> {
+        let source = |variable: &Node<'_>| variable.at("valueFrom.fieldRef.fieldPath").str() == TARGET_NAMESPACES;
+        variables
+            .clone()
+            .filter(|variable| source(variable) == is_watching)
+            .map(|variable| variable.get("name").str())
+            .collect()
+    };
+    &names(true) - &names(false)
+}
+
+/// The binding files that the CSV's permissions cannot stand in for. The others are inlined, which frees them of
+/// their namespace.
+fn bindings_to_keep(bundle: &Bundle) -> Vec<Value> {
+    let own = bundle.created_accounts();
+    let entry = |binding: Object<'_>| {
+        let name = binding.at("roleRef.name").str();
+        let role = bundle.find(binding.at("roleRef.kind").str(), name);
+        let mut accounts =
+            binding.get("subjects").items().filter(|subject| subject.get("kind").str() == "ServiceAccount");
+        let why = match role {
+            _ if !accounts.clone().any(|subject| own.contains(subject.get("name").str())) => {
+                accounts.next().map(|_| "its accounts are made elsewhere")?
+            }
+            None if rbac::built_in(name).is_none() => "its role is not in the bundle",
+            Some(role) if role.get("aggregationRule").is_set() => "its role is aggregated",
+            _ => return None,
+        };
+        let target = json!({"kind": binding.kind(), "name": binding.name()});
+        Some(json!({"target": target, "reason": format!("as published in {}; {why}", bundle.label())}))
+    };
+    bundle.objects().filter(|object| object.kind().ends_with("RoleBinding")).filter_map(entry).collect()
 }
 
 /// The CSV without what each release derives anew.

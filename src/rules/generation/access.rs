@@ -34,7 +34,7 @@ rules! {
         "A subject or a rule that has no effect upstream is left out.",
         "The subject is an account that the source neither defines nor uses, or the rule gives non-resource URLs \
          through a RoleBinding.",
-        "if the operator creates that account at run time, add it under `objects`";
+        "if the operator creates that account at run time, list the binding under `keepBindings`";
     DEFAULT_ACCOUNT: "generate-default-account", Generate, Warning,
         "The `default` account gets rules.",
         "Every other pod in the namespace that names no account gets them too.",

@@ -9,16 +9,13 @@ use serde_json::{Value, json};
 use crate::generation::olm;
 use crate::services::newest_bundles;
 use crate::support::project::{Written, identity};
-use crate::support::{Sandbox, documents, items, text};
+use crate::support::{Sandbox, items, text, tree};
 
 #[test]
 fn at_least_95_percent_of_the_newest_bundles_survive_a_round_trip() {
     let bundles = newest_bundles();
-    let attempt = |dir: &Path| {
-        std::panic::catch_unwind(|| round_trip(dir)).unwrap_or(Err("the test's own reader refuses it".to_owned()))
-    };
     let unequal: Vec<String> =
-        bundles.par_iter().filter_map(|dir| Some(format!("{}: {}", dir.display(), attempt(dir).err()?))).collect();
+        bundles.par_iter().filter_map(|dir| Some(format!("{}: {}", dir.display(), round_trip(dir).err()?))).collect();
     println!("{} of {} are equal\n{}", bundles.len() - unequal.len(), bundles.len(), unequal.join("\n"));
     assert!(bundles.len() > 200 && unequal.len() * 20 <= bundles.len());
 }
@@ -180,9 +177,12 @@ fn meaning(bundle: &Written, dir: &Path, namespace: &str) -> BTreeMap<String, Va
             )
         }));
     }
+    // opm finds these by their content, and passes over a file that does not parse.
+    let parse = |(_, bytes): &(_, Vec<u8>)| yaml_serde::from_slice::<Value>(bytes).ok();
+    let metadata: Vec<Value> = tree(&dir.join("metadata")).iter().filter_map(parse).collect();
     for file in ["annotations", "dependencies", "properties"] {
-        let Ok(source) = std::fs::read_to_string(dir.join(format!("metadata/{file}.yaml"))) else { continue };
-        let content = documents(&source).into_iter().next().unwrap_or_default()[file].take();
+        let content =
+            metadata.iter().map(|root| root[file].clone()).find(|content| !content.is_null()).unwrap_or_default();
         facts.extend(items(&content).iter().map(|entry| (format!("{file} {entry}"), json!(true))));
         let about_the_bundle = content
             .as_object()
