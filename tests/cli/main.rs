@@ -13,6 +13,7 @@ mod generation_cases;
 mod graph;
 mod image;
 mod init;
+mod manual;
 mod preflight;
 mod release;
 mod rule_cases;

@@ -1,0 +1,3 @@
+namespace: timer-system
+namePrefix: timer-
+resources: [operator.yaml]
