@@ -13,7 +13,7 @@ pub fn accepts(format: &str, text: &str) -> bool {
     let like = |pattern: &str| pattern::matches(pattern, text) != Some(false);
     let digits = || text.bytes().filter(u8::is_ascii_digit).count();
     match format.replace('-', "").as_str() {
-        "byte" => is_base64(text),
+        "byte" => base64(text).is_some_and(|bytes| !bytes.is_empty()),
         "date" => is_date(text),
         "datetime" => is_date_time(text),
         "duration" => is_duration(text),
@@ -44,10 +44,6 @@ pub fn base64(text: &str) -> Option<Vec<u8>> {
         GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
     );
     GO.decode(text.replace(['\r', '\n'], "")).ok()
-}
-
-fn is_base64(text: &str) -> bool {
-    base64(text).is_some()
 }
 
 /// An address as Kubernetes has always read it, with leading zeros allowed.

@@ -13,8 +13,10 @@ use crate::yaml::{Node, Value};
 pub enum Mode {
     /// The API server, on a write. It first drops nulls and fills in defaults, and it enforces list types.
     Write,
-    /// The schema alone: how OLM judges existing resources before an upgrade, and the server a `default`.
+    /// The schema alone: how OLM judges existing resources before an upgrade.
     AsIs,
+    /// The API server, of a `default`: like `AsIs`, but `x-kubernetes-int-or-string` does not count.
+    Default,
 }
 
 #[derive(Clone, Debug)]
@@ -65,7 +67,7 @@ impl<'a> Validator<'a> {
         if !schema.is_map() || (!value.is_set() && self.is_defaulted(schemas.outer, value)) {
             return;
         }
-        if let Some(wanted) = other_type(schema, value) {
+        if let Some(wanted) = other_type(schema, value, self.mode) {
             return self.add(value, path, format!("must be {wanted}, not {}", value.type_name()));
         }
         let allowed = schema.get("enum");
@@ -220,11 +222,11 @@ impl<'a> Validator<'a> {
 }
 
 /// The type that the schema asks for, unless `value` has it.
-fn other_type(schema: Node<'_>, value: Node<'_>) -> Option<&'static str> {
+fn other_type(schema: Node<'_>, value: Node<'_>, mode: Mode) -> Option<&'static str> {
     let found = value.value();
     let is_integer = matches!(found, Value::Int(_));
     let (wanted, fits) = match schema.get("type").str() {
-        _ if schema.get(INT_OR_STRING).is_true() => {
+        _ if mode != Mode::Default && schema.get(INT_OR_STRING).is_true() => {
             ("an integer or a string", is_integer || matches!(found, Value::Str(_)))
         }
         "string" => ("a string", matches!(found, Value::Str(_))),

@@ -102,6 +102,7 @@ crd-schema-default:
   - {fires: "a default with `cups`", schema: {/default: {cups: 1}}}
   - {fires: breaks the rule, schema: {/properties/litres: {type: integer, default: 0, x-kubernetes-validations: [{rule: self > 0}]}}}
   - {passes: it fits, schema: {/properties/litres: {type: integer, default: 1, x-kubernetes-validations: [{rule: self > 0}]}}}
+  - {passes: a size counts characters, schema: {/properties/blend: {type: string, default: thé, x-kubernetes-validations: [{rule: size(self) == 3}]}}}
 crd-schema-cel:
   - {fires: syntax error, schema: {/x-kubernetes-validations/-: {rule: self.litres >}}}
   - {fires: "no field `liters`; did you mean `litres`?", schema: {/x-kubernetes-validations/-: {rule: self.liters > 0}}}
@@ -119,6 +120,7 @@ crd-schema-cel:
     schema:
       /properties/tea-time: {type: string, format: duration}
       /x-kubernetes-validations/-: {rule: "self.tea__dash__time > duration('1m') && isQuantity(self.blend) && self.?litres.orValue(1) > 0"}
+  - {passes: a raw string may hold quotes, schema: {/x-kubernetes-validations/-: {rule: 'self.blend.matches(r"""^["\\]$""")'}}}
 csv-example-invalid:
   - {fires: "in the example Kettle `tea`, `spec.litres` must be at most 1", schema: {/properties/litres/maximum: 1}}
   - {passes: a default fills the required field, schema: {/required: [blend], /properties/blend/default: green}}

@@ -22,6 +22,7 @@ object-name-invalid:
   - {fires: "`name` is `Kettle`", deployment: {/name: Kettle}}
   - {passes: a ConfigMap's name may have a dot, files: *settings}
 object-metadata-invalid:
+  - {fires: is to be created, files: {manifests/a.yaml: {apiVersion: v1, kind: ConfigMap, metadata: {name: a, resourceVersion: "7"}}}}
   - fires: has the key `a b`
     files: {manifests/a.yaml: {apiVersion: monitoring.coreos.com/v1, kind: ServiceMonitor, metadata: {name: a, labels: {a b: c}}}}
   - passes: an annotation's key may have capitals in its prefix
@@ -69,3 +70,12 @@ service-invalid:
     files: {manifests/a.yaml: {apiVersion: v1, kind: Service, metadata: {name: a}, spec: {ports: [{port: 80}, {port: 81}]}}}
   - passes: one port needs no name
     files: {manifests/a.yaml: {apiVersion: v1, kind: Service, metadata: {name: a}, spec: {ports: [{port: 80}]}}}
+service-address-pinned:
+  - fires: outside 30000 to 32767
+    files: {manifests/a.yaml: {apiVersion: v1, kind: Service, metadata: {name: a}, spec: {type: NodePort, ports: [{port: 80, nodePort: 80}]}}}
+  - passes: headless is no address
+    files: {manifests/a.yaml: {apiVersion: v1, kind: Service, metadata: {name: a}, spec: {clusterIP: None}}}
+deployment-pod-obstacle:
+  - {fires: "`runAsNonRoot` is true", pod: &non-root {/securityContext/runAsNonRoot: true}, container: {/securityContext/runAsUser: 0}}
+  - {fires: one of the container's ports, container: {/readinessProbe/httpGet/port: health}}
+  - {passes: the container outranks the pod, pod: *non-root, container: {/securityContext: {runAsUser: 0, runAsNonRoot: false}}}

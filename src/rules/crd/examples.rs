@@ -83,6 +83,8 @@ fn descriptors(bundle: &Bundle, csv: Csv<'_>, findings: &mut Findings) {
         let Some(version) = crd.find_version(owned.get("version").str()) else { continue };
         for (list, part) in [("specDescriptors", "spec"), ("statusDescriptors", "status")] {
             let paths = owned.get(list).items().map(|descriptor| descriptor.get("path"));
+            // Consoles differ in how they read an escaped dot.
+            let paths = paths.filter(|path| !path.str().contains('\\'));
             let unknown = paths.filter_map(|path| Some((path, dead_end(version.schema, part, path.as_str()?)?)));
             let Some(((path, (name, holder)), more)) = first_and_more(unknown) else { continue };
             let message = format!("a descriptor names `{part}.{}`, which {} does not declare{more}", path.str(), *crd);

@@ -7,9 +7,9 @@ use crate::yaml::Node;
 
 const DEFAULT_PROGRESS_DEADLINE: i64 = 600;
 
-/// `revisionHistoryLimit` is not judged, because OLM overwrites it.
 pub fn check(spec: Field<'_>, name: &str, csv: Csv<'_>) {
     spec.get("replicas").at_least(0);
+    spec.get("revisionHistoryLimit").at_least(0);
     let ready = spec.get("minReadySeconds").at_least(0);
     let deadline = spec.get("progressDeadlineSeconds").at_least(0).as_int().unwrap_or(DEFAULT_PROGRESS_DEADLINE);
     if deadline <= ready.int() {
@@ -29,6 +29,7 @@ pub fn check(spec: Field<'_>, name: &str, csv: Csv<'_>) {
     let api_services = csv.spec().at("apiservicedefinitions.owned").items();
     let gets_certificates =
         csv.webhooks().items().chain(api_services).any(|served| served.get("deploymentName").str() == name);
+    pod::profile_annotations(template.at("metadata.annotations"), pod);
     pod::check(pod, gets_certificates);
 }
 

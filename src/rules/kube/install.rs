@@ -9,8 +9,8 @@ use super::decode::Decoder;
 use super::field::Judge;
 use super::rbac::{self, Scope};
 use super::shape::Shape;
-use super::{DEPLOYMENT_INVALID, DEPLOYMENT_REPEATED_KEY, NAME_INVALID, ROLE_INVALID};
-use super::{deployment, metadata};
+use super::{DEPLOYMENT_INVALID, DEPLOYMENT_REPEATED_KEY, NAME_INVALID, POD_OBSTACLE, ROLE_INVALID};
+use super::{deployment, metadata, pod};
 use crate::model::Csv;
 use crate::model::finding::Findings;
 use crate::model::names::Grammar;
@@ -48,6 +48,7 @@ fn check_deployment(entry: Node<'_>, csv: Csv<'_>, judge: &mut Judge<'_>) {
     let spec = respelt.as_ref().map_or(entry.get("spec"), Document::root);
     judge.run(&DEPLOYMENT_INVALID, spec, |spec| deployment::check(spec, entry.get("name").str(), csv));
     judge.run(&DEPLOYMENT_REPEATED_KEY, spec, deployment::repeated_keys);
+    judge.run(&POD_OBSTACLE, spec, |spec| pod::obstacles(spec.at("template.spec")));
 }
 
 fn check_permissions(entry: Node<'_>, scope: Scope, judge: &mut Judge<'_>) {

@@ -12,6 +12,10 @@ pub const ANNOTATION_BYTES: usize = 256 << 10;
 pub fn check(metadata: Field<'_>) {
     labels(metadata.get("labels"));
     annotations(metadata.get("annotations"));
+    metadata.get("generation").at_least(0);
+    let version = metadata.get("resourceVersion");
+    version
+        .forbidden_if(version.str().parse().is_ok_and(|number: u64| number != 0), "in an object that is to be created");
     let finalizers = metadata.get("finalizers");
     for finalizer in finalizers.items() {
         finalizer.required().named(Grammar::Qualified);

@@ -54,6 +54,10 @@ rules! {
         "A Deployment may, and only one of the entries counts. But recent releases of OLM key these lists in the \
          CSV's own schema, and there the API server refuses the CSV.",
         "keep one of the entries";
+    POD_OBSTACLE: "deployment-pod-obstacle", Default, Warning,
+        "The API server takes the Deployment, but its pods will not be admitted, start or pass their probes.",
+        "Unless an admission webhook or the Subscription's `config` changes the pod, the install times out.",
+        "correct the field";
     ROLE_INVALID: "rbac-role-invalid", Default, Error,
         "The API server would refuse a role that the bundle ships, or that OLM makes of the CSV's permissions.",
         "The InstallPlan fails at this role. OLM makes a Role of `permissions` in every install mode.",
@@ -66,6 +70,10 @@ rules! {
         "The API server would refuse a Service.",
         "The InstallPlan fails at this Service.",
         "correct the field";
+    SERVICE_PINNED: "service-address-pinned", Default, Warning,
+        "A Service asks for a particular cluster IP, or for a node port outside the usual range.",
+        "The API server refuses it unless the cluster's own range holds the address or the port.",
+        "remove the field, and let the cluster choose";
 }
 
 pub const GROUPS: &[Group] = &[Group { rules: RULES, check: Check::Object(check) }];

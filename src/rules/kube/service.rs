@@ -1,4 +1,4 @@
-//! Services. What depends on the cluster, such as its address and node port ranges, is left alone.
+//! Services.
 
 use std::net::IpAddr;
 
@@ -15,6 +15,16 @@ pub fn check(service: Field<'_>) {
     addresses(spec, kind);
     traffic(spec, kind);
     load_balancer(spec, kind == "LoadBalancer");
+}
+
+/// What depends on the cluster's ranges.
+pub fn pinned(service: Field<'_>) {
+    let address = service.at("spec.clusterIP");
+    address.fault_if(format::ip(address.str()).is_some(), "must lie in the cluster's range for Services");
+    for number in service.at("spec.ports").items().map(|port| port.get("nodePort")) {
+        let is_unusual = PORTS.contains(&number.int()) && !(30000..=32767).contains(&number.int());
+        number.fault_if(is_unusual, "is outside 30000 to 32767, the range of most clusters");
+    }
 }
 
 fn is_headless(spec: Field<'_>) -> bool {

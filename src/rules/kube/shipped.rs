@@ -15,7 +15,7 @@ use super::field::{Field, Judge};
 use super::rbac::{self, Scope};
 use super::shape::Shape;
 use super::{BINDING_INVALID, METADATA_INVALID, NAME_INVALID, NAME_MISSING, OBJECT_INVALID, ROLE_INVALID};
-use super::{SERVICE_INVALID, UNPARSABLE, data, metadata, policy, service};
+use super::{SERVICE_INVALID, SERVICE_PINNED, UNPARSABLE, data, metadata, policy, service};
 use crate::model::finding::Findings;
 use crate::model::names::Grammar;
 use crate::model::rule::Rule;
@@ -71,6 +71,9 @@ pub fn check(object: Object<'_>, findings: &mut Findings) {
             judge.run(&METADATA_INVALID, root, |root| metadata::finalizer_domains(root.get("metadata")));
         }
         judge.run(known.rule, root, known.check);
+        if known.kind == "Service" {
+            judge.run(&SERVICE_PINNED, root, service::pinned);
+        }
     }
 }
 

@@ -147,8 +147,10 @@ impl<'a> Checker<'a> {
     /// Kubernetes wants one type throughout a literal.
     fn alike(&self, so_far: &Type<'a>, next: Type<'a>, is_optional: bool) -> Result<Type<'a>, String> {
         let next = if is_optional { next.element() } else { next };
+        let is_same = so_far.is(&next) || so_far.is(&Type::Unknown) || next.is(&Type::Unknown);
         so_far
             .join(&next)
+            .filter(|_| is_same)
             .or(self.may_mix.then_some(Type::Dyn))
             .ok_or_else(|| format!("a literal mixes {so_far} and {next}"))
     }
@@ -188,7 +190,9 @@ impl<'a> Checker<'a> {
         })?;
         let kinds = || arguments.iter().map(|argument| &argument.kind);
         let fitting = overloads.iter().filter_map(|overload| Some((overload, overload.apply(kinds())?)));
-        let results = fitting.map(|(overload, kind)| cost::call(name, overload, arguments, kind, self.subject));
+        // The server forgets to price `matches` in its form as a function.
+        let priced_as = if name == "matches" && !is_method { "" } else { name };
+        let results = fitting.map(|(overload, kind)| cost::call(priced_as, overload, arguments, kind, self.subject));
         let is_sure = !kinds()
             .any(|kind| kind.is(&Type::Unknown) || (kind.name() == "list" && kind.element().is(&Type::Unknown)));
         let result = results.reduce(|one, other| either(one, other, is_sure)).ok_or_else(|| {

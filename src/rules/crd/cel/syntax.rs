@@ -1,11 +1,13 @@
 //! Parsing, once for each distinct expression: generated CRDs repeat their rules many times over.
 
+use std::borrow::Cow;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use foldhash::HashMap;
 use kube_cel::cel::IdedExpr;
 use kube_cel::cel::common::ast::{EntryExpr, Expr};
 use kube_cel::cel::parser::Parser;
+use regex::{Captures, Regex};
 
 const MOST_BYTES: usize = 20_000;
 const MOST_DEPTH: usize = 100;
@@ -41,9 +43,10 @@ fn parse_aside(source: &str) -> Option<Parsed> {
     if source.len() > MOST_BYTES || bare.matches("!!").chain(bare.matches("--")).count() > 10 {
         return None;
     }
-    let parse = || match Parser::new().enable_optional_syntax(true).parse(source) {
+    let parse = || match Parser::new().enable_optional_syntax(true).parse(&with_plain_literals(source)) {
         Ok(expression) => fits_depth(&expression, MOST_DEPTH).then_some(Parsed::Expression(expression)),
-        Err(errors) if errors.errors.iter().any(|error| error.msg.contains("ecursion")) => None,
+        // It also gives up on deep nesting, and on a negative number in hexadecimal.
+        Err(errors) if errors.errors.iter().any(|error| error.msg.contains("ecursion")) || bare.contains("-0x") => None,
         Err(errors) => errors.errors.first().map(|error| {
             let cause = error.msg.split(" expecting ").next().unwrap_or_default().trim_start_matches("Syntax error: ");
             Parsed::Invalid(format!("syntax error at {}:{}: {cause}", error.pos.0, error.pos.1))
@@ -52,6 +55,23 @@ fn parse_aside(source: &str) -> Option<Parsed> {
     std::thread::scope(|scope| {
         std::thread::Builder::new().stack_size(PARSER_STACK).spawn_scoped(scope, parse).ok()?.join().ok()?
     })
+}
+
+/// The parser misreads quotes and backslashes in raw and triple-quoted strings.
+fn with_plain_literals(source: &str) -> Cow<'_, str> {
+    const LITERAL: &str = r#"(?sx) //[^\n]*
+        | [rR] (?: """(.*?)""" | '''(.*?)''' | "([^"\n]*)" | '([^'\n]*)' )
+        | """((?:\\.|[^\\])*?)""" | '''((?:\\.|[^\\])*?)''' | "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*' "#;
+    static LITERALS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(LITERAL).ok());
+    let respell = |found: &Captures<'_>| {
+        let Some((group, body)) = (1..=6).find_map(|group| Some((group, found.get(group)?.as_str()))) else {
+            return found[0].to_owned();
+        };
+        let body =
+            if group <= 4 { body.replace('\\', r"\134") } else { body.replace(r"\\", r"\134").replace(r"\'", "'") };
+        format!("'{}'", body.replace('\'', r"\047").replace('\n', r"\n").replace('\r', r"\r"))
+    };
+    LITERALS.as_ref().map_or(source.into(), |literals| literals.replace_all(source, respell))
 }
 
 fn fits_depth(expression: &IdedExpr, depth: usize) -> bool {

@@ -29,8 +29,9 @@ impl<'a> Type<'a> {
         Self::Generic("list", [item].into())
     }
 
+    /// A key that has parameters is not followed: maps keyed by maps could double in size at each step.
     pub fn map(key: Self, value: Self) -> Self {
-        Self::Generic("map", [key, value].into())
+        Self::Generic("map", [if let Self::Generic(..) = key { Self::Unknown } else { key }, value].into())
     }
 
     pub fn optional(value: Self) -> Self {

@@ -5,9 +5,10 @@ use kube_cel::ErrorKind;
 use super::keyword::{Keyword, Schema};
 use super::{DEFAULT, Place, Walk};
 use crate::schema::{self, Mode};
+use crate::yaml::Node;
 
 impl Walk<'_> {
-    /// `has_rules` says that there are CEL rules at or below the schema, and that all of them compile.
+    /// `has_rules` says that there are CEL rules at or below the schema, and that each [`can_run`].
     pub(super) fn default(&mut self, schema: Schema<'_>, place: Place<'_>, has_rules: bool) {
         let (default, path) = (schema.get(Keyword::Default), place.path);
         self.first_default.get_or_insert_with(|| default.key_location());
@@ -25,7 +26,7 @@ impl Walk<'_> {
         for key in ["apiVersion", "kind"].into_iter().filter(|key| is_embedded && default.get(key).is_empty()) {
             self.fault(&DEFAULT, default, path, format_args!("has a default that is a resource without `{key}`"));
         }
-        let violations = schema::validate(schema.node, default, Mode::AsIs);
+        let violations = schema::validate(schema.node, default, Mode::Default);
         for violation in &violations {
             self.fault(
                 &DEFAULT,
@@ -34,7 +35,7 @@ impl Walk<'_> {
                 format_args!("has a default that breaks its schema: {violation}"),
             );
         }
-        if has_rules && violations.is_empty() {
+        if has_rules && violations.is_empty() && is_plain(default) {
             let value = default.to_json();
             let errors = kube_cel::validate(&schema.node.to_json(), &value, Some(&value)).err();
             // Any other outcome may be a gap in the interpreter.
@@ -49,4 +50,18 @@ impl Walk<'_> {
             }
         }
     }
+}
+
+/// Whether the interpreter can be trusted with a rule. It reads doubled signs, raw strings, URLs and a field called
+/// `namespace` differently from the server, and it bounds neither its depth nor a range.
+pub(super) fn can_run(rule: &str) -> bool {
+    const DOUBTFUL: [&str; 7] = ["!!", "--", "(r'", "(r\"", "url(", ".namespace", "range("];
+    rule.len() <= 500 && rule.matches(['(', '[', '{']).count() <= 16 && !DOUBTFUL.iter().any(|text| rule.contains(text))
+}
+
+/// The interpreter also measures strings in bytes, and does not know that a set has no order.
+fn is_plain(value: Node<'_>) -> bool {
+    value.str().is_ascii()
+        && value.items().len() < 2
+        && value.items().chain(value.entries().map(|(_, child)| child)).all(is_plain)
 }

@@ -104,8 +104,9 @@ struct Walk<'a> {
     is_structural: bool,
     /// The faults that this schema has shown so far.
     faults: usize,
-    /// The CEL rules met so far, and their cost.
+    /// The CEL rules met so far, those of them that cannot be run on a default, and the cost of all.
     rules: usize,
+    doubtful_rules: usize,
     cost: u64,
     first_default: Option<Location>,
 }
@@ -120,6 +121,7 @@ impl<'a> Walk<'a> {
             is_structural,
             faults: 0,
             rules: 0,
+            doubtful_rules: 0,
             cost: 0,
             first_default: None,
         }
@@ -157,7 +159,7 @@ impl<'a> Walk<'a> {
     }
 
     fn node(&mut self, node: Node<'_>, place: Place<'_>) {
-        let (faults, rules) = (self.faults, self.rules);
+        let (faults, rules, doubtful_rules) = (self.faults, self.rules, self.doubtful_rules);
         let schema = Schema::decode(node, &mut self.decoder(), place.path);
         self.keywords(schema, place.path);
         self.list_and_map_types(schema, place.path);
@@ -171,7 +173,7 @@ impl<'a> Walk<'a> {
             self.validations(schema, place, self.faults == faults);
         }
         if schema.has(Keyword::Default) && self.faults == faults {
-            self.default(schema, place, self.rules > rules);
+            self.default(schema, place, self.rules > rules && self.doubtful_rules == doubtful_rules);
         }
     }
 

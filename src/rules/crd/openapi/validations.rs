@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 
+use super::defaults::can_run;
 use super::keyword::{Keyword, Schema};
 use super::{CEL, Place, Walk};
 use crate::rules::crd::cel::{self, Compiled, Declared, Outcome, Purpose};
@@ -60,8 +61,10 @@ impl Walk<'_> {
 
     fn rule(&mut self, entry: Node<'_>, subject: Declared<'_>, place: Place<'_>) {
         let (rule, optional, path) = (entry.get("rule"), entry.get("optionalOldSelf"), place.path);
-        let Some(compiled) = self.compile(entry, Purpose::Rule, subject, path) else { return };
         self.rules += 1;
+        self.doubtful_rules +=
+            usize::from(![rule, entry.get("messageExpression")].iter().all(|text| can_run(text.str())));
+        let Some(compiled) = self.compile(entry, Purpose::Rule, subject, path) else { return };
         let occurrences = place.occurrences.unwrap_or_else(|| subject.most_in_a_request());
         self.spend(compiled.cost.saturating_mul(occurrences), rule, path);
         if compiled.uses_old_self && place.has_no_old_self {
@@ -93,9 +96,7 @@ impl Walk<'_> {
             }
             Outcome::TooIntricate => {
                 let what = format!("a CEL `{key}` of {}", self.judge.subject);
-                self.judge.findings.not_checked(what, "it is too long or too deeply nested");
-                // Nor is it run on a default.
-                self.faults += 1;
+                self.judge.findings.not_checked(what, "it is too long or too intricate for the parser");
             }
         }
         None

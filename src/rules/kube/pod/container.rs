@@ -30,6 +30,15 @@ pub fn check(container: Field<'_>, pod: Field<'_>, is_init: bool) {
     }
 }
 
+pub fn probed_ports(container: Field<'_>) {
+    let is_declared = |name: &str| container.get("ports").items().any(|port| port.get("name").str() == name);
+    for probe in PROBES.map(|key| container.get(key)) {
+        for port in [probe.at("httpGet.port"), probe.at("tcpSocket.port")] {
+            port.satisfies(is_declared, "a number, or the name of one of the container's ports");
+        }
+    }
+}
+
 fn ports(ports: Field<'_>) {
     for port in ports.items() {
         if !port.get("name").str().is_empty() {

@@ -7,6 +7,8 @@ mod scheduling;
 mod security;
 mod volume;
 
+pub use security::profile_annotations;
+
 use super::field::{Field, unique, unique_by};
 use crate::model::names::Grammar;
 use crate::schema::format;
@@ -34,6 +36,18 @@ pub fn check(pod: Field<'_>, gets_certificates: bool) {
     scheduling::check(pod);
     security::pod(pod);
     volume::check(pod.get("volumes"));
+}
+
+/// What the server takes in a Deployment, and then stops its pods at admission or on the node.
+pub fn obstacles(pod: Field<'_>) {
+    let priority = pod.get("priority");
+    priority
+        .forbidden_if(priority.int() != 0 && pod.get("priorityClassName").is_empty(), "without `priorityClassName`");
+    pod.get("overhead").forbidden_if(pod.get("runtimeClassName").is_empty(), "without `runtimeClassName`");
+    for container in containers(pod) {
+        security::root_user(container.get("securityContext"), pod.get("securityContext"));
+        container::probed_ports(container);
+    }
 }
 
 fn names(pod: Field<'_>) {

@@ -31,6 +31,8 @@ pub fn pod(pod: Field<'_>) {
     }
     for context in super::containers(pod).map(|container| container.get("securityContext")).chain([context]) {
         for_system(context, pod.at("os.name").str());
+        let is_exposed = context.get("procMount").str() == "Unmasked" && pod.get("hostUsers").as_bool() != Some(false);
+        context.get("procMount").fault_if(is_exposed, "may be `Unmasked` only with `hostUsers: false`");
     }
 }
 
@@ -67,4 +69,30 @@ fn shared(context: Field<'_>) {
         file.fault_if(file.is_set() != (kind.str() == "Localhost"), "goes with the type `Localhost`, and only with it");
     }
     descending(context.at("seccompProfile.localhostProfile"));
+}
+
+/// A container's settings outrank the pod's.
+pub fn root_user(own: Field<'_>, inherited: Field<'_>) {
+    let [user, non_root] = ["runAsUser", "runAsNonRoot"].map(|key| own.get(key).given().unwrap_or(inherited.get(key)));
+    user.fault_if(user.as_int() == Some(0) && non_root.is_true(), "is 0, but `runAsNonRoot` is true");
+}
+
+/// The annotations that chose AppArmor and seccomp profiles before there were fields for them.
+pub fn profile_annotations(annotations: Field<'_>, pod: Field<'_>) {
+    let is_profile = |name: &str| matches!(name, "runtime/default" | "unconfined") || name.starts_with("localhost/");
+    const PROFILES: &str = "`runtime/default`, `unconfined`, or `localhost/` and a name";
+    for (key, value) in annotations.entries() {
+        match key.split_once('/').unwrap_or_default() {
+            ("container.apparmor.security.beta.kubernetes.io", name) => {
+                if !super::containers(pod).any(|container| container.get("name").str() == name) {
+                    value.key_fault("which names no container");
+                }
+                value.satisfies(is_profile, PROFILES);
+            }
+            ("seccomp.security.alpha.kubernetes.io", "pod") | ("container.seccomp.security.alpha.kubernetes.io", _) => {
+                value.required().satisfies(|name| is_profile(name) || name == "docker/default", PROFILES);
+            }
+            _ => {}
+        }
+    }
 }
