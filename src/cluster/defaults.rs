@@ -5,6 +5,9 @@
 
 use serde_json::{Map, Value, json};
 
+use crate::rules::kube::quantity;
+use crate::yaml::Document;
+
 /// What the server fills a field with.
 enum Filled {
     Text(&'static str),
@@ -173,7 +176,7 @@ fn settle_map(key: &str, live: &mut Map<String, Value>, wanted: &Value) {
 }
 
 fn amount(value: &Value) -> Option<f64> {
-    value.as_f64().or_else(|| value.as_str()?.parse().ok())
+    quantity::millis(Document::from_json(value, "").root())
 }
 
 fn is_omitted(field: &str, value: &Value) -> bool {

@@ -33,7 +33,7 @@ pub struct Site {
 
 pub fn site(client: &Client, bundle: &Bundle, config: &Config, target: &Target) -> Site {
     let mut groups = requirements::groups(bundle);
-    groups.extend([OLM, PACKAGES].map(str::to_owned));
+    groups.extend([OLM, PACKAGES, rules::referenced::SERVICE_CA_GROUP].map(str::to_owned));
     let apis = discover(client, &groups);
     let olm = olm(client, &apis);
     // A context that names no namespace reads as `default`, and few that name `default` mean anything by it.

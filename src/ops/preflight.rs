@@ -51,7 +51,7 @@ pub fn preflight(path: &Path, target: &Target) -> Result<Verdict> {
 /// A package stands for its newest release.
 pub(super) fn open(path: &Path) -> Result<(Bundle, Config)> {
     let store = Store::default();
-    if let Some(reference) = path.to_str().filter(|text| !path.exists() && image::looks_like_reference(text)) {
+    if let Some(reference) = path.to_str().filter(|text| image::looks_like_reference(text)) {
         return Ok((image::bundle(reference, &store)?, Config::default()));
     }
     let packages = discover::packages(&[path.to_owned()])?;

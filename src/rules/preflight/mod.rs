@@ -6,6 +6,7 @@ pub mod existing;
 pub mod facts;
 pub mod migration;
 pub mod operators;
+pub mod referenced;
 mod replaced;
 pub mod requirements;
 pub mod tally;
@@ -27,14 +28,14 @@ pub const GROUPS: &[Group] = &[existing::GROUP, requirements::GROUP, operators::
 /// The single objects that [`check`] looks up.
 pub fn wanted(bundle: &Bundle, olm: &Olm, namespace: &str) -> BTreeSet<Address> {
     replaced::addresses(bundle, namespace)
-        .chain(requirements::referenced(bundle, namespace))
+        .chain(referenced::addresses(bundle, namespace))
         .chain(operators::condition(bundle, olm, namespace))
         .collect()
 }
 
 pub fn check(bundle: &Bundle, facts: &Facts) -> Findings {
     let mut findings = Findings::default();
-    for check in [replaced::check, existing::check, requirements::check, operators::check] {
+    for check in [replaced::check, existing::check, requirements::check, referenced::check, operators::check] {
         check(bundle, facts, &mut findings);
     }
     findings

@@ -1,14 +1,13 @@
-//! What the bundle asks of the cluster: a version, APIs, other operators, and objects that it refers to.
+//! What the bundle asks of the cluster: a version, APIs and other operators.
 
 use std::collections::BTreeSet;
 
-use super::facts::{Address, Api, Facts, known};
+use super::facts::{Api, Facts, known};
 use super::operators::{Operator, listed_apis};
 use crate::model::finding::Findings;
 use crate::model::range::Range;
 use crate::model::rule::Severity;
 use crate::model::{Bundle, Object, kinds};
-use crate::rules::bundle::references::{self, Reference};
 use crate::rules::bundle::requirements::{self, DEPENDENCY, Need, Requirement};
 use crate::rules::upgrade::csv::MIN_KUBE_VERSION_RAISED;
 use crate::rules::{Check, Group};
@@ -73,33 +72,6 @@ pub fn groups(bundle: &Bundle) -> BTreeSet<String> {
     shipped.map(str::to_owned).chain(native_apis(bundle).map(|(api, _)| api.group)).chain(required).collect()
 }
 
-pub fn referenced(bundle: &Bundle, namespace: &str) -> Vec<Address> {
-    outside(bundle, namespace).iter().map(|reference| address(reference, namespace)).collect()
-}
-
-/// Offline, a role named `system:…` is taken to be built in; here that can be seen. OpenShift's own are left out,
-/// since a binding to one is harmless on other clusters.
-fn outside<'a>(bundle: &'a Bundle, namespace: &str) -> Vec<Reference<'a>> {
-    let built_in = bundle.objects().filter_map(|binding| {
-        let (kind, node) = ("ClusterRole", binding.at("roleRef.name"));
-        let name = node.str();
-        let is_open = name.starts_with("system:") && !name.starts_with("system:openshift:");
-        (is_open && binding.at("roleRef.kind").str() == kind && bundle.find(kind, name).is_none()).then(|| Reference {
-            rule: &references::ROLE_MISSING,
-            kind,
-            name,
-            namespace: None,
-            node,
-            referrer: binding.to_string(),
-        })
-    });
-    references::outside(bundle, Some(namespace)).into_iter().chain(built_in).collect()
-}
-
-fn address(reference: &Reference<'_>, namespace: &str) -> Address {
-    Address::new(reference.kind, reference.namespace.unwrap_or(namespace), reference.name)
-}
-
 pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
     check_version(bundle, facts, findings);
     let required = requirements::of(bundle);
@@ -127,9 +99,6 @@ pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
     }
     for requirement in unmet(bundle, facts, findings) {
         report_unmet(&requirement, bundle, facts, findings);
-    }
-    for reference in outside(bundle, &facts.namespace) {
-        check_reference(&reference, bundle, facts, findings);
     }
 }
 
@@ -196,22 +165,4 @@ fn report_unmet(requirement: &Requirement, bundle: &Bundle, facts: &Facts, findi
         _ => "OLM may still fetch a provider from a catalog".to_owned(),
     };
     findings.add(&DEPENDENCY, &requirement.location, lacking).note(note);
-}
-
-fn check_reference(reference: &Reference<'_>, bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
-    let address = address(reference, &facts.namespace);
-    let installed = facts.olm.installed(bundle, &facts.namespace).filter(|old| old.name != bundle.name());
-    let goes_with_old = |object: Object<'_>| {
-        let owners = object.at("metadata.ownerReferences");
-        let is_old = |owner: Node<'_>| installed.is_some_and(|old| owner.get("name").str() == old.name);
-        !owners.is_empty() && owners.items().all(is_old)
-    };
-    let fate = match facts.lookup(&address, findings) {
-        Some(None) => "neither the bundle nor the cluster has",
-        Some(Some(object)) if goes_with_old(object) => "is deleted together with the installed release",
-        _ => return,
-    };
-    findings
-        .add(reference.rule, reference.node, format!("{} refers to {address}, which {fate}", reference.referrer))
-        .severity(Severity::Error);
 }

@@ -1,4 +1,5 @@
-//! Each case that is only a warning offline, on a cluster where the fault bites and on one where it does not.
+//! The cases that real OLM ran. Each upgrade gets OLM's verdict, and each case that is only a warning offline is
+//! tried on a cluster where the fault bites and on one where it does not.
 
 use super::proxy::{Proxy, Response};
 use super::*;
@@ -8,6 +9,10 @@ struct Case<'a> {
     cluster: &'a Cluster,
     sandbox: Sandbox,
     name: &'a str,
+    /// What real OLM did.
+    outcome: &'a str,
+    /// Whether it is only a warning offline.
+    is_open: bool,
     namespace: &'a str,
     /// Oldest first.
     releases: Vec<String>,
@@ -16,15 +21,20 @@ struct Case<'a> {
 
 pub fn all(cluster: &Cluster) {
     let rows = table("cases/expected.tsv");
-    let cases: Vec<_> = rows.iter().filter(|row| row[2] == "warning").map(|row| Case::new(cluster, row)).collect();
-    assert!(!cases.is_empty());
+    let is_judged = |case: &Case<'_>| case.is_open || (case.releases.len() > 1 && case.outcome != "catalog-fails");
+    let cases: Vec<_> = rows.iter().map(|row| Case::new(cluster, row)).filter(is_judged).collect();
+    assert!(cases.iter().any(|case| case.is_open) && cases.iter().any(|case| !case.is_open));
     let defined: Vec<Value> = cases.iter().flat_map(|case| crds(case.newest())).collect();
     grant(cluster, "reader", "olmkit-preflight", &defined.iter().map(name).collect::<Vec<_>>());
     // The server holds back each write to a CRD that is only seconds old, so these wait side by side.
     thread::scope(|scope| cases.iter().for_each(|case| drop(scope.spawn(|| case.set_up()))));
     for case in &cases {
         println!("{}", case.name);
-        case.judge();
+        if case.is_open {
+            case.judge();
+        } else {
+            case.run().exits(i32::from(case.outcome != "ok"));
+        }
     }
 }
 
@@ -35,7 +45,16 @@ impl<'a> Case<'a> {
         let mut releases: Vec<_> = paths.map(|path| path.to_string_lossy().into_owned()).collect();
         releases.sort();
         let existing = documents(&fs::read_to_string(format!("{dir}/existing.yaml")).unwrap_or_default());
-        Self { cluster, sandbox: Sandbox::new(), name: &row[0], namespace: &row[3], releases, existing }
+        Self {
+            cluster,
+            sandbox: Sandbox::new(),
+            name: &row[0],
+            outcome: &row[1],
+            is_open: row[2] == "warning",
+            namespace: &row[3],
+            releases,
+            existing,
+        }
     }
 
     fn newest(&self) -> &str {
@@ -44,7 +63,9 @@ impl<'a> Case<'a> {
 
     fn set_up(&self) {
         self.cluster.create_namespace(self.namespace);
-        self.releases[..self.releases.len() - 1].iter().for_each(|old| install(self.cluster, old, self.namespace));
+        // What fails in a case about `skipRange` is the jump from the first release.
+        let installed = if self.name.contains("skiprange") { 1 } else { self.releases.len() - 1 };
+        self.releases[..installed].iter().for_each(|old| install(self.cluster, old, self.namespace));
         self.existing.iter().for_each(|object| drop(self.cluster.apply(object, self.namespace).unwrap()));
     }
 

@@ -34,6 +34,7 @@ pub fn all(cluster: &Cluster) {
     }
     scene.it_only_reads();
     scene.what_is_installed_cannot_change_freely();
+    scene.what_the_platform_makes_depends_on_the_platform();
     scene.unrelated_apis_leave_the_verdict_intact();
     scene.what_was_not_read_is_never_green();
     scene.a_list_survives_faults_in_its_middle();
@@ -94,6 +95,26 @@ impl Scene<'_> {
             fails_on(self.edited(edit, &reader), rule, message);
         }
         is_clean(self.edited("schema: {/properties/blend: ~remove}", &reader));
+    }
+
+    fn what_the_platform_makes_depends_on_the_platform(&self) {
+        let reader = self.cluster.kubeconfig("reader");
+        let bound = |role: &str| {
+            let binding = format!(
+                "{{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {{name: b}}, \
+                 roleRef: {{apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: '{role}'}}}}"
+            );
+            self.edited(&format!("files: {{manifests/b.yaml: {binding}}}"), &reader)
+        };
+        is_clean(bound("system:auth-delegator"));
+        fails_on(bound("system:auth-delegater"), "reference-role-missing", "system:auth-delegater");
+
+        let served = "{container: {/envFrom: [{secretRef: {name: tls}}]}, files: {manifests/s.yaml: {apiVersion: v1, \
+            kind: Service, spec: {selector: {app: kettle}, ports: [{port: 443}]}, \
+            metadata: {name: kettle, annotations: {service.beta.openshift.io/serving-cert-secret-name: tls}}}}}";
+        fails_on(self.edited(served, &reader), "reference-secret-missing", "`tea/tls`");
+        define(self.cluster, &open_crd("operator.openshift.io", "ServiceCA", &["v1"]));
+        is_clean(self.edited(served, &reader));
     }
 
     fn unrelated_apis_leave_the_verdict_intact(&self) {

@@ -20,6 +20,7 @@ pub struct Urns<'a> {
 
 pub fn all(cluster: &Cluster) {
     let mut urns = Urns::new(cluster, "plain.example.com");
+    urns.store_as("v2");
     urns.it_writes_only_when_told_to();
     urns.one_failure_keeps_the_old_version();
     urns.a_changed_crd_is_not_pruned();
@@ -40,7 +41,6 @@ impl<'a> Urns<'a> {
             });
             cluster.apply(&urn, Self::namespace(index)).unwrap();
         }
-        urns.store_as("v2");
         urns
     }
 

@@ -1,10 +1,13 @@
 //! `preflight`, `diff --live` and `migrate` on a real API server, under exactly the roles in docs/clusters.md.
 
 mod cases;
+mod drift;
 mod faults;
 mod flux;
 mod migrate;
+mod olm;
 mod proxy;
+mod webhook;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -23,6 +26,7 @@ fn migrations_lose_nothing() {
     let cluster = Cluster::start();
     flux::story(&cluster);
     migrate::all(&cluster);
+    webhook::all(&cluster);
 }
 
 #[test]
@@ -30,6 +34,10 @@ fn the_cluster_decides_what_offline_checks_leave_open() {
     let cluster = Cluster::start();
     cases::all(&cluster);
     faults::all(&cluster);
+    drift::without_olm(&cluster);
+    // These add OLM's resources, which changes what every later run reads.
+    olm::all(&cluster);
+    drift::with_olm(&cluster);
 }
 
 fn yaml(source: &str) -> Value {
@@ -116,13 +124,20 @@ fn open_crd(group: &str, kind: &str, versions: &[&str]) -> Value {
     })
 }
 
-/// Applies what OLM would: the manifests and the CSV's Deployments.
+/// Applies what OLM would: the manifests, and the CSV's Deployments in the place of any others.
 fn install(cluster: &Cluster, bundle: impl AsRef<Path>, namespace: &str) {
     for object in manifests(bundle) {
         match text(&object["kind"]) {
             "CustomResourceDefinition" => define(cluster, &object),
             "ClusterServiceVersion" => {
-                for entry in items(&object["spec"]["install"]["spec"]["deployments"]) {
+                let entries = items(&object["spec"]["install"]["spec"]["deployments"]);
+                let collection = format!("/apis/apps/v1/namespaces/{namespace}/deployments");
+                for old in items(&cluster.get(&collection)["items"]) {
+                    if entries.iter().all(|entry| entry["name"] != name(old)) {
+                        cluster.request(Method::DELETE, &format!("{collection}/{}", name(old)), &Value::Null);
+                    }
+                }
+                for entry in entries {
                     let deployment = json!({
                         "apiVersion": "apps/v1", "kind": "Deployment",
                         "metadata": {"name": entry["name"]}, "spec": entry["spec"],

@@ -1,0 +1,94 @@
+//! The objects that bindings, pods and conversions name, and that the bundle does not create.
+
+use super::facts::{Address, Api, Facts};
+use crate::model::finding::Findings;
+use crate::model::rule::Severity;
+use crate::model::{Bundle, Object};
+use crate::rules::bundle::references::{self, Reference};
+use crate::yaml::Node;
+
+/// The API group of the controller that makes certificates for Services on OpenShift.
+pub const SERVICE_CA_GROUP: &str = "operator.openshift.io";
+
+pub fn addresses(bundle: &Bundle, namespace: &str) -> Vec<Address> {
+    outside(bundle, namespace).iter().map(|reference| address(reference, namespace)).collect()
+}
+
+fn address(reference: &Reference<'_>, namespace: &str) -> Address {
+    Address::new(reference.kind, reference.namespace.unwrap_or(namespace), reference.name)
+}
+
+/// The offline list, and what that takes on trust from the platform.
+fn outside<'a>(bundle: &'a Bundle, namespace: &str) -> Vec<Reference<'a>> {
+    let mut all = references::outside(bundle, Some(namespace));
+    for more in system_roles(bundle).chain(certificates(bundle)) {
+        let is_listed = all.iter().any(|known| (known.kind, known.name) == (more.kind, more.name));
+        if !is_listed && bundle.find(more.kind, more.name).is_none() {
+            all.push(more);
+        }
+    }
+    all
+}
+
+/// OpenShift's own are left out, since a binding to one is harmless on other clusters.
+fn system_roles(bundle: &Bundle) -> impl Iterator<Item = Reference<'_>> {
+    bundle.objects().filter_map(|binding| {
+        let (rule, kind, node) = (&references::ROLE_MISSING, "ClusterRole", binding.at("roleRef.name"));
+        let name = node.str();
+        let is_system = name.starts_with("system:") && !name.starts_with("system:openshift:");
+        (is_system && binding.at("roleRef.kind").str() == kind).then(|| Reference {
+            rule,
+            kind,
+            name,
+            namespace: None,
+            node,
+            referrer: binding.to_string(),
+        })
+    })
+}
+
+/// What pods need that only OpenShift makes.
+fn certificates(bundle: &Bundle) -> impl Iterator<Item = Reference<'_>> {
+    bundle.csv().into_iter().flat_map(|csv| csv.deployments()).flat_map(move |deployment| {
+        let sources = references::sources(deployment, true);
+        sources.filter(move |source| is_from_service_ca(bundle, source.kind, source.name.str())).map(move |source| {
+            let rule =
+                if source.kind == "Secret" { &references::SECRET_MISSING } else { &references::CONFIG_MAP_MISSING };
+            let (node, referrer) = (source.name, format!("Deployment `{}`", deployment.name()));
+            Reference { rule, kind: source.kind, name: node.str(), namespace: None, node, referrer }
+        })
+    })
+}
+
+fn is_from_service_ca(bundle: &Bundle, kind: &str, name: &str) -> bool {
+    let mut annotations = bundle.of_kind("Service").flat_map(|service| service.annotations().entries());
+    match kind {
+        "Secret" => annotations.any(|(key, value)| key.ends_with("/serving-cert-secret-name") && value.str() == name),
+        "ConfigMap" => name == "openshift-service-ca.crt",
+        _ => false,
+    }
+}
+
+pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
+    let has_service_ca = facts.apis.serves(&Api::new(SERVICE_CA_GROUP, "v1", "ServiceCA")) == Ok(true);
+    let installed = facts.olm.installed(bundle, &facts.namespace).filter(|old| old.name != bundle.name());
+    let goes_with_old = |object: Object<'_>| {
+        let owners = object.at("metadata.ownerReferences");
+        let is_old = |owner: Node<'_>| installed.is_some_and(|old| owner.get("name").str() == old.name);
+        !owners.is_empty() && owners.items().all(is_old)
+    };
+    for reference in outside(bundle, &facts.namespace) {
+        if has_service_ca && is_from_service_ca(bundle, reference.kind, reference.name) {
+            continue;
+        }
+        let address = address(&reference, &facts.namespace);
+        let fate = match facts.lookup(&address, findings) {
+            Some(None) => "neither the bundle nor the cluster has",
+            Some(Some(object)) if goes_with_old(object) => "is deleted together with the installed release",
+            _ => continue,
+        };
+        findings
+            .add(reference.rule, reference.node, format!("{} refers to {address}, which {fate}", reference.referrer))
+            .severity(Severity::Error);
+    }
+}
