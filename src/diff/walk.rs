@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::lists;
 use super::trail::{Edit, Step, Trail, Via};
+use crate::rules::kube::quantity::millis;
 use crate::yaml::Node;
 
 /// Maps whose keys are the user's own.
@@ -152,19 +153,5 @@ fn same_value(zone: Zone, key: &str, old: Node<'_>, new: Node<'_>) -> bool {
     old == new
         || [old, new].into_iter().all(|node| !node.is_set() || (zone == Zone::Fields && is_default(node)))
         || (zone == Zone::Annotations && json(old).is_some_and(|old| Some(old) == json(new)))
-        || (zone == Zone::Amounts && amount(old).is_some_and(|old| Some(old) == amount(new)))
-}
-
-/// A quantity in thousandths, which is as fine as Kubernetes keeps a resource.
-fn amount(node: Node<'_>) -> Option<f64> {
-    let text = node.text();
-    let (number, suffix) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
-    let power = |letters: &str, letter: &str| Some(letters.find(letter).filter(|_| letter.len() == 1)? as i32 + 1);
-    let factor = match (suffix, suffix.strip_suffix('i')) {
-        ("", _) => 1.0,
-        ("m", _) => 0.001,
-        (_, Some(letter)) => 1024f64.powi(power("KMGTPE", letter)?),
-        (letter, None) => 1000f64.powi(power("kMGTPE", letter)?),
-    };
-    Some((number.parse::<f64>().ok()? * factor * 1000.0).round())
+        || (zone == Zone::Amounts && millis(old).is_some_and(|old| Some(old) == millis(new)))
 }

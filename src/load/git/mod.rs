@@ -25,6 +25,10 @@ pub struct Git {
 pub struct PathSet(BTreeSet<String>);
 
 impl PathSet {
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+
     /// Whether it holds `path` or anything below it.
     pub fn reaches(&self, path: &str) -> bool {
         let prefix = folder_prefix(path);

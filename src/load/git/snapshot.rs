@@ -29,7 +29,13 @@ pub struct Snapshot<'g> {
 impl<'g> Snapshot<'g> {
     /// The files of `commit`, an id, that lie in `folder`.
     pub fn new(git: &'g Git, commit: &str, folder: &str) -> Result<Self> {
-        let listing = git.run(&["ls-tree", "-r", "-z", commit, "--", if folder.is_empty() { "." } else { folder }])?;
+        Self::of_folders(git, commit, &[folder.to_owned()])
+    }
+
+    pub fn of_folders(git: &'g Git, commit: &str, folders: &[String]) -> Result<Self> {
+        let mut args = vec!["ls-tree", "-r", "-z", commit, "--"];
+        args.extend(folders.iter().map(|folder| if folder.is_empty() { "." } else { folder }));
+        let listing = git.run(&args)?;
         let blob = |line: &str| {
             let (head, path) = line.split_once('\t')?;
             let (mode, id) = head.split_once(" blob ")?;

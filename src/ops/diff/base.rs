@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::Options;
 use super::review::Review;
+use super::{Options, extent};
 use crate::config::Config;
 use crate::error::Result;
 use crate::load::discover::{self, Found};
@@ -35,9 +35,13 @@ pub fn gate(path: &Path, reference: &str, options: &Options) -> Result<Report> {
     let git = Git::open(path)?;
     let scope = folder_prefix(&git.relative(path)?);
     let in_scope = |dir: &str| folder_prefix(dir).starts_with(&scope);
-    let (base, packages) =
-        rayon::join(|| Base::new(&git, reference, path, &scope), || discover::packages(&[path.into()]));
-    let base = base?;
+    let commit = git.merge_base(reference)?;
+    let touched = git.touched_since(&commit)?;
+    let packages = extent::packages(path, &scope, &touched);
+    let folders = extent::folders(&git, packages.as_deref().unwrap_or_default(), &touched);
+    let snapshot = Snapshot::of_folders(&git, &commit, &folders)?;
+    let gone = gone_bundles(&git, &snapshot, &touched, path)?;
+    let base = Base { git: &git, reference, commit, snapshot, touched, gone };
     // A path that has lost all its bundles is a removal, not a typing mistake.
     let packages = packages
         .or_else(|error| if base.gone.keys().any(|dir| in_scope(dir)) { Ok(Vec::new()) } else { Err(error) })?;
@@ -74,25 +78,21 @@ fn removal(bundle: &Bundle, reference: &str, config: &Config) -> Result<Report> 
     Ok(report)
 }
 
-impl<'a> Base<'a> {
-    /// `scope` is the prefix of what lies in `path`.
-    fn new(git: &'a Git, reference: &'a str, path: &Path, scope: &str) -> Result<Self> {
-        let commit = git.merge_base(reference)?;
-        let (snapshot, touched) = rayon::join(|| Snapshot::new(git, &commit, ""), || git.touched_since(&commit));
-        let (snapshot, touched) = (snapshot?, touched?);
-        let store = Store::default();
-        let load = |dir: &str| {
-            let shown: PathBuf = match folder_prefix(dir).strip_prefix(scope) {
-                Some(below) => path.join(below).components().collect(),
-                None => dir.into(),
-            };
-            Ok((dir.to_owned(), snapshot.bundle(dir, &shown, &store)?))
+/// Those that lay in `path` are named from there, like the bundles that still do.
+fn gone_bundles(git: &Git, base: &Snapshot<'_>, touched: &PathSet, path: &Path) -> Result<BTreeMap<String, Bundle>> {
+    let (scope, store) = (folder_prefix(&git.relative(path)?), Store::default());
+    let load = |dir: &str| {
+        let shown: PathBuf = match folder_prefix(dir).strip_prefix(&scope) {
+            Some(below) => path.join(below).components().collect(),
+            None => dir.into(),
         };
-        let is_gone = |dir: &&str| touched.reaches(dir) && !discover::is_bundle(&git.root().join(dir));
-        let gone = snapshot.bundle_dirs().into_par_iter().filter(is_gone).map(load).collect::<Result<_>>()?;
-        Ok(Self { git, reference, commit, snapshot, touched, gone })
-    }
+        Ok((dir.to_owned(), base.bundle(dir, &shown, &store)?))
+    };
+    let is_gone = |dir: &&str| touched.reaches(dir) && !discover::is_bundle(&git.root().join(dir));
+    base.bundle_dirs().into_par_iter().filter(is_gone).map(load).collect()
+}
 
+impl Base<'_> {
     /// Whether the bundle at `dir` may differ from the base. Git does not list a new folder that it ignores.
     pub fn may_differ(&self, dir: &str) -> bool {
         self.touched.reaches(dir) || !self.snapshot.has_bundle(dir)

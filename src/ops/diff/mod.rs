@@ -1,6 +1,7 @@
 //! `diff`.
 
 mod base;
+mod extent;
 mod review;
 
 use std::path::{Path, PathBuf};
@@ -17,7 +18,7 @@ use crate::diff;
 use crate::error::{Error, Result};
 use crate::load::discover::{self, Found};
 use crate::load::{Store, folder, git, image};
-use crate::model::finding::{Finding, NotChecked};
+use crate::model::finding::NotChecked;
 use crate::model::rule::Suite;
 use crate::model::{Bundle, Object, Package};
 use crate::report::Report;
@@ -135,19 +136,12 @@ impl Options {
 
     /// The findings of `bundle`, one of `package`, on clusters that may also have run any of `earlier`.
     fn check_after(&self, package: &Package, bundle: &Bundle, earlier: Vec<Bundle>, config: &Config) -> Result<Report> {
-        let is_asked = |other: &Bundle| other.dir == bundle.dir;
         let precedes = |release: &Bundle| release.package() == bundle.package() && release.version() < bundle.version();
         let mut longer = package.clone();
         longer.extend(
             earlier.into_iter().filter(|release| precedes(release) && git::defect(release).is_none()).collect(),
         );
-        let mut report = self.check(&longer, is_asked, config)?;
-        let is_of_graph = |finding: &Finding| finding.rule.id.starts_with("graph-");
-        if longer.bundles.len() > package.bundles.len() && report.findings.iter().any(is_of_graph) {
-            // These releases were never put in one catalog, so the shape that they give the graph is nobody's fault.
-            let own = self.check(package, is_asked, config)?.findings;
-            report.findings.retain(|finding| !is_of_graph(finding) || own.iter().any(|it| it.rule == finding.rule));
-        }
-        Ok(report)
+        longer.is_partial |= longer.bundles.len() > package.bundles.len();
+        self.check(&longer, |other| other.dir == bundle.dir, config)
     }
 }

@@ -72,6 +72,8 @@ fn only_the_packages_touched_are_read() {
     branch(&sandbox);
     single(&sandbox, "operators/kettle/1.1.0", "1.1.0", "");
     assert_eq!(gate(&sandbox, ".").exits(0).json()["summary"]["bundles"], 1);
+    git(&sandbox, "rm --quiet -r operators/urn");
+    assert_eq!(gate(&sandbox, "operators").exits(1).findings_of(REMOVED)[0]["bundle"], "operators/urn/1.0.0");
 }
 
 #[test]
