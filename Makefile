@@ -3,10 +3,11 @@ PACKAGE ?= kettle
 VERSION ?= $(if $(filter kettle,$(PACKAGE)),0.4.0)
 
 # Set OLMKIT=olmkit to use an installed binary in place of this checkout.
-OLMKIT ?= cargo run --quiet --locked --
+OLMKIT ?= cargo run --locked --
 
-# The values reach the shell through the environment, so that a path may hold spaces or quotes.
-export PACKAGE VERSION FROM TARGET REPO
+# The values reach the shell through the environment, so that a path may hold spaces or quotes. Make puts those
+# from its command line there by itself.
+export PACKAGE VERSION
 need = $(if $($(1)),,$(error $(1) is not set; run make $@ PACKAGE=$(PACKAGE) $(1)=$(2)))
 
 .PHONY: release submit test docs bench

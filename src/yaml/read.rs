@@ -82,6 +82,13 @@ fn explain(error: SyntaxError, source: &str) -> SyntaxError {
         if line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ") || line == "=======" {
             return SyntaxError::new(span(0), "the file has an unresolved merge conflict", "resolve the conflict");
         }
+        if line.starts_with("```") {
+            return SyntaxError::new(span(0), "this line is a Markdown code fence", "remove the lines with ```");
+        }
+        if let Some(offset) = line.find(":\u{A0}").map(|colon| colon + 1).or(line[..indent].find('\u{A0}')) {
+            let help = "replace it with a plain space; text copied from a web page often has these";
+            return SyntaxError::new(span(offset), "this is a no-break space, which YAML takes for a letter", help);
+        }
         if let Some(offset) = line.find("{{").filter(|&at| !line[..at].contains(['"', '\'', '#'])) {
             let help = "render it first, as with `helm template`; if the braces are meant as text, quote the value";
             return SyntaxError::new(span(offset), "`{{` shows that this is an unrendered template", help);
