@@ -34,7 +34,7 @@ pub fn read(root: &Path) -> Result<Vec<File>> {
         let relative = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
         files.push(File { path: root.into(), relative, entry: entry(read_file(root)) });
     }
-    files.par_iter().for_each(|file| drop(file.tree()));
+    files.par_iter().for_each(|file| _ = file.tree());
     Ok(files)
 }
 

@@ -105,5 +105,6 @@ fn json_ends(text: &str) -> Option<Vec<usize>> {
 
 fn yaml_starts(text: &str) -> Vec<usize> {
     let is_marker = |&at: &usize| text[at + 3..].chars().next().is_none_or(char::is_whitespace);
-    text.match_indices("\n---").map(|(at, _)| at + 1).filter(is_marker).collect()
+    let starts_line = |&at: &usize| text[..at].ends_with(['\n', '\r']);
+    text.match_indices("---").map(|(at, _)| at).filter(starts_line).filter(is_marker).collect()
 }

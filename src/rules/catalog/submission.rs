@@ -59,9 +59,11 @@ pub fn check_openshift_range(bundle: &Bundle, findings: &mut Findings) {
 }
 
 pub fn check_ci(ci: Node<'_>, for_openshift: bool, findings: &mut Findings) {
-    let mut refuse = |at: Node<'_>, message: String| drop(findings.add(&CI_INVALID, at, message));
+    let mut refuse = |at: Node<'_>, message: String| {
+        findings.add(&CI_INVALID, at, message);
+    };
     let (reviewers, mode, fbc) = (ci.get("reviewers"), ci.get("updateGraph"), ci.get("fbc"));
-    if reviewers.exists() && (reviewers.len() == 0 || reviewers.strings().count() < reviewers.len()) {
+    if reviewers.exists() && reviewers.strings().count() < reviewers.len().max(1) {
         refuse(reviewers, "`reviewers` must list at least one GitHub login".to_owned());
     }
     if mode.exists() && fbc.get("enabled").is_true() {

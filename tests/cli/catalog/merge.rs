@@ -76,6 +76,15 @@ fn adding_releases_one_by_one_gives_the_catalog_of_the_package() {
 }
 
 #[test]
+fn lone_carriage_returns_end_lines_too() {
+    let sandbox = Sandbox::new();
+    kettle::releases(&sandbox, &["", ""]);
+    sandbox.write(FILE, WRITTEN_BY_HAND.replace('\n', "\r"));
+    add(&sandbox, "kettle/1.1.0").exits(0);
+    assert_eq!(entries(&sandbox)[1]["replaces"], "kettle.v1.0.0");
+}
+
+#[test]
 fn a_release_without_edges_takes_its_place_by_version() {
     let sandbox = Sandbox::new();
     sandbox.write(FILE, WRITTEN_BY_HAND);
