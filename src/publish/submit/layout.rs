@@ -33,11 +33,12 @@ pub fn release_config(graph: &Graph<'_>, release: usize) -> Option<String> {
     let mapping = graph.package.ci()?.at("fbc.catalog_mapping").items();
     let targeted: Vec<Node<'_>> = mapping.filter(|item| item.get("catalog_names").strings().any(is_targeted)).collect();
     let name = |item: Node<'_>| item.get("template_name").str().to_owned();
-    // A template that has channels, but none of the bundle's, is for another line of releases.
+    // A template that has channels, but none for the bundle, is for another line of releases.
     let is_apart = |&item: &Node<'_>| {
-        let mut channels = channels_of(graph, name(item)).peekable();
+        let (mut channels, own) =
+            (channels_of(graph, name(item)).peekable(), basic_channels(graph, release, &name(item)));
         let is_basic = item.get("type").str() != SEMVER;
-        is_basic && channels.peek().is_some() && !channels.any(|channel| bundle.channels().contains(&channel.name))
+        is_basic && channels.peek().is_some() && !channels.any(|channel| own.contains(&channel.name))
     };
     let all_are_apart = targeted.iter().all(is_apart);
     let mut items = Vec::new();
