@@ -9,8 +9,8 @@ mod prune;
 mod validate;
 
 pub use path::Path;
-pub use prune::{Pruned, pruned};
-pub use validate::{Mode, Violation, validate};
+pub use prune::pruned;
+pub use validate::{Mode, validate};
 
 use crate::yaml::Node;
 
@@ -18,7 +18,6 @@ pub const EMBEDDED_RESOURCE: &str = "x-kubernetes-embedded-resource";
 pub const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
 pub const LIST_MAP_KEYS: &str = "x-kubernetes-list-map-keys";
 pub const LIST_TYPE: &str = "x-kubernetes-list-type";
-pub const MAP_TYPE: &str = "x-kubernetes-map-type";
 pub const PRESERVE_UNKNOWN: &str = "x-kubernetes-preserve-unknown-fields";
 pub const VALIDATIONS: &str = "x-kubernetes-validations";
 

@@ -29,7 +29,7 @@ struct Keeps {
 }
 
 fn walk<'a>(schema: Node<'_>, value: Node<'a>, keeps: Keeps, path: &Path<'_>, found: &mut Vec<Pruned<'a>>) {
-    if value.len() == 0 {
+    if !value.is_map() && !value.is_seq() {
         return;
     }
     let unknown = keeps.unknown || schema.get(PRESERVE_UNKNOWN).is_true();

@@ -5,7 +5,7 @@ use crate::yaml::Document;
 
 fn violations(schema: &Value, value: &Value, mode: Mode) -> Vec<String> {
     let (schema, value) = (Document::from_json(schema, "schema"), Document::from_json(value, "value"));
-    validate(schema.root(), value.root(), mode).iter().map(Violation::to_string).collect()
+    validate(schema.root(), value.root(), mode).iter().map(ToString::to_string).collect()
 }
 
 #[test]

@@ -71,7 +71,7 @@ impl<'a> Validator<'a> {
             return self.add(value, path, format!("must be {wanted}, not {}", value.type_name()));
         }
         let allowed = schema.get("enum");
-        if allowed.len() > 0 && !(value.is_set() && allowed.items().any(|item| item == value)) {
+        if has_items(allowed) && !(value.is_set() && allowed.items().any(|item| item == value)) {
             self.add(value, path, format!("must be one of {}", choices(allowed)));
         }
         match value.value() {
@@ -209,10 +209,10 @@ impl<'a> Validator<'a> {
             trial.found.is_empty()
         };
         let (any, one, not) = (schema.get("anyOf"), schema.get("oneOf"), schema.get("not"));
-        if any.len() > 0 && !any.items().any(|choice| fits(&choice)) {
+        if has_items(any) && !any.items().any(|choice| fits(&choice)) {
             self.add(value, path, "must fit a schema of its `anyOf`");
         }
-        if one.len() > 0 && one.items().filter(fits).count() != 1 {
+        if has_items(one) && one.items().filter(fits).count() != 1 {
             self.add(value, path, "must fit exactly one schema of its `oneOf`");
         }
         if not.is_map() && fits(&not) {
@@ -246,6 +246,10 @@ fn other_type(schema: Node<'_>, value: Node<'_>, mode: Mode) -> Option<&'static 
         _ => false,
     };
     (!fits && !is_excused).then_some(wanted)
+}
+
+fn has_items(list: Node<'_>) -> bool {
+    list.items().next().is_some()
 }
 
 fn choices(allowed: Node<'_>) -> String {

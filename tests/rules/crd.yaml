@@ -103,6 +103,8 @@ crd-schema-default:
   - {fires: breaks the rule, schema: {/properties/litres: {type: integer, default: 0, x-kubernetes-validations: [{rule: self > 0}]}}}
   - {passes: it fits, schema: {/properties/litres: {type: integer, default: 1, x-kubernetes-validations: [{rule: self > 0}]}}}
   - {passes: a size counts characters, schema: {/properties/blend: {type: string, default: thé, x-kubernetes-validations: [{rule: size(self) == 3}]}}}
+  - fires: breaks the rule
+    schema: {/properties/litres: {type: integer, default: 0, x-kubernetes-validations: [{rule: self+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1+1 < 0}]}}
 crd-schema-cel:
   - {fires: syntax error, schema: {/x-kubernetes-validations/-: {rule: self.litres >}}}
   - {fires: "no field `liters`; did you mean `litres`?", schema: {/x-kubernetes-validations/-: {rule: self.liters > 0}}}

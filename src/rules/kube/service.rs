@@ -64,7 +64,7 @@ fn addresses(spec: Field<'_>, kind: &str) {
     for address in all.items() {
         address.required().satisfies(is_address, "an IP address or `None`");
     }
-    all.fault_if(all.len() > 0 && all.item(0).str() != first.str(), "must start with `clusterIP`");
+    all.fault_if(!all.is_empty() && all.item(0).str() != first.str(), "must start with `clusterIP`");
     let families = spec.get("ipFamilies");
     for family in families.items() {
         family.required().one_of(&["IPv4", "IPv6"]);

@@ -12,6 +12,7 @@ mod syntax;
 mod types;
 
 pub use declared::Declared;
+pub use syntax::on_a_deep_stack;
 
 pub use self::syntax::{Parsed, parse};
 use self::types::Type;

@@ -14,7 +14,7 @@ const MOST_DEPTH: usize = 100;
 const MOST_KEPT: usize = 20_000;
 
 /// The parser recurses once for each operator of a chain, which only the expression's length bounds.
-const PARSER_STACK: usize = 256 << 20;
+const DEEP_STACK: usize = 256 << 20;
 
 pub enum Parsed {
     Expression(IdedExpr),
@@ -52,8 +52,13 @@ fn parse_aside(source: &str) -> Option<Parsed> {
             Parsed::Invalid(format!("syntax error at {}:{}: {cause}", error.pos.0, error.pos.1))
         }),
     };
+    on_a_deep_stack(parse)?
+}
+
+/// Runs the CEL crate's code, which recurses freely. `None` if it cannot be started, or panics.
+pub fn on_a_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Option<T> {
     std::thread::scope(|scope| {
-        std::thread::Builder::new().stack_size(PARSER_STACK).spawn_scoped(scope, parse).ok()?.join().ok()?
+        std::thread::Builder::new().stack_size(DEEP_STACK).spawn_scoped(scope, work).ok()?.join().ok()
     })
 }
 

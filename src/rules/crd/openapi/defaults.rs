@@ -4,6 +4,7 @@ use kube_cel::ErrorKind;
 
 use super::keyword::{Keyword, Schema};
 use super::{DEFAULT, Place, Walk};
+use crate::rules::crd::cel;
 use crate::schema::{self, Mode};
 use crate::yaml::Node;
 
@@ -37,7 +38,9 @@ impl Walk<'_> {
         }
         if has_rules && violations.is_empty() && is_plain(default) {
             let value = default.to_json();
-            let errors = kube_cel::validate(&schema.node.to_json(), &value, Some(&value)).err();
+            let errors =
+                cel::on_a_deep_stack(|| kube_cel::validate(&schema.node.to_json(), &value, Some(&value)).err())
+                    .flatten();
             // Any other outcome may be a gap in the interpreter.
             let mut broken = errors.iter().flat_map(|errors| errors.as_slice());
             if let Some(error) = broken.find(|error| error.kind == ErrorKind::ValidationFailure) {
@@ -53,10 +56,10 @@ impl Walk<'_> {
 }
 
 /// Whether the interpreter can be trusted with a rule. It reads doubled signs, raw strings, URLs and a field called
-/// `namespace` differently from the server, and it bounds neither its depth nor a range.
+/// `namespace` differently from the server, and it does not bound a range.
 pub(super) fn can_run(rule: &str) -> bool {
     const DOUBTFUL: [&str; 7] = ["!!", "--", "(r'", "(r\"", "url(", ".namespace", "range("];
-    rule.len() <= 500 && rule.matches(['(', '[', '{']).count() <= 16 && !DOUBTFUL.iter().any(|text| rule.contains(text))
+    rule.len() <= 500 && !DOUBTFUL.iter().any(|text| rule.contains(text))
 }
 
 /// The interpreter also measures strings in bytes, and does not know that a set has no order.

@@ -206,9 +206,9 @@ fn is_set(held: Held, value: Node<'_>) -> Result<bool, &'static str> {
         (Held::Text, Value::Str(text)) => Ok(!text.is_empty()),
         (Held::Flag, Value::Bool(flag)) => Ok(flag),
         (Held::Texts, Value::Seq) if value.items().all(|item| unmet(&Shape::String, item).is_none()) => {
-            Ok(value.len() > 0)
+            Ok(!value.is_empty())
         }
-        (Held::List, Value::Seq) | (Held::Map, Value::Map) => Ok(value.len() > 0),
+        (Held::List, Value::Seq) | (Held::Map, Value::Map) => Ok(!value.is_empty()),
         (Held::OptionalText, Value::Str(_))
         | (Held::OptionalFlag | Held::MapOrFlag, Value::Bool(_))
         | (Held::OptionalMap | Held::MapOrFlag, Value::Map)

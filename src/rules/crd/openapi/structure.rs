@@ -58,7 +58,7 @@ impl Walk<'_> {
         for keyword in schema.among(UNSUPPORTED) {
             self.keyword_fault(schema, keyword, path, "which Kubernetes does not support");
         }
-        if schema.has(Items) && schema.get(Items).is_seq() && schema.get(Items).len() > 0 {
+        if schema.has(Items) && is_tuple(schema) {
             self.keyword_fault(schema, Items, path, "which must be one schema, not a list");
         }
         if schema.has(AdditionalProperties) && schema.has(Properties) && !schema.get(AdditionalProperties).is_true() {
@@ -98,7 +98,7 @@ impl Walk<'_> {
         let (is_embedded, is_open) = (schema.has(Embedded), schema.has(PreserveUnknown));
         let is_typed = schema.has(Type) || schema.has(IntOrString) || is_open || is_embedded;
         self.demand(is_typed, schema, Type, path, "has no `type`");
-        let has_items = || schema.get(Items).is_map() || schema.get(Items).len() > 0;
+        let has_items = || schema.get(Items).is_map() || is_tuple(schema);
         self.demand(schema.kind != "array" || has_items(), schema, Items, path, "is an array without `items`");
         let is_mixed = schema.has(IntOrString) && (is_open || is_embedded);
         self.demand(!is_mixed, schema, IntOrString, path, "is an integer or a string, so it cannot hold fields");
@@ -216,6 +216,10 @@ impl Walk<'_> {
             self.branch(items.node, &Path::Each(path), false);
         }
     }
+}
+
+fn is_tuple(schema: Schema<'_>) -> bool {
+    schema.get(Items).items().next().is_some()
 }
 
 fn branches(schema: Schema<'_>) -> impl Iterator<Item = Node<'_>> {

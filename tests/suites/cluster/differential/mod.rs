@@ -157,7 +157,7 @@ fn mutants(server: &Server, sandbox: &Sandbox, count: usize, seed: u64) -> Vec<M
 fn mutants_get_the_servers_verdict() {
     let setting = |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
     let (server, sandbox) = (Server::start(), Sandbox::new());
-    let mutants = mutants(&server, &sandbox, setting("OLMKIT_MUTANTS", 3000), setting("OLMKIT_SEED", 1) as u64);
+    let mutants = mutants(&server, &sandbox, setting("OLMKIT_MUTANTS", 4000), setting("OLMKIT_SEED", 1) as u64);
     let ask =
         |mutant: &Mutant| server.refusal(&mutant.collection, "application/json", mutant.object.to_string().into());
     let verdicts: Vec<Option<String>> = mutants.par_iter().map(ask).collect();
