@@ -17,7 +17,7 @@ use crate::model::range::Range;
 use crate::model::rule::{Rule, Suite};
 use crate::model::{Bundle, Package, version};
 use crate::report::Report;
-use crate::rules::policy::Policy;
+use crate::rules::policy::{self, Policy};
 use crate::rules::{Options, PackageContext, engine};
 
 /// Packages are held in memory until they are checked, so only this many bundles' worth run side by side.
@@ -82,10 +82,21 @@ pub fn validate(options: &ValidateOptions) -> Result<Report> {
             Ok::<_, Error>(report)
         };
         for checked in batch.par_iter().map(check_found).collect::<Vec<_>>() {
-            report.merge(checked?);
+            match checked {
+                Err(error) if packages.len() > 1 => report.add(as_finding(error)?),
+                checked => report.merge(checked?),
+            }
         }
     }
     Ok(report.finish())
+}
+
+/// An error that lies in one package's files, which must not keep the others from being checked.
+fn as_finding(error: Error) -> Result<Findings> {
+    let Some(location) = error.location() else { return Err(error) };
+    let mut findings = Findings::default();
+    findings.add(&policy::UNUSABLE, location, error.message()).help(error.help().unwrap_or(policy::UNUSABLE.help));
+    Ok(findings)
 }
 
 fn check_image(reference: &str, previous: &[PathBuf], chosen: &Options) -> Result<Report> {

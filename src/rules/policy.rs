@@ -13,6 +13,11 @@ use crate::model::{Bundle, version};
 use crate::yaml::Node;
 
 rules! {
+    UNUSABLE: "config-unusable", Default, Error,
+        "In a run over several packages, one cannot be checked as its `olmkit.yaml` asks.",
+        "The file is malformed, or names history that cannot be read. That package is skipped, so that the others \
+         are still checked. Alone, it would end the run with exit code 2.",
+        "correct the file";
     ALLOW_UNUSED: "config-allow-unused", Default, Warning,
         "An `allow` entry matches no finding.",
         "It no longer documents anything, and would hide the fault if that came back.",

@@ -49,3 +49,10 @@ config-allow-unused:
   - passes: the entry matches
     package: *allowed
     files: *pinned
+config-unusable:
+  - fires: unknown key `pakage`
+    args: [other]
+    package: {../other/olmkit.yaml: {pakage: other}, ../other/1.0.0/metadata/annotations.yaml: ""}
+  - passes: the other package is broken, and its configuration is not
+    args: [other]
+    package: {../other/olmkit.yaml: {package: other}, ../other/1.0.0/metadata/annotations.yaml: ""}

@@ -59,14 +59,14 @@ impl Outline {
                 text += &format!("{key}: {flow}\n");
                 continue;
             }
-            text += &format!("{key}:\n");
-            if !value.is_null() {
-                text.extend(
-                    yaml::to_string(value)
-                        .lines()
-                        .map(|line| if line.is_empty() { "\n".to_owned() } else { format!("  {line}\n") }),
-                );
+            if value.is_null() {
+                text += &format!("# {key}:\n");
+                text.extend(hints.iter().map(|hint| format!("#   {hint}\n")));
+                continue;
             }
+            text += &format!("{key}:\n");
+            let indented = |line: &str| if line.is_empty() { "\n".to_owned() } else { format!("  {line}\n") };
+            text.extend(yaml::to_string(value).lines().map(indented));
             text.extend(hints.iter().map(|hint| format!("  # {hint}\n")));
         }
         text
