@@ -1,7 +1,5 @@
 //! Choosing objects, spelt as kustomize spells a patch's `target`.
 
-use std::borrow::Cow;
-
 use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -87,7 +85,7 @@ impl Requirements {
     fn hold_for(&self, labels: Node<'_>) -> bool {
         self.0.iter().all(|requirement| {
             let found = labels.get(&requirement.key);
-            let among = |values: &Vec<String>| values.iter().any(|value| Cow::from(value) == found.text());
+            let among = |values: &Vec<String>| values.iter().any(|value| *value == found.text());
             (found.exists() && requirement.values.as_ref().is_none_or(among)) != requirement.negated
         })
     }

@@ -52,7 +52,8 @@ pub fn objects(files: &[File], findings: &mut Findings) -> Vec<Document> {
         let Some(tree) = file.tree() else { continue };
         report_oddities(file, tree, findings);
         for root in file.documents() {
-            if root.is_map() && root.len() > 0 && root.entries().all(|(key, _)| key == "Pulled" || key == "Digest") {
+            if root.is_map() && root.has_children() && root.entries().all(|(key, _)| key == "Pulled" || key == "Digest")
+            {
                 findings.add(&PREAMBLE, root, "Helm's `Pulled:` and `Digest:` lines are skipped");
             } else {
                 expand(tree, root, &mut documents, findings);

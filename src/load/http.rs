@@ -7,6 +7,7 @@ use super::folder::read_bounded;
 use crate::error::{Error, Result};
 
 /// Chooses the TLS implementation. Call it before building any HTTP client.
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds in seconds on every platform")]
 pub fn init_tls() {
     // An error means that one is installed already.
     let _ = rustls::crypto::ring::default_provider().install_default();

@@ -90,7 +90,7 @@ impl Bundle {
 
     /// The non-empty value of `key` in the first metadata file that has one; opm goes by content, not by name.
     pub fn metadata(&self, key: &str) -> Option<Node<'_>> {
-        self.files_in("metadata").filter_map(File::root).map(|root| root.get(key)).find(|node| node.len() > 0)
+        self.files_in("metadata").filter_map(File::root).map(|root| root.get(key)).find(|node| node.has_children())
     }
 
     /// One of the [`key`]s, or another; `None` when there are no annotations at all.

@@ -24,13 +24,20 @@ const ROUNDS: usize = 20;
 /// Where manifests from standard input are kept, so that `generate` can read them again.
 const PIPED_FILE: &str = "upstream.yaml";
 
+/// What [`init`] starts a package from.
 #[derive(Clone, Debug, Default)]
 pub struct InitOptions {
+    /// The package's folder.
     pub dir: PathBuf,
+    /// The manifests: files, folders, URLs or `-`.
     pub from: Vec<PathBuf>,
+    /// A published bundle to adopt.
     pub from_bundle: Option<PathBuf>,
+    /// The default is the name in the adopted bundle, or in the folder's releases.
     pub package: Option<String>,
+    /// The default is the manifests' own.
     pub namespace: Option<String>,
+    /// Write the entries that get past each stop.
     pub accept_losses: bool,
 }
 

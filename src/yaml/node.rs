@@ -161,6 +161,11 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// Whether it is a list or a map with something in it.
+    pub fn has_children(self) -> bool {
+        matches!(self.slot.data, Data::Seq(extent) | Data::Map(extent) if extent.len() > 0)
+    }
+
     /// Whether it is absent, null, `""`, `[]` or `{}`.
     pub fn is_empty(self) -> bool {
         match self.slot.data {

@@ -120,6 +120,6 @@ fn every_generation_rule_has_a_case_that_fires_and_a_near_miss() {
     let cases = cases();
     let has = |id: &str, key: &str| cases.iter().any(|(rule, case)| rule.id == id && case[key].is_string());
     let ids = olmkit::rules().into_iter().filter(|rule| rule.suite == Suite::Generate).map(|rule| rule.id);
-    let lacking: Vec<_> = ids.filter(|id| !on_disk.contains(id) && !(has(id, "fires") && has(id, "passes"))).collect();
+    let lacking: Vec<_> = ids.filter(|id| !on_disk.contains(id) && (!has(id, "fires") || !has(id, "passes"))).collect();
     assert_eq!(lacking, [""; 0]);
 }

@@ -81,13 +81,12 @@ impl<'a> Roles<'a> {
                 (listed.is_some() || bindable.contains(role.name()), "the operator binds it by name"),
                 (!self.inlined.contains(&role.index), "none of the operator's accounts is bound to it"),
             ];
-            match reasons.iter().find(|(holds, _)| *holds) {
-                Some((_, reason)) if self.inlined.contains(&role.index) => {
-                    drop(run.ship(role, format!("{reason}; its rules are in the CSV too")))
-                }
-                Some((_, reason)) => drop(run.ship(role, *reason)),
-                None => run.settle(role, Fate::Inlined, "its rules are in the CSV's permissions"),
-            }
+            let Some((_, reason)) = reasons.iter().find(|(holds, _)| *holds) else {
+                run.settle(role, Fate::Inlined, "its rules are in the CSV's permissions");
+                continue;
+            };
+            let also = if self.inlined.contains(&role.index) { "; its rules are in the CSV too" } else { "" };
+            run.ship(role, format!("{reason}{also}"));
         }
     }
 }

@@ -23,6 +23,7 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn start() -> Self {
+        #[expect(deprecated, reason = "the same provider as the binary's")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let home = Sandbox::new();
         let (etcd_url, peer_url) =
