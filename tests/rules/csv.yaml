@@ -79,6 +79,7 @@ csv-examples-invalid-json:
 csv-examples-undecodable:
   - {fires: not a list of objects, csv: {/metadata/annotations/alm-examples: '{"kind": "Kettle"}'}}
   - {fires: missing field `kind`, csv: {/metadata/annotations/alm-examples: "[{}]"}}
+  - {passes: a key may repeat, csv: {/metadata/annotations/alm-examples: '[{"kind": "Pot", "kind": "Kettle"}]'}}
   - {passes: null means none, csv: {/metadata/annotations/alm-examples: "null"}}
 csv-example-not-provided:
   - {fires: "`Secret` of `v1`", csv: {/metadata/annotations/alm-examples: '[{"apiVersion": "v1", "kind": "Secret"}]'}}

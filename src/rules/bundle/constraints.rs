@@ -72,7 +72,9 @@ fn check_nested(constraint: Node<'_>, findings: &mut Findings) {
             _ if body.get("constraints").is_seq() => {
                 body.get("constraints").items().for_each(|inner| check_nested(inner, findings));
             }
-            _ => drop(findings.add(&INVALID, body, format!("`{form}` has no list `constraints`"))),
+            _ => {
+                findings.add(&INVALID, body, format!("`{form}` has no list `constraints`"));
+            }
         }
     }
 }

@@ -45,7 +45,7 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let offered = offered(&crds, findings);
     check_names(&crds, findings);
     let Some(csv) = context.bundle.csv() else { return };
-    let matched = check_owned(csv, &offered, findings);
+    let matched = check_owned(csv, &crds, &offered, findings);
     let owned_kinds: HashSet<_> = matched.iter().map(|&(group, _, kind)| (group, kind)).collect();
     for crd in crds.iter().filter(|crd| !owned_kinds.contains(&(crd.api_group(), crd.api_kind()))) {
         findings.add(&NOT_OWNED, **crd, format!("{} is not among the CSV's owned CRDs", **crd)).hub_only();
@@ -106,7 +106,12 @@ fn check_names(crds: &[Crd<'_>], findings: &mut Findings) {
 }
 
 /// Returns the APIs that an entry matched.
-fn check_owned<'a>(csv: Csv<'a>, offered: &HashMap<Gvk<'a>, Crd<'a>>, findings: &mut Findings) -> HashSet<Gvk<'a>> {
+fn check_owned<'a>(
+    csv: Csv<'a>,
+    crds: &[Crd<'a>],
+    offered: &HashMap<Gvk<'a>, Crd<'a>>,
+    findings: &mut Findings,
+) -> HashSet<Gvk<'a>> {
     let mut matched = HashSet::default();
     for entry in csv.owned_crds().items() {
         let [name, version, kind] = ["name", "version", "kind"].map(|key| entry.get(key).str());
@@ -116,7 +121,7 @@ fn check_owned<'a>(csv: Csv<'a>, offered: &HashMap<Gvk<'a>, Crd<'a>>, findings: 
             None => {
                 let message = format!("the CSV owns {}, which no CRD in the bundle defines", described());
                 let draft = findings.add(&OWNED_MISSING, entry.get("name"), message);
-                if let Some(crd) = offered.values().find(|crd| crd.name() == name) {
+                if let Some(crd) = crds.iter().find(|crd| crd.name() == name) {
                     draft.related(
                         crd.at("spec.versions"),
                         format!("the CRD has these versions of `{}`", crd.api_kind()),

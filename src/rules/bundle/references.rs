@@ -108,7 +108,7 @@ fn serves_certificates(csv: Csv<'_>) -> impl Iterator<Item = &str> {
 /// The names that exist once the bundle is installed, by kind.
 fn created<'a>(bundle: &'a Bundle, csv: Csv<'a>) -> HashMap<&'a str, HashSet<String>> {
     let mut created: HashMap<&str, HashSet<String>> = HashMap::default();
-    let mut add = |kind, name: &str| drop(created.entry(kind).or_default().insert(name.to_owned()));
+    let mut add = |kind, name: &str| created.entry(kind).or_default().extend([name.to_owned()]);
     let for_openshift = bundle.annotation(key::OPENSHIFT_VERSIONS).is_some_and(Node::is_set);
     for object in bundle.objects().filter(|object| object.as_crd().is_none()) {
         add(object.kind(), object.name());

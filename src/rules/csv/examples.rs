@@ -65,10 +65,11 @@ pub fn annotation(csv: Csv<'_>) -> Node<'_> {
 
 pub fn parse(text: &str) -> serde_json::Result<Vec<Example>> {
     if text.is_empty() {
-        Ok(Vec::new())
-    } else {
-        serde_json::from_str::<Option<_>>(text).map(Option::unwrap_or_default)
+        return Ok(Vec::new());
     }
+    // Go lets a key repeat, as a `Value` does and a derived decoder does not.
+    let leniently = |error| serde_json::from_str(text).and_then(serde_json::from_value).map_err(|_| error);
+    serde_json::from_str::<Option<_>>(text).or_else(leniently).map(Option::unwrap_or_default)
 }
 
 fn check(csv: Csv<'_>, _: &Options, findings: &mut Findings) {

@@ -121,9 +121,15 @@ fn check_names(csv: Csv<'_>, findings: &mut Findings) {
     for (verb, name) in replaces.chain(skips).filter(|(_, name)| !name.str().is_empty()) {
         let message = |fault: String| format!("the CSV {verb} `{}`, which {fault}", name.str());
         match name_fault(name.str()) {
-            Some(fault) if verb == "skips" => drop(findings.add(&SKIPS_INVALID, name, message(fault))),
-            Some(fault) => drop(findings.add(&REPLACES_INVALID, name, message(fault)).hub_only()),
-            None if name.str() == csv.name() => drop(findings.add(&SELF_REFERENCE, name, message("is itself".into()))),
+            Some(fault) if verb == "skips" => {
+                findings.add(&SKIPS_INVALID, name, message(fault));
+            }
+            Some(fault) => {
+                findings.add(&REPLACES_INVALID, name, message(fault)).hub_only();
+            }
+            None if name.str() == csv.name() => {
+                findings.add(&SELF_REFERENCE, name, message("is itself".into()));
+            }
             None => {}
         }
     }

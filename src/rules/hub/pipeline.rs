@@ -115,7 +115,9 @@ fn check_names(package: &Package, bundle: &Bundle, findings: &mut Findings) {
     };
     let severity = if package.bundles.len() == 1 { Severity::Error } else { Severity::Warning };
     match split_name(csv.name()) {
-        None => drop(findings.add(&NAME_UNSPLITTABLE, *csv, format!("the CSV's name `{}` has no dot", csv.name()))),
+        None => {
+            findings.add(&NAME_UNSPLITTABLE, *csv, format!("the CSV's name `{}` has no dot", csv.name()));
+        }
         Some((operator, _)) if !name.is_empty() && operator != name => {
             findings
                 .add(&PACKAGE_CSV, *csv, format!("the CSV is named for `{operator}`, but the package is `{name}`"))
@@ -167,11 +169,8 @@ fn check_versions(bundle: &Bundle, csv: Csv<'_>, findings: &mut Findings) {
     let versions = match Versions::parse(&range) {
         Ok(versions) => versions,
         Err(why) => {
-            return drop(findings.add(
-                &VERSIONS_INVALID,
-                annotation,
-                format!("the pipeline cannot read `{range}`: {why}"),
-            ));
+            findings.add(&VERSIONS_INVALID, annotation, format!("the pipeline cannot read `{range}`: {why}"));
+            return;
         }
     };
     if range.contains(',')

@@ -87,7 +87,9 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     }
     match objects.iter().rev().find_map(|object| object.as_csv()) {
         Some(csv) => check_csv(csv, &crds, findings),
-        None => drop(findings.add(&LOAD, bundle, "OLM v1 finds no CSV")),
+        None => {
+            findings.add(&LOAD, bundle, "OLM v1 finds no CSV");
+        }
     }
 }
 
@@ -111,7 +113,9 @@ fn load<'a>(bundle: &'a Bundle, findings: &mut Findings) -> Vec<Object<'a>> {
         for item in items {
             match Object::new(item) {
                 Some(object) => objects.push(object),
-                None => drop(findings.add(&LOAD, item, "OLM v1 cannot read this document, as it has no `kind`")),
+                None => {
+                    findings.add(&LOAD, item, "OLM v1 cannot read this document, as it has no `kind`");
+                }
             }
         }
     }
