@@ -87,9 +87,9 @@ fn check_deployments(csv: Csv<'_>, findings: &mut Findings) {
     for container in csv.deployments().flat_map(|deployment| deployment.pod().get("containers").items()) {
         let (requests, limits) = (container.at("resources.requests"), container.at("resources.limits"));
         // A limit stands in for its request, but operator-sdk asks for the map all the same.
-        let lacks =
-            |resource: &&str| !requests.get(resource).is_set() && !(requests.is_set() && limits.get(resource).is_set());
-        let lacking: Vec<&str> = ["cpu", "memory"].into_iter().filter(lacks).collect();
+        let is_requested =
+            |resource| requests.get(resource).is_set() || (requests.is_set() && limits.get(resource).is_set());
+        let lacking: Vec<&str> = ["cpu", "memory"].into_iter().filter(|&resource| !is_requested(resource)).collect();
         if !lacking.is_empty() {
             let name = container.get("name");
             findings.add(
