@@ -199,10 +199,10 @@ impl<'a> Graph<'a> {
                 let announced = templates::announced(self.package, release, declared);
                 let entries = if announced.is_empty() { std::slice::from_ref(declared) } else { &announced };
                 entries.iter().for_each(|entry| self.add(entry, edges));
-            } else if edges.predecessors(release).is_clear() {
-                if let Some(pruned) = self.replaced_by(declared).filter(|&from| self.unlisted.contains(from)) {
-                    edges.add(pruned, release, Via::Assumed);
-                }
+            } else if edges.predecessors(release).is_clear()
+                && let Some(pruned) = self.replaced_by(declared).filter(|&from| self.unlisted.contains(from))
+            {
+                edges.add(pruned, release, Via::Assumed);
             }
         }
         let loose: Releases = self.unlisted.ones().filter(|&release| edges.predecessors(release).is_clear()).collect();
