@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Arg, ArgGroup};
+use clap::ArgGroup;
 use olmkit::internal::diff::{self, Class, Options, PathPattern};
 use olmkit::{Report, Severity};
 
@@ -13,7 +13,6 @@ use super::validate::SuiteArgs;
 /// Show what changes in meaning, and check what is new
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("other").required(true).args(["new", "base", "live"]))]
-#[command(mut_arg("kubeconfig", only_when_live), mut_arg("context", only_when_live))]
 #[command(
     override_usage = "olmkit diff [OPTIONS] <OLD> <NEW>\n       olmkit diff [OPTIONS] <PATH> --base <REF>\n       \
                             olmkit diff [OPTIONS] <PATH> --live"
@@ -26,9 +25,10 @@ pub struct Args {
     #[arg(value_name = "OLD|PATH")]
     path: PathBuf,
     /// The new bundle or its image
+    #[arg(conflicts_with_all = ["kubeconfig", "context"])]
     new: Option<PathBuf>,
     /// Compare with the merge base of this git ref and HEAD
-    #[arg(long, value_name = "REF")]
+    #[arg(long, value_name = "REF", conflicts_with_all = ["kubeconfig", "context"])]
     base: Option<String>,
     /// Compare with what a cluster has installed. Nothing is written to it
     #[arg(long, conflicts_with = "previous")]
@@ -54,10 +54,6 @@ pub struct Args {
     fail_on: Vec<Level>,
     #[command(flatten)]
     format: FormatArgs,
-}
-
-fn only_when_live(arg: Arg) -> Arg {
-    arg.conflicts_with_all(["new", "base"])
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

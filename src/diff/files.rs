@@ -35,7 +35,7 @@ pub fn compare_metadata(old: &Bundle, new: &Bundle, ledger: &mut Ledger<'_>) {
 }
 
 fn holder_of<'a>(bundle: &'a Bundle, key: &str) -> Option<Node<'a>> {
-    bundle.files_in("metadata").filter_map(File::root).find(|root| root.get(key).len() > 0)
+    bundle.files_in("metadata").filter_map(File::root).find(|root| !root.get(key).is_empty())
 }
 
 fn channels(bundle: &Bundle) -> BTreeSet<String> {

@@ -87,3 +87,15 @@ fn a_long_report_is_cut_and_keeps_the_gravest() {
     assert!(terminal.lines().count() < 700 && terminal.contains("`.spec.blend` is removed"), "{terminal}");
     assert!(sandbox.olmkit(&[&DIFF[..], &["--verbose"]].concat()).stdout.lines().count() > 3000);
 }
+
+#[test]
+fn a_flood_of_one_rule_hides_no_other_and_is_counted() {
+    let mut files: Value = (0..1500).map(|n| (format!("manifests/a{n}.yaml"), json!("["))).collect();
+    files["manifests/z.yaml"] = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "pantry"}});
+    let sandbox = upgrade_to(json!({"files": files}));
+    let terminal =
+        sandbox.olmkit(&["validate", "kettle"]).exits(1).says("pantry").says("not shown").says("1500  error");
+    assert!(terminal.stdout.lines().count() < 500, "{}", terminal.stdout);
+    let markdown = sandbox.olmkit(&["validate", "kettle", "--format", "markdown"]).says(": 1500 errors").stdout;
+    assert!(markdown.len() < 65_536, "{}", markdown.len());
+}

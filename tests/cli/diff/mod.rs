@@ -179,4 +179,5 @@ fn a_side_that_is_not_one_bundle_cannot_be_compared() {
     sandbox.olmkit(&["diff", "kettle", "kettle/1.0.0"]).exits(2).says("holds 2 bundles");
     sandbox.olmkit(&["diff", "kettle/1.0.0", "absent"]).exits(2).says("absent");
     sandbox.olmkit(&["diff", "kettle/1.0.0"]).exits(2).says("--base");
+    sandbox.olmkit(&["diff", "kettle", "--base", "main", "--context", "a"]).exits(2).says("cannot be used with");
 }
