@@ -11,6 +11,8 @@ use std::process::{Command, Output, Stdio};
 pub use history::{defect, earlier_releases, releases_before};
 pub use snapshot::Snapshot;
 
+use rayon::prelude::*;
+
 use crate::error::{Error, Result};
 
 const DEEPEN: &str = "run `git fetch --unshallow`; in GitHub Actions, give actions/checkout `fetch-depth: 0`";
@@ -165,10 +167,16 @@ impl Git {
 
     /// The files that may differ between `commit` and the work tree, untracked ones included.
     pub fn touched_since(&self, commit: &str) -> Result<PathSet> {
-        let committed = self.run(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, "HEAD", "--"])?;
-        let pending = self.run(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"])?;
+        // In a large repository each of these looks at every file, so they run side by side.
+        let queries: [&[&str]; 3] = [
+            &["status", "--porcelain", "-z", "--untracked-files=no", "--no-renames"],
+            &["ls-files", "-z", "--others", "--exclude-standard"],
+            &["diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, "HEAD", "--"],
+        ];
+        let answers = queries.par_iter().map(|query| self.run(query)).collect::<Result<Vec<_>>>()?;
         // Each entry of the status is two letters, a space and the path.
-        let paths = committed.split_terminator('\0').chain(pending.split('\0').filter_map(|entry| entry.get(3..)));
+        let edited = answers[0].split('\0').filter_map(|entry| entry.get(3..));
+        let paths = edited.chain(answers[1..].iter().flat_map(|answer| answer.split_terminator('\0')));
         Ok(PathSet(paths.map(str::to_owned).collect()))
     }
 }

@@ -59,11 +59,11 @@ pub fn is_date(text: &str) -> bool {
 pub fn is_base64(text: &str) -> bool {
     let data = text.trim_end().trim_end_matches('=');
     let padding = text.trim_end().len() - data.len();
-    let mut length = padding;
-    let is_clean = data.bytes().filter(|byte| !byte.is_ascii_whitespace()).all(|byte| {
-        length += 1;
-        byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/'
-    });
+    // Counting, with no branch on the data: icons are large, and their letters and digits come at random.
+    let count = |is_wanted: fn(u8) -> bool| data.bytes().map(|byte| usize::from(is_wanted(byte))).sum::<usize>();
+    let digits = count(|byte| byte.is_ascii_alphanumeric() | (byte == b'+') | (byte == b'/'));
+    let is_clean = digits == data.len() || digits + count(|byte| byte.is_ascii_whitespace()) == data.len();
+    let length = digits + padding;
     is_clean && padding <= 2 && length >= 4 && length.is_multiple_of(4)
 }
 
