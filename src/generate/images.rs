@@ -55,7 +55,7 @@ fn gather(run: &mut Run<'_>, csv: &Value) -> BTreeMap<String, String> {
             .entry(edit::text(&listed["image"]).to_owned())
             .or_insert_with(|| edit::text(&listed["name"]).to_owned());
     }
-    let deployments = run.deployments();
+    let (deployments, mut reported) = (run.deployments(), BTreeSet::new());
     for item in &deployments {
         let containers = item.as_deployment().containers();
         for container in containers.clone() {
@@ -73,7 +73,8 @@ fn gather(run: &mut Run<'_>, csv: &Value) -> BTreeMap<String, String> {
             for (image, name) in std::iter::once((container.get("image"), name)).chain(variables) {
                 let Ok(parsed) = ImageRef::parse(image.str()) else { continue };
                 related.entry(image.str().to_owned()).or_insert(name);
-                if parsed.digest.is_none() && parsed.tag.is_none_or(|tag| tag == "latest") && !run.settings.images.pin {
+                let floats = parsed.digest.is_none() && parsed.tag.is_none_or(|tag| tag == "latest");
+                if floats && !run.settings.images.pin && reported.insert(image.str()) {
                     run.findings.add(&IMAGE_FLOATING, image, format!("the image `{}` has no fixed tag", image.str()));
                 }
             }

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::Remedy;
 use super::run::{Item, Run};
 use super::serving::Serving;
+use super::{Remedy, triage};
 use crate::rules::generation::losses::REFERENCE_DROPPED;
 use crate::yaml::Node;
 
@@ -101,7 +101,7 @@ pub fn check(run: &mut Run<'_>, serving: &Serving<'_>) {
                     )
                 }
                 _ => (
-                    format!("{needs}, which is left out"),
+                    format!("{needs}, whose source, {}, is left out", source.object),
                     vec![operation("add", &format!("{}/optional", reference.pointer), true.into())],
                 ),
             };
@@ -128,7 +128,16 @@ fn lost_source<'a>(run: &Run<'a>, reference: &Reference<'_>) -> Option<Item<'a>>
         true => reference.kind == "Secret" && item.at("spec.secretName").str() == name,
         false => item.is("", reference.kind) && item.name() == name,
     };
-    run.items.iter().copied().find(makes_it)
+    // Charts often have a Job that creates the Secret, and are told its name.
+    let is_told_its_name = |job: &Item<'_>| {
+        let containers = triage::pod_spec(job.object).into_iter().flat_map(|pod| pod.get("containers").items());
+        let mut args = containers.flat_map(|container| container.get("args").strings());
+        let mentions =
+            |arg: &str| arg.split_once('=').is_some_and(|(flag, value)| flag.contains("secret") && value == name);
+        reference.kind == "Secret" && job.kind() == "Job" && args.any(mentions)
+    };
+    let items = || run.items.iter().copied();
+    items().find(makes_it).or_else(|| items().find(is_told_its_name))
 }
 
 /// kubebuilder's manifests for OLM remove the metrics certificate's volume and keep the flag that reads it.

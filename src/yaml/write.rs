@@ -159,11 +159,11 @@ fn quoted(out: &mut String, text: &str) {
 fn can_be_bare(text: &str) -> bool {
     let starts_well = match text.as_bytes() {
         [] | [b'-'] | [b'-', b' ', ..] | [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..] => false,
-        [first, ..] => !b" ?:,[]{}#&*!|>'\"%@`".contains(first),
+        [first, ..] => !b" ?:,[]{}#&*!|<>'\"%@`".contains(first),
     };
     starts_well
         && !text.ends_with([' ', ':'])
-        && !matches!(text, "=" | "<<")
+        && text != "="
         && scalar::resolve(text) == Plain::Str
         && !is_numeric_elsewhere(text)
         && !text.contains(": ")

@@ -65,10 +65,13 @@ generate-crd-v1beta1:
       /csv/spec/customresourcedefinitions/owned/1: null
       /files/CustomResourceDefinition.kettles.kettle.example.com/spec/versions/0/name: v1alpha1
 generate-reference-dropped:
-  - fires: needs Secret `key`, which is left out
+  - fires: needs Secret `key`, whose source, Secret `key`, is left out
     add: *secret
     edit: &from-key {Deployment: {/spec/template/spec/containers/0/envFrom: [{secretRef: {name: key}}]}}
     expect: {/container/envFrom/0/secretRef/optional: true}
+  - fires: whose source, Job `keygen`, is left out
+    add: [{apiVersion: batch/v1, kind: Job, metadata: {name: keygen}, spec: {template: {spec: {containers: [{args: [--secret-name=key]}]}}}}]
+    edit: *from-key
   - fires: which cert-manager makes
     add: [{apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: metrics}, spec: {secretName: metrics}}]
     edit:

@@ -137,7 +137,7 @@ fn watching_question(objects: &[Object<'_>]) -> Option<String> {
         names.iter().filter(|name| name.contains("_NAMESPACE") && !is_the_pods_own(name)).collect();
     (!candidates.is_empty() && !names.contains("WATCH_NAMESPACE")).then(|| {
         format!(
-            "if {} tells the operator what to watch, list it under `watchNamespaceVariables`",
+            "list under `watchNamespaceVariables` whichever of {} tells the operator what to watch",
             quoted_list(candidates)
         )
     })
