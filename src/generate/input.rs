@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::edit;
 use crate::config::Config;
+use crate::limits;
 use crate::model::csv::Deployment;
 use crate::model::fate::Fate;
 use crate::model::finding::Findings;
@@ -97,6 +98,10 @@ fn expand(tree: &Arc<Tree>, node: Node<'_>, documents: &mut Vec<Document>, findi
     let items = if node.is_seq() { node } else { node.get("items") };
     if items.is_set() && !items.is_seq() {
         findings.add(&NOT_AN_OBJECT, items, format!("`items` is {}, not a list", items.type_name()));
+    }
+    if items.len() > limits::DOCUMENTS {
+        findings.add(&UNPARSABLE, items, format!("the list has more than {} items", limits::DOCUMENTS));
+        return;
     }
     for item in items.items() {
         // A server leaves the type out of the items of a typed list.

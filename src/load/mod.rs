@@ -7,6 +7,5 @@ pub mod git;
 pub mod http;
 pub mod image;
 pub mod source;
-mod store;
 
-pub use store::Store;
+pub use crate::model::Store;

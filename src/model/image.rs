@@ -1,6 +1,8 @@
-//! Container image references.
+//! Container images: references and platforms.
 
 use std::fmt;
+
+use serde::{Deserialize, Serialize};
 
 /// `[host[:port]/]path[:tag][@digest]`, as written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +60,37 @@ impl fmt::Display for ImageRef<'_> {
         f.write_str(self.path)?;
         self.tag.map_or(Ok(()), |tag| write!(f, ":{tag}"))?;
         self.digest.map_or(Ok(()), |digest| write!(f, "@{digest}"))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Platform {
+    pub os: String,
+    pub architecture: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
+}
+
+impl Platform {
+    pub fn new(os: &str, architecture: &str) -> Self {
+        Self { os: os.to_owned(), architecture: architecture.to_owned(), variant: None }
+    }
+
+    /// What OLM assumes where nothing is said.
+    pub fn usual() -> Self {
+        Self::new("linux", "amd64")
+    }
+
+    /// Attestations are listed in an index as `unknown/unknown`.
+    pub fn is_known(&self) -> bool {
+        [&self.os, &self.architecture].iter().all(|part| !matches!(part.as_str(), "" | "unknown"))
+    }
+}
+
+impl fmt::Display for Platform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.os, self.architecture)
     }
 }
 

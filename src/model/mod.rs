@@ -22,6 +22,7 @@ pub mod package;
 pub mod range;
 pub mod rbac;
 pub mod rule;
+mod store;
 pub mod version;
 
 pub use assets::Assets;
@@ -31,3 +32,4 @@ pub use csv::Csv;
 pub use file::File;
 pub use object::Object;
 pub use package::Package;
+pub use store::Store;

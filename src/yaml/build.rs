@@ -91,6 +91,13 @@ impl Builder {
                 Event::DocumentEnd { .. } => {
                     self.anchors.clear();
                     self.tree.roots.extend(self.pending.pop().filter(|root| !matches!(root.data, Data::Null)));
+                    for (what, found) in
+                        [("documents", self.tree.roots.len()), ("repeated keys", self.tree.oddities.len())]
+                    {
+                        if found > limits::DOCUMENTS {
+                            return Err(too_many(what, limits::DOCUMENTS, span));
+                        }
+                    }
                 }
                 _ => {}
             }
@@ -151,11 +158,7 @@ impl Builder {
     #[inline]
     fn push(&mut self, slot: Slot) -> Result<(), SyntaxError> {
         self.pending.push(slot);
-        if self.nodes() > limits::NODES {
-            let message = format!("the file has more than {} nodes", limits::NODES);
-            return Err(SyntaxError::new(slot.span, message, "split it into several files"));
-        }
-        Ok(())
+        if self.nodes() > limits::NODES { Err(too_many("nodes", limits::NODES, slot.span)) } else { Ok(()) }
     }
 
     /// The string that a key becomes in JSON. `bare` is its text, if it was written without quotes.
@@ -295,6 +298,11 @@ impl Builder {
         self.tree.oddities.append(&mut oddities);
         Ok(())
     }
+}
+
+#[cold]
+fn too_many(what: &str, limit: usize, span: Span) -> SyntaxError {
+    SyntaxError::new(span, format!("the file has more than {limit} {what}"), "split it into several files")
 }
 
 fn too_deep(span: Span) -> SyntaxError {

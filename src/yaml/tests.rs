@@ -103,6 +103,7 @@ fn expansion_and_nesting_are_bounded() {
     let level = |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9));
     assert!(refusal(format!("a0: &a0 [x]\n{}", (1..12).map(level).collect::<String>())).1.contains("aliases expand"));
     assert!(refusal("[".repeat(210) + &"]".repeat(210)).1.contains("deeper"));
+    assert!(refusal("---\na\n".repeat(100_001)).1.contains("100000 documents"));
     let chain: String = (1..300).map(|n| format!("a{n}: &a{n} [*a{}]\n", n - 1)).collect();
     assert!(refusal(format!("a0: &a0 [x]\n{chain}")).1.contains("deeper"));
 }

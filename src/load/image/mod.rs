@@ -15,7 +15,8 @@ use super::Store;
 use crate::error::{Error, Result};
 use crate::model::Bundle;
 use crate::model::image::ImageRef;
-use oci::{Manifest, Platform};
+use crate::model::image::Platform;
+use oci::Manifest;
 
 pub use registry::{Access, Repository};
 pub use source::Source;

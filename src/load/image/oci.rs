@@ -1,10 +1,12 @@
 //! The documents of the OCI image format, which Docker's schema 2 shares but for the media types.
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Write as _};
+use std::fmt::Write as _;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256, Sha384, Sha512};
+
+use crate::model::image::Platform;
 
 pub const INDEX: &str = "application/vnd.oci.image.index.v1+json";
 pub const MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
@@ -56,37 +58,6 @@ pub struct Manifest {
     pub config: Option<Descriptor>,
     pub layers: Vec<Descriptor>,
     pub manifests: Vec<Descriptor>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
-#[serde(default)]
-pub struct Platform {
-    pub os: String,
-    pub architecture: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub variant: Option<String>,
-}
-
-impl Platform {
-    pub fn new(os: &str, architecture: &str) -> Self {
-        Self { os: os.to_owned(), architecture: architecture.to_owned(), variant: None }
-    }
-
-    /// What OLM assumes where nothing is said.
-    pub fn usual() -> Self {
-        Self::new("linux", "amd64")
-    }
-
-    /// Attestations are listed in an index as `unknown/unknown`.
-    pub fn is_known(&self) -> bool {
-        [&self.os, &self.architecture].iter().all(|part| !matches!(part.as_str(), "" | "unknown"))
-    }
-}
-
-impl fmt::Display for Platform {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.os, self.architecture)
-    }
 }
 
 pub fn digest(bytes: &[u8]) -> String {

@@ -9,11 +9,12 @@ use serde_json::{Value, json};
 
 use super::atomic;
 use crate::error::{Error, Result};
-use crate::load::image::oci::{self, Descriptor, Manifest, Platform};
+use crate::load::image::oci::{self, Descriptor, Manifest};
 use crate::load::image::{Access, FOLDERS, Repository, Source};
 use crate::model::Bundle;
 use crate::model::bundle::key;
 use crate::model::file::Entry;
+use crate::model::image::Platform;
 use crate::model::image::is_digest;
 use layer::Layer;
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::{Members, field, group, name_of, properties, repeats, version_of};
-use crate::load::Store;
+use crate::model::Store;
 use crate::model::finding::Findings;
 use crate::model::graph::{Channel, Graph};
 use crate::model::range::Range;

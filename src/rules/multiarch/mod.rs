@@ -5,9 +5,9 @@ mod affinity;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Check, Group};
-use crate::load::image::oci::Platform;
 use crate::model::Csv;
 use crate::model::finding::Findings;
+use crate::model::image::Platform;
 use crate::model::rule::Rule;
 use crate::text::{list, quoted_list};
 use crate::yaml::Node;

@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use crate::model::file::{Content, Entry};
-use crate::model::{Bundle, File};
+use super::file::{Content, Entry};
+use super::{Bundle, File};
 
 /// The distinct file contents seen so far. One store serves one package.
 #[derive(Default)]
