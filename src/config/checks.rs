@@ -15,9 +15,8 @@ pub(super) fn check(config: &Config) -> Result<()> {
             conforms(value, key, Grammar::Qualified, "a label key")?;
             conforms(value, value.str(), Grammar::LabelValue, "a label value")?;
         }
-        for channel in
-            section.get("channels").items().chain([section.get("defaultChannel")]).filter(|node| node.is_set())
-        {
+        let default = Some(section.get("defaultChannel")).filter(|default| !default.is_empty());
+        for channel in section.get("channels").items().chain(default) {
             if channel.is_empty() || channel.str().contains(|c: char| c == ',' || c.is_whitespace() || c.is_control()) {
                 let help = "give each channel as an item of its own, without commas or spaces";
                 return Err(Error::new(format!("{channel} cannot be a channel's name")).at(channel).with_help(help));

@@ -39,7 +39,7 @@ pub struct Settings {
     pub namespace: Option<String>,
     /// The channels of new releases. The default is `stable`.
     pub channels: Vec<String>,
-    /// The default is the first of `channels`.
+    /// The default is the first of `channels`. `""` names none, which leaves the catalog's default as it is.
     pub default_channel: Option<String>,
     /// Where the upstream manifests come from, unless `--from` says.
     pub source: Option<source::Source>,
@@ -112,7 +112,7 @@ pub struct Automatic {
     pub labels: bool,
     /// Suggest the manifests' namespace when none is configured, and rewrite hard-coded uses of it in containers.
     pub namespace: bool,
-    /// Derive console descriptors from the schemas.
+    /// Derive console descriptors from the schemas, and complete hand-written entries for owned CRDs.
     pub descriptors: bool,
     /// Remove the certificate volumes that OLM's take the place of.
     pub certificate_volumes: bool,

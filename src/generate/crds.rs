@@ -105,6 +105,9 @@ fn entry(crd: Crd<'_>, version: CrdVersion<'_>, written: &[Value], derive_descri
         json_patch::merge(&mut entry, layer);
     }
     json_patch::merge(&mut entry, &json!({"name": crd.name(), "version": version.name.str(), "kind": crd.api_kind()}));
+    if !derive_descriptors && of_this_crd().next().is_some() {
+        return entry;
+    }
     let mut defaults = vec![("displayName", json!(crd.api_kind())), ("description", json!(summary(version.schema)))];
     if derive_descriptors {
         let properties = version.schema.get("properties");

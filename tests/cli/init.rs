@@ -70,8 +70,8 @@ fn unreadable_input_writes_nothing() {
 #[test]
 fn a_published_bundle_gives_its_metadata_and_its_successor_replaces_it() {
     let sandbox = Sandbox::new();
-    let published =
-        "{version: 0.3.0, annotations: {/operators.operatorframework.io.bundle.channels.v1: 'stable,fast'}}";
+    let published = "{version: 0.3.0, annotations: {/operators.operatorframework.io.bundle.channels.v1: 'stable,fast', \
+        /operators.operatorframework.io.bundle.channel.default.v1: ~remove}}";
     kettle::releases(&sandbox, &[published]);
     let before = tree(&sandbox.path("kettle/0.3.0"));
     sandbox.write("in.yaml", MANIFESTS);

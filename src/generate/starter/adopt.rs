@@ -26,7 +26,8 @@ pub fn continuity(bundle: &Bundle, package: &str, outline: &mut Outline) {
     if !channels.is_empty() {
         outline.set("channels", json!(channels));
     }
-    outline.set("defaultChannel", json!(bundle.default_channel().filter(|default| Some(default) != channels.first())));
+    let default = bundle.default_channel().unwrap_or_default();
+    outline.set("defaultChannel", channels.first().filter(|first| **first != default).map(|_| default.as_str()));
     outline.set(
         "openshiftVersions",
         json!(bundle.annotation(key::OPENSHIFT_VERSIONS).filter(|range| !range.is_empty()).map(Node::text)),

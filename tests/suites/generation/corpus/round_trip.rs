@@ -79,7 +79,6 @@ fn is_derived(key: &str) -> bool {
     ]
     .iter()
     .any(|prefix| key.starts_with(prefix))
-        || key.ends_with("channel.default.v1")
 }
 
 fn accounts(bundle: &Written) -> BTreeSet<&str> {
