@@ -37,7 +37,10 @@ fn identity() -> (Arc<ServerConfig>, String) {
     Run::of(sandbox.program("openssl").args(args.split(' '))).exits(0);
     let chain = vec![CertificateDer::from_pem_file(sandbox.path("cert.pem")).unwrap()];
     let key = PrivateKeyDer::from_pem_file(sandbox.path("key.pem")).unwrap();
-    let config = ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap();
+    // Starting the cluster has installed one.
+    let provider = Arc::clone(rustls::crypto::CryptoProvider::get_default().unwrap());
+    let builder = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
+    let config = builder.with_no_client_auth().with_single_cert(chain, key).unwrap();
     (Arc::new(config), base64::engine::general_purpose::STANDARD.encode(sandbox.read("cert.pem")))
 }
 
