@@ -30,6 +30,7 @@ for suite in "$@"; do
       need kubectl 'kubernetes-client=1.34'
       need etcd etcd
       need openssl openssl
+      need jq jq
       ;;
     corpus) need zstd zstd ;;
     guides)

@@ -1,12 +1,10 @@
 //! `generate`: sources, templates, targets, metadata files, and what it writes where.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
-
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::support::project::{MANIFESTS, Written, project};
+use crate::support::web::serve;
 use crate::support::{Run, Sandbox, documents, kettle, text, tree};
 
 const GENERATE: &[&str] = &["generate", "pkg", "1.0.0"];
@@ -18,26 +16,9 @@ fn with_source(source: &str) -> Sandbox {
     sandbox
 }
 
-/// Serves the manifests at `/1.0.0.yaml`, for this many requests.
-fn serve(requests: usize) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = listener.local_addr().unwrap();
-    std::thread::spawn(move || {
-        for mut stream in listener.incoming().take(requests).map(Result::unwrap) {
-            let head: Vec<String> =
-                BufReader::new(&stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
-            let (status, body) =
-                if head[0].contains("/1.0.0.yaml") { ("200 OK", MANIFESTS) } else { ("404 Not Found", "") };
-            write!(stream, "HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}", body.len())
-                .unwrap();
-        }
-    });
-    format!("http://{address}")
-}
-
 #[test]
 fn a_url_is_downloaded_and_held_to_its_checksum() {
-    let url = format!("url: \"{}/{{{{ version }}}}.yaml\"", serve(3));
+    let url = format!("url: \"{}/{{{{ version }}}}.yaml\"", serve("/1.0.0.yaml", MANIFESTS.to_owned()));
     let sum: String = Sha256::digest(MANIFESTS).iter().map(|byte| format!("{byte:02x}")).collect();
     let sandbox = with_source(&format!("{{{url}, sha256: {{1.0.0: {sum}}}}}"));
     sandbox.olmkit(GENERATE).exits(0);

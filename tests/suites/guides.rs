@@ -1,8 +1,9 @@
 //! Runs the `sh` blocks of the README and the manual, page by page, in a copy of the repository's examples.
+//!
+//! A `console` block needs a cluster, a registry or the test data, and the suite that has those runs it.
 
-use std::path::Path;
-
-use crate::support::{Run, Sandbox, binary, repository, tree};
+use crate::support::manual::{checkout, shell};
+use crate::support::{Run, repository, tree};
 
 /// Other suites of `.ci/run` run these: `install` and `test`.
 const RUN_ELSEWHERE: [&str; 2] = ["cargo install --locked --path .", "make test"];
@@ -18,25 +19,11 @@ fn every_command_in_the_manual_works() {
     let mut pages = tree(&repository().join("docs"));
     pages.retain(|(path, _)| path.extension().is_some_and(|extension| extension == "md"));
     pages.push(("README.md".into(), std::fs::read(repository().join("README.md")).unwrap()));
-    let search = std::env::var_os("PATH").unwrap();
-    let search =
-        std::env::join_paths(binary().parent().map(Path::to_owned).into_iter().chain(std::env::split_paths(&search)))
-            .unwrap();
     let mut ran = 0;
     for (name, page) in pages {
-        let sandbox = Sandbox::new();
-        for folder in ["bundles", "docs/examples"] {
-            sandbox.copy(repository().join(folder), folder);
-        }
-        sandbox.write("Makefile", include_str!("../../Makefile"));
+        let sandbox = checkout();
         for block in blocks(str::from_utf8(&page).unwrap()) {
-            let run = Run::of(
-                sandbox
-                    .program("bash")
-                    .args(["-euo", "pipefail", "-c", &block])
-                    .env("PATH", &search)
-                    .env("OLMKIT", "olmkit"),
-            );
+            let run = Run::of(&mut shell(&sandbox, &block));
             assert_eq!(run.code, 0, "{}:\n{block}\n{}{}", name.display(), run.stdout, run.stderr);
             ran += 1;
         }

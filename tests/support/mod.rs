@@ -4,7 +4,9 @@
 #![allow(dead_code)]
 
 pub mod kettle;
+pub mod manual;
 pub mod project;
+pub mod web;
 
 use std::ffi::OsStr;
 use std::fs;

@@ -1,6 +1,7 @@
 //! The commands at the top of the manual's page, and `make submit`.
 
 use super::hub::Hub;
+use crate::support::manual::{prompts, shell};
 use crate::support::{Run, Sandbox, binary, repository};
 
 /// A copy of the example package, and clones of both hubs that have its releases so far.
@@ -18,15 +19,11 @@ fn hubs(sandbox: &Sandbox) -> [Hub<'_>; 2] {
 
 #[test]
 fn three_commands_lead_from_an_upstream_version_to_both_pull_requests() {
-    let page = std::fs::read_to_string(repository().join("docs/submitting.md")).unwrap();
-    let block = page.split("```").nth(1).unwrap();
-    let commands: Vec<&str> = block.lines().filter_map(|line| line.strip_prefix("$ olmkit ")).collect();
-    assert_eq!((commands.len(), block.matches("$ ").count()), (3, 3));
     let sandbox = Sandbox::new();
     let hubs = hubs(&sandbox);
 
-    for command in commands {
-        hubs[0].olmkit(&command.split(' ').collect::<Vec<_>>()).exits(0);
+    for command in prompts::<3>("submitting.md") {
+        Run::of(&mut shell(&sandbox, &command)).exits(0);
     }
 
     let repositories = ["k8s-operatorhub/community-operators", "redhat-openshift-ecosystem/community-operators-prod"];

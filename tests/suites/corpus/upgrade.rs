@@ -6,7 +6,8 @@ use std::fs;
 use serde_json::Value;
 
 use crate::services::{corpus, table};
-use crate::support::{Sandbox, documents, items, text};
+use crate::support::manual::{prompts, shell};
+use crate::support::{Run, Sandbox, documents, items, text};
 
 #[test]
 fn every_known_fault_in_published_history_is_an_error() {
@@ -33,7 +34,8 @@ fn flux_drops_a_version_that_only_its_early_releases_stored() {
         assert!(text(&finding["message"]).ends_with("`v1alpha2`, which 0.15.3 stored"), "{finding}");
         assert!(text(&finding["related"][0]["file"]).contains("/0.15.3/"), "{finding}");
     }
-    sandbox.olmkit(&["graph", &flux, "--from", "0.15.3"]).says("stuck at 0.36.0");
+    let [from_the_first] = prompts("upgrades.md");
+    Run::of(shell(&sandbox, &from_the_first).current_dir(corpus(""))).exits(0).says("stuck at 0.36.0");
     sandbox.olmkit(&["graph", &flux, "--from", "0.36.0"]).says("reaches the head, 2.3.0");
 }
 

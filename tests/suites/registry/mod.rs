@@ -2,6 +2,7 @@
 
 mod catalog;
 mod faults;
+mod guide;
 mod images;
 mod login;
 mod multiarch;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::*;
 use crate::services::corpus;
+use crate::support::manual::{prompts, shell};
 
 const STORED: &str = "upgrade-stored-version-removed";
 const POLICIES: &str = "imagepolicies.image.toolkit.fluxcd.io";
@@ -51,10 +52,15 @@ pub fn story(cluster: &Cluster) {
     assert_eq!(predicted, newest.iter().filter(is_refused).map(name).collect());
     assert!(predicted.contains(POLICIES));
 
+    let [before_migrating, migrate, after_migrating, _restore] = prompts("clusters.md");
+    let typed = |user, line: &str| Run::of(shell(&sandbox, line).env("KUBECONFIG", cluster.kubeconfig(user)));
+    sandbox.copy(bundle("0.37.0"), "bundles/flux/0.37.0");
+    typed("reader", &before_migrating).exits(1).says(POLICIES);
     for crd in predicted {
         grant(cluster, "migrator", "olmkit-migrate", &[crd]);
-        sandbox.olmkit(&["migrate", crd, "--yes", "--kubeconfig", &cluster.kubeconfig("migrator")]).exits(0);
+        typed("migrator", &format!("{} --yes", migrate.replace(POLICIES, crd))).exits(0);
     }
+    typed("reader", &after_migrating).exits(0);
     assert_eq!(check().exits(0).findings_of(STORED), [Value::Null; 0]);
     apply("0.37.0");
     assert_eq!(policies(cluster), before);

@@ -8,6 +8,7 @@ use std::sync::mpsc;
 
 use super::proxy::{Proxy, Request, Response, in_pages_of};
 use super::*;
+use crate::support::manual::{prompts, shell};
 
 const OBJECTS: usize = 8;
 
@@ -22,6 +23,7 @@ pub fn all(cluster: &Cluster) {
     let mut urns = Urns::new(cluster, "plain.example.com");
     urns.store_as("v2");
     urns.it_writes_only_when_told_to();
+    urns.the_manual_restores_the_backup();
     urns.one_failure_keeps_the_old_version();
     urns.a_changed_crd_is_not_pruned();
     urns.passing_faults_are_survived();
@@ -110,6 +112,19 @@ impl<'a> Urns<'a> {
         assert_eq!(fs::metadata(self.sandbox.path("urns.json.1")).unwrap().permissions().mode() & 0o777, 0o600);
         assert_eq!(self.backed_up("urns.json.1", "v1").len(), OBJECTS);
         self.migrate(&[]).exits(0).says("Nothing to migrate");
+    }
+
+    fn the_manual_restores_the_backup(&self) {
+        let specs = || (0..OBJECTS).map(|index| self.cluster.get(&self.path(index))["spec"].take()).collect::<Vec<_>>();
+        let before = specs();
+        for index in 0..OBJECTS {
+            assert_eq!(self.cluster.request(Method::DELETE, &self.path(index), &Value::Null).0, 200);
+        }
+        let [.., restore] = prompts::<4>("clusters.md");
+        let restore = restore.replace("kettles.kettle.example.com.backup.json", "urns.json.1");
+        let restore = restore.replace("kettle.example.com", text(&self.crd["spec"]["group"]));
+        Run::of(shell(&self.sandbox, &restore).env("KUBECONFIG", self.cluster.kubeconfig("admin"))).exits(0);
+        assert_eq!(specs(), before);
     }
 
     fn backed_up(&self, file: &str, version: &str) -> Vec<Value> {

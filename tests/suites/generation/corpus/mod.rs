@@ -8,8 +8,10 @@ use serde_json::{Value, json};
 
 use super::{CLOUDNATIVE_PG, FLUX, Generated, KEDA, generate, inputs, release};
 use crate::services::{corpus, testdata};
+use crate::support::manual::{checkout, prompts, shell};
 use crate::support::project::identity;
-use crate::support::{Sandbox, items, repository, text};
+use crate::support::web::serve;
+use crate::support::{Run, Sandbox, items, repository, text};
 
 fn fates(generated: &Generated, fate: &str) -> Vec<String> {
     let report = generated.report.json();
@@ -131,6 +133,21 @@ fn the_flux_targets_set_their_flags_and_free_the_ids() {
     assert_eq!(with_flag("--default-service-account=default"), ["helm", "kustomize"]);
     generated.sandbox.olmkit(&["validate", "pkg", "--openshift-version", "4.18"]).exits(0);
     assert!(!generated.bundle.csv["spec"]["install"].to_string().contains("fsGroup"));
+}
+
+#[test]
+fn the_manual_releases_flux_from_its_url_and_from_a_file() {
+    let manifests = std::fs::read_to_string(testdata("upstream/flux/flux-2.8.8.yaml")).unwrap();
+    let mirror = serve("/v2.8.8/install.yaml", manifests.clone());
+    for command in prompts::<2>("releasing.md") {
+        let (sandbox, config) = (checkout(), "bundles/flux/olmkit.yaml");
+        assert!(sandbox.read(config).contains("url: https://github.com/"));
+        sandbox.write(config, sandbox.read(config).replace("url: https://github.com", &format!("url: {mirror}")));
+        sandbox.write("install.yaml", &manifests);
+        Run::of(&mut shell(&sandbox, &command)).exits(0);
+        let csv = sandbox.read("bundles/flux/2.8.8/manifests/flux.clusterserviceversion.yaml");
+        assert_eq!(csv.contains("--no-remote-bases=true"), command.contains("lockdown"));
+    }
 }
 
 #[test]
