@@ -12,5 +12,5 @@ pub const ALIAS_BYTES: u64 = 32 << 20;
 /// The most YAML nodes in one file.
 pub const NODES: usize = 2_000_000;
 
-/// The most documents in one file, and the most keys in it that are repeated or misread.
-pub const DOCUMENTS: usize = 100_000;
+/// The most documents, `List` items or anchors in one file, and the most keys in it that are repeated or misread.
+pub const ITEMS: usize = 100_000;

@@ -99,8 +99,8 @@ fn expand(tree: &Arc<Tree>, node: Node<'_>, documents: &mut Vec<Document>, findi
     if items.is_set() && !items.is_seq() {
         findings.add(&NOT_AN_OBJECT, items, format!("`items` is {}, not a list", items.type_name()));
     }
-    if items.len() > limits::DOCUMENTS {
-        findings.add(&UNPARSABLE, items, format!("the list has more than {} items", limits::DOCUMENTS));
+    if items.len() > limits::ITEMS {
+        findings.add(&UNPARSABLE, items, format!("the list has more than {} items", limits::ITEMS));
         return;
     }
     for item in items.items() {

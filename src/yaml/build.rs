@@ -42,6 +42,9 @@ pub(super) struct Builder {
     anchors: HashMap<usize, Anchored>,
     /// An alias shares its anchor's slots, so this counts what a reader that walks them will meet.
     aliased: u64,
+    /// Empty ones included.
+    documents: usize,
+    anchors_seen: usize,
 }
 
 impl Builder {
@@ -51,7 +54,15 @@ impl Builder {
             text: String::with_capacity(source_len / 2),
             ..Tree::default()
         };
-        Self { tree, pending: Vec::new(), open: Vec::new(), anchors: HashMap::new(), aliased: 0 }
+        Self {
+            tree,
+            pending: Vec::new(),
+            open: Vec::new(),
+            anchors: HashMap::new(),
+            aliased: 0,
+            documents: 0,
+            anchors_seen: 0,
+        }
     }
 
     pub fn finish(mut self) -> Tree {
@@ -91,11 +102,10 @@ impl Builder {
                 Event::DocumentEnd { .. } => {
                     self.anchors.clear();
                     self.tree.roots.extend(self.pending.pop().filter(|root| !matches!(root.data, Data::Null)));
-                    for (what, found) in
-                        [("documents", self.tree.roots.len()), ("repeated keys", self.tree.oddities.len())]
-                    {
-                        if found > limits::DOCUMENTS {
-                            return Err(too_many(what, limits::DOCUMENTS, span));
+                    self.documents += 1;
+                    for (what, found) in [("documents", self.documents), ("repeated keys", self.tree.oddities.len())] {
+                        if found > limits::ITEMS {
+                            return Err(too_many(what, limits::ITEMS, span));
                         }
                     }
                 }
@@ -147,7 +157,7 @@ impl Builder {
         };
         let mut slot = Slot { data, span };
         if anchor != 0 {
-            self.anchors.insert(anchor, Anchored { slot, weight: NODE_BYTES + text.len() as u64, height: 0 });
+            self.anchor(anchor, Anchored { slot, weight: NODE_BYTES + text.len() as u64, height: 0 })?;
         }
         if (meaning != Plain::Str || text == "<<") && self.at_key() {
             slot.data = self.key(slot, Some(text).filter(|_| plain))?;
@@ -219,10 +229,21 @@ impl Builder {
         let height = open.height + 1;
         if open.anchor != 0 {
             let weight = self.weight().saturating_sub(open.weight_before) + NODE_BYTES;
-            self.anchors.insert(open.anchor, Anchored { slot, weight, height });
+            self.anchor(open.anchor, Anchored { slot, weight, height })?;
         }
         self.raise_parent(height);
         self.push(slot)
+    }
+
+    #[cold]
+    fn anchor(&mut self, id: usize, value: Anchored) -> Result<(), SyntaxError> {
+        self.anchors.insert(id, value);
+        self.anchors_seen += 1;
+        if self.anchors_seen > limits::ITEMS {
+            Err(too_many("anchors", limits::ITEMS, value.slot.span))
+        } else {
+            Ok(())
+        }
     }
 
     fn alias(&mut self, anchor: usize, span: Span) -> Result<(), SyntaxError> {

@@ -75,9 +75,15 @@ fn a_package_in_any_form_gets_the_same_findings() {
 fn input_past_a_limit_is_refused_by_name() {
     let sandbox = project("");
     let laughs: String = (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))).collect();
-    for (content, cause) in
-        [(format!("a0: &a0 [x]\n{laughs}"), "aliases expand to more than"), ("[".repeat(100_000), "deeper than")]
-    {
+    for (content, cause) in [
+        (format!("a0: &a0 [x]\n{laughs}"), "aliases expand to more than"),
+        ("[".repeat(100_000), "deeper than"),
+        ("- x\n".repeat(2_000_001), "more than 2000000 nodes"),
+        ("---\n".repeat(100_001), "more than 100000 documents"),
+        ("- &a x\n".repeat(100_001), "more than 100000 anchors"),
+        ("a: x\n".repeat(100_002), "more than 100000 repeated keys"),
+        (format!("apiVersion: v1\nkind: List\nitems:\n{}", "- {}\n".repeat(100_001)), "more than 100000 items"),
+    ] {
         sandbox.write("in.yaml", content);
         sandbox.olmkit(&["generate", "pkg", "1.0.0"]).exits(1).says(cause);
     }
