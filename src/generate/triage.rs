@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde_json::json;
+
 use super::run::{Item, Run};
-use super::{Remedy, edit, references};
+use super::{Remedy, edit, references, remedy};
 use crate::model::Object;
 use crate::model::fate::Fate;
 use crate::model::kinds::{self, RBAC};
@@ -14,6 +16,16 @@ use crate::text::list;
 use crate::yaml::{Location, Node};
 
 const STOPS: &str = "stops the run";
+
+/// What a StatefulSet's spec has and a Deployment's lacks.
+const STATEFUL_FIELDS: [&str; 6] = [
+    "serviceName",
+    "podManagementPolicy",
+    "updateStrategy",
+    "ordinals",
+    "persistentVolumeClaimRetentionPolicy",
+    "volumeClaimTemplates",
+];
 
 /// Settles what stays out whatever its kind, so that later steps never see it.
 pub fn leave_out(run: &mut Run<'_>) {
@@ -41,12 +53,32 @@ pub fn leave_out(run: &mut Run<'_>) {
         draft.severity(Severity::Warning).help("check that it can share a namespace with the others");
     }
     if run.deployments().is_empty() {
-        let at = run.request.manifests.first().map_or_else(|| run.request.config.node().location(), Location::from);
-        let old = run.items.iter().find(|item| item.kind() == "Deployment" && item.group() != "apps");
-        let why =
-            old.map(|old| format!("; {} is `{}`, not `apps/v1`", old.object, old.api_version())).unwrap_or_default();
-        run.findings.add(&NO_DEPLOYMENT, at, format!("there is no Deployment to install{why}"));
+        report_no_deployment(run);
     }
+}
+
+fn report_no_deployment(run: &mut Run<'_>) {
+    let is_claimless =
+        |item: &Item<'_>| item.is("apps", "StatefulSet") && item.at("spec.volumeClaimTemplates").is_empty();
+    if let Some(set) = run.unsettled().into_iter().find(is_claimless) {
+        let removals = STATEFUL_FIELDS.iter().filter(|field| set.get("spec").get(field).is_set());
+        let removals = removals.map(|field| json!({"op": "remove", "path": format!("/spec/{field}")}));
+        let operations =
+            std::iter::once(json!({"op": "replace", "path": "/kind", "value": "Deployment"})).chain(removals);
+        let patch = Remedy::patch(set.object, operations.collect(), "its pods need no stable names".to_owned());
+        // Not a remedy that `--accept-losses` writes: the manifests do not show whether the operator survives it.
+        let help = format!(
+            "if its pods need no stable names and may overlap in an update, add this to olmkit.yaml by hand:\n{}",
+            remedy::snippet(&[patch])
+        );
+        let message = format!("there is no Deployment to install; the operator runs as {}", set.object);
+        run.findings.add(&NO_DEPLOYMENT, set.object, message).help(help);
+        return;
+    }
+    let at = run.request.manifests.first().map_or_else(|| run.request.config.node().location(), Location::from);
+    let old = run.items.iter().find(|item| item.kind() == "Deployment" && item.group() != "apps");
+    let why = old.map(|old| format!("; {} is `{}`, not `apps/v1`", old.object, old.api_version())).unwrap_or_default();
+    run.findings.add(&NO_DEPLOYMENT, at, format!("there is no Deployment to install{why}"));
 }
 
 fn passes_as_hook(run: &mut Run<'_>, item: Item<'_>, hooks: Node<'_>) -> bool {

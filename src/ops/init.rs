@@ -11,11 +11,13 @@ use crate::error::{Error, Result};
 use crate::generate::starter::{self, Seed, Starter};
 use crate::generate::{self, Output, Request};
 use crate::load::{Store, assets, discover, folder, image, source};
+use crate::model::finding::Finding;
 use crate::model::names::Grammar;
 use crate::model::rule::Severity;
 use crate::model::{Bundle, File, Package};
 use crate::publish::atomic;
 use crate::report::Report;
+use crate::rules::generation::input::NO_DEPLOYMENT;
 use crate::yaml;
 
 /// Accepting one loss can bring the next to light, as a volume that needs a Secret which is now left out.
@@ -69,7 +71,9 @@ pub fn init(options: &InitOptions) -> Result<Report> {
     // With only a bundle to adopt, there is nothing to try yet.
     for round in (0..=ROUNDS).filter(|_| !manifests.is_empty() || !options.from.is_empty()) {
         output = trial(&dir, &parse(&starter.config)?, &starter, &manifests, &version)?;
-        if !options.accept_losses || output.remedies.is_empty() || round == ROUNDS {
+        // With nothing to run, accepting the losses would exclude the operator itself.
+        let lacks_operator = output.findings.list.iter().any(|finding| finding.rule.id == NO_DEPLOYMENT.id);
+        if !options.accept_losses || output.remedies.is_empty() || lacks_operator || round == ROUNDS {
             break;
         }
         for remedy in &output.remedies {
@@ -83,15 +87,16 @@ pub fn init(options: &InitOptions) -> Result<Report> {
     }
     parse(&starter.config)?;
 
+    // Unreadable input is no basis for a configuration. A StatefulSet is, as a patch there can make it a Deployment.
+    let has_stateful_set = output.objects.iter().any(|object| object.kind == "StatefulSet");
+    let is_unusable = |finding: &Finding| {
+        finding.severity == Severity::Error
+            && finding.rule.id.starts_with("input-")
+            && !(has_stateful_set && finding.rule.id == NO_DEPLOYMENT.id)
+    };
     let mut report = Report { bundles: 1, objects: Some(output.objects), ..Report::default() };
     build::keep_sources(&mut report, &manifests);
-    // Unreadable input is no basis for a configuration.
-    if output
-        .findings
-        .list
-        .iter()
-        .any(|finding| finding.severity == Severity::Error && finding.rule.id.starts_with("input-"))
-    {
+    if output.findings.list.iter().any(is_unusable) {
         report.add(output.findings);
         report.actions.push("Nothing was written.".to_owned());
         return Ok(report.finish());

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::support::project::{MANIFESTS, Written};
-use crate::support::{Run, Sandbox, kettle, tree};
+use crate::support::{Run, Sandbox, documents, items, kettle, text, tree};
 
 const JOB: &str = "---\n{apiVersion: batch/v1, kind: Job, metadata: {name: setup}, spec: {template: {spec: {}}}}\n";
 
@@ -57,6 +57,35 @@ fn losses_are_accepted_only_on_request_and_edits_survive_it() {
     let added = "- target: {kind: Job, name: setup}\n  reason: \"OLM runs only Deployments, not a Job\"\n";
     assert_eq!(sandbox.read("pkg/olmkit.yaml"), edited.replace("unused\n", &format!("unused\n{added}")));
     sandbox.olmkit(&["generate", "pkg", "1.0.0"]).exits(0).says("Job `setup` is left out");
+}
+
+#[test]
+fn an_operator_in_a_stateful_set_is_shown_a_patch_that_is_never_written_for_it() {
+    let stateful = |more: &str| {
+        let mut objects = documents(MANIFESTS);
+        let workload = objects.iter_mut().find(|object| object["kind"] == "Deployment").unwrap();
+        workload["kind"] = json!("StatefulSet");
+        workload["spec"]["serviceName"] = json!("kettle");
+        workload["spec"]["volumeClaimTemplates"] = documents(more).remove(0);
+        objects.iter().map(|object| format!("{object}\n")).collect::<String>()
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("in.yaml", stateful("[]"));
+    sandbox.olmkit(&["init", "pkg", "--from", "in.yaml", "--package", "kettle", "--accept-losses"]).exits(0);
+    let config = sandbox.yaml("pkg/olmkit.yaml");
+    assert!(config["exclude"].is_null() && config["patches"].is_null());
+
+    let stopped = sandbox.olmkit(&["generate", "pkg", "1.0.0", "--format", "json"]).exits(1).json();
+    let finding = items(&stopped["findings"]).iter().find(|finding| finding["rule"] == "input-no-deployment").unwrap();
+    let (_, patch) = text(&finding["help"]).split_once('\n').unwrap();
+    sandbox.write("pkg/olmkit.yaml", sandbox.read("pkg/olmkit.yaml") + patch);
+    sandbox.olmkit(&["release", "pkg", "1.0.0"]).exits(0);
+    assert!(Written::read(sandbox.path("pkg/1.0.0")).install("deployments")[0]["spec"]["serviceName"].is_null());
+
+    sandbox.write("in.yaml", stateful("[{metadata: {name: data}}]"));
+    let with_claims =
+        sandbox.olmkit(&["init", "other", "--from", "in.yaml", "--package", "kettle"]).says("no Deployment");
+    assert!(!with_claims.stdout.contains("patches:"));
 }
 
 #[test]
