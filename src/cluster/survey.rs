@@ -80,6 +80,7 @@ pub fn object(client: &Client, api_version: &str, address: &Address) -> Known<Op
 pub fn usual_api_version(kind: &str) -> String {
     match (kind, kinds::supported(kind).map_or("", |kind| kind.group)) {
         ("Deployment", _) => "apps/v1".to_owned(),
+        ("RuntimeClass", _) => "node.k8s.io/v1".to_owned(),
         ("OperatorCondition", _) => format!("{OLM}/v2"),
         ("ClusterServiceVersion" | "Subscription", _) => format!("{OLM}/v1alpha1"),
         ("OperatorGroup", _) => format!("{OLM}/v1"),

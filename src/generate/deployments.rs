@@ -1,6 +1,6 @@
 //! Deployments as entries of the CSV's install strategy.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Value, json};
 
@@ -10,7 +10,7 @@ use super::serving::Serving;
 use super::{edit, namespace};
 use crate::model::fate::Fate;
 use crate::model::rule::Severity;
-use crate::rules::generation::content::FIXED_IDS;
+use crate::rules::generation::content::{FIXED_IDS, REPEAT_REMOVED};
 use crate::rules::generation::losses::FIELD_LOST;
 use crate::rules::generation::serving::CERTIFICATE_UNSURE;
 use crate::text::quoted_list;
@@ -38,6 +38,7 @@ pub fn build<'a>(
                 remove_volumes(pod, serving.replaced_volumes(item));
             }
             namespace::follow_the_install(run, item, pod);
+            remove_repeats(run, item, pod);
         }
         report_annotations(run, item, Severity::Note);
         report_own_rotation(run, item, serving, access);
@@ -67,6 +68,31 @@ fn remove_volumes(pod: &mut Value, names: &[&str]) {
     let stays = |_: &str, item: &Value| !names.contains(&edit::text(&item["name"]));
     edit::retain(pod, "volumes", stays);
     edit::each_container(pod, |container| edit::retain(container, "volumeMounts", stays));
+}
+
+/// Keeps the last entry of each name, which is the one that counts. An earlier one that `$(NAME)` reads must stay.
+fn remove_repeats(run: &mut Run<'_>, item: Item<'_>, pod: &mut Value) {
+    let mut removed = BTreeSet::new();
+    let mut thin = |holder: &mut Value, key: &str| {
+        let Some(entries) = holder.get_mut(key).and_then(Value::as_array_mut) else { return };
+        let mut next_use: HashMap<String, usize> = HashMap::new();
+        for index in (0..entries.len()).rev() {
+            let name = edit::text(&entries[index]["name"]).to_owned();
+            let Some(next) = next_use.insert(name.clone(), index) else { continue };
+            let reference = format!("$({name})");
+            if !entries[index + 1..=next].iter().any(|entry| edit::text(&entry["value"]).contains(&reference)) {
+                entries[index] = Value::Null;
+                removed.insert(name);
+            }
+        }
+        entries.retain(|entry| !entry.is_null());
+    };
+    thin(pod, "imagePullSecrets");
+    edit::each_container(pod, |container| thin(container, "env"));
+    if !removed.is_empty() {
+        let message = format!("{} repeats {}; the last entry is kept", item.object, quoted_list(&removed));
+        run.findings.add(&REPEAT_REMOVED, item.object, message);
+    }
 }
 
 fn report_annotations(run: &mut Run<'_>, item: Item<'_>, severity: Severity) {

@@ -112,6 +112,16 @@ generate-image-hidden:
         - {name: water-filter, image: "example.com/filter:1"}
         - {name: manager, image: "example.com/kettle/operator:0.4.0"}
         - {name: spout, image: "example.com/spout:2"}
+generate-repeat-removed:
+  - fires: repeats `A` and `pull`
+    edit:
+      Deployment:
+        /spec/template/spec/containers/0/args: []
+        /spec/template/spec/containers/0/env: [{name: A, value: a}, {name: B, value: b}, {name: A, value: c}]
+        /spec/template/spec/imagePullSecrets: [{name: pull}, {name: pull}]
+    expect: {/pod/containers/0/env: [{name: B, value: b}, {name: A, value: c}], /pod/imagePullSecrets: [{name: pull}]}
+  - passes: the second reads the first
+    edit: {Deployment: {/spec/template/spec/containers/0/env: [{name: A, value: a}, {name: A, value: $(A)b}]}}
 generate-image-floating:
   - fires: no fixed tag
     edit: {Deployment: {/spec/template/spec/containers/0/image: "example.com:5000/kettle"}}

@@ -47,6 +47,7 @@ bundle-key-coerced:
   - {passes: it reads as written, files: {manifests/a.yaml: "kind: ConfigMap\ndata: {80: a, 'on': b}\n"}}
 bundle-unsupported-kind:
   - {fires: cannot install DaemonSet `a`, files: {manifests/a.yaml: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: a}}}}
+  - {fires: OLM does not object, severity: warning, files: {manifests/a.yaml: {apiVersion: operators.coreos.com/v1alpha1, kind: Subscription}}}
   - {fires: PodMonitor, files: {manifests/a.yaml: {apiVersion: monitoring.coreos.com/v1, kind: PodMonitor}}}
   - {fires: is never read, files: {manifests/a.yaml: "# Licence\n---\napiVersion: v1\nkind: Secret\n"}}
   - {passes: the comment is below the marker, files: {manifests/a.yaml: "---\n# Licence\napiVersion: v1\nkind: Secret\n"}}

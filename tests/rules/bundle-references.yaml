@@ -12,6 +12,9 @@ reference-account-missing:
 reference-priority-class-missing:
   - {fires: PriorityClass `urgent`, pod: {/priorityClassName: urgent}}
   - {passes: it is built in, pod: {/priorityClassName: system-node-critical}}
+reference-runtime-class-missing:
+  - {fires: RuntimeClass `sandboxed`, pod: {/runtimeClassName: sandboxed}}
+  - {passes: none is named}
 reference-service-missing:
   - fires: Service `convert` in the namespace `kitchen`
     crd: &converts {/spec/conversion: {strategy: Webhook, webhook: {clientConfig: {service: {name: convert, namespace: kitchen}}}}}
@@ -41,6 +44,15 @@ reference-dependency:
     files: {metadata/dependencies.yaml: {dependencies: [{type: olm.package, value: {packageName: tap, version: 1.x}}]}}
   - passes: the bundle provides it
     csv: {/spec/customresourcedefinitions/required: [{name: kettles.kettle.example.com, version: v1, kind: Kettle}]}
+dependencies-unsatisfiable:
+  - fires: "`Deployment` of `apps/v1`, which is built into Kubernetes"
+    csv: {/spec/customresourcedefinitions/required: [{name: deployments.apps, version: v1, kind: Deployment}]}
+  - fires: another version of it
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.package, value: {packageName: kettle, version: ">=9.0.0"}}]}}
+  - passes: it meets its own range
+    files: {metadata/dependencies.yaml: {dependencies: [{type: olm.package, value: {packageName: kettle, version: ">=1.0.0"}}]}}
+  - passes: a CRD may share the name of a built-in kind
+    csv: {/spec/customresourcedefinitions/required: [{name: deployments.example.com, version: v1, kind: Deployment}]}
 reference-native-api:
   - {fires: "`Route` of `route.openshift.io/v1`", csv: {/spec/nativeAPIs: [{group: route.openshift.io, version: v1, kind: Route}]}}
   - {fires: "`Pods` of `v1`", csv: {/spec/nativeAPIs: [{group: "", version: v1, kind: Pods}]}}

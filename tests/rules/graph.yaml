@@ -125,6 +125,13 @@ graph-channel-removed:
     before: [{}, {}]
     annotations: *fast
     package: *only-stable
+graph-version-duplicate:
+  - fires: the version 1.0.0 is already that of `kettle.v1.0.0`
+    before: [{}]
+    csv: {/spec/version: 1.0.0}
+  - passes: build metadata tells them apart
+    before: [{}]
+    csv: {/spec/version: 1.0.0+2}
 graph-deprecated-property:
   - fires: never takes 1.0.0 to it
     before: [{}]

@@ -78,4 +78,8 @@ service-address-pinned:
 deployment-pod-obstacle:
   - {fires: "`runAsNonRoot` is true", pod: &non-root {/securityContext/runAsNonRoot: true}, container: {/securityContext/runAsUser: 0}}
   - {fires: one of the container's ports, container: {/readinessProbe/httpGet/port: health}}
+  - {fires: "may not be `Never`", pod: {/preemptionPolicy: Never}}
+  - {fires: no pod is made, csv: {/spec/install/spec/deployments/0/spec/paused: true}}
+  - {passes: the class sets the policy, pod: {/preemptionPolicy: Never, /priorityClassName: patient}}
+  - {passes: the kubelet ignores this probe, container: {/livenessProbe/httpGet/port: health}}
   - {passes: the container outranks the pod, pod: *non-root, container: {/securityContext: {runAsUser: 0, runAsNonRoot: false}}}

@@ -63,6 +63,12 @@ fn alike(a: Object<'_>, b: Object<'_>) -> bool {
 
 fn check_kind(object: Object<'_>, findings: &mut Findings) {
     let Some(supported) = kinds::supported(object.kind()) else {
+        if object.is("operators.coreos.com", "Subscription") {
+            let draft =
+                findings.add(&UNSUPPORTED_KIND, object.get("kind"), format!("{object} is no kind for a bundle"));
+            draft.help("require the package in `metadata/dependencies.yaml`").hub_only();
+            return;
+        }
         let draft = findings.add(&UNSUPPORTED_KIND, object.get("kind"), format!("OLM cannot install {object}"));
         let near = closest(object.kind(), kinds::SUPPORTED.iter().map(|supported| supported.kind));
         match (object.kind(), near) {

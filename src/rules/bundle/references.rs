@@ -26,6 +26,10 @@ rules! {
         "A pod names a priority class that is neither in the bundle nor built into Kubernetes.",
         "Unless the cluster has it, every pod is refused and the install times out.",
         "ship the PriorityClass, or remove `priorityClassName`";
+    RUNTIME_CLASS_MISSING: "reference-runtime-class-missing", Default, Warning,
+        "A pod names a runtime class, which no bundle can ship.",
+        "Unless the cluster has it, every pod is refused and the install times out.",
+        "remove `runtimeClassName`, or tell users to create the class first";
     SERVICE_MISSING: "reference-service-missing", Default, Warning,
         "A CRD's conversion or a console plugin calls a Service that the bundle does not create there.",
         "OLM rewrites a CRD's conversion only if the CSV declares a `ConversionWebhook` for it. Otherwise the calls \
@@ -205,12 +209,9 @@ impl<'a> Search<'a, '_> {
 
     fn pod(&mut self, deployment: Deployment<'a>, gets_certificates: bool) {
         let referrer = || format!("Deployment `{}`", deployment.name());
-        self.need(
-            (&PRIORITY_CLASS_MISSING, "PriorityClass"),
-            deployment.pod().get("priorityClassName"),
-            None,
-            referrer,
-        );
+        let pod = deployment.pod();
+        self.need((&PRIORITY_CLASS_MISSING, "PriorityClass"), pod.get("priorityClassName"), None, referrer);
+        self.need((&RUNTIME_CLASS_MISSING, "RuntimeClass"), pod.get("runtimeClassName"), None, referrer);
         for source in sources(deployment, gets_certificates) {
             let rule = if source.kind == "Secret" { &SECRET_MISSING } else { &CONFIG_MAP_MISSING };
             self.need((rule, source.kind), source.name, None, referrer);

@@ -5,6 +5,7 @@ use std::fmt;
 use super::properties::Properties;
 use super::{removals, served};
 use crate::model::finding::Findings;
+use crate::model::range::Range;
 use crate::model::{Bundle, Csv, kinds};
 use crate::rules::{BundleContext, Check, Group};
 use crate::yaml::{Location, Node};
@@ -15,6 +16,10 @@ rules! {
         "Unless an installed operator or a catalog on the cluster provides it, the Subscription reports \
          ResolutionFailed and nothing is installed. A CRD that no bundle provides does not count.",
         "make sure that the catalog has a provider, or look for the API at run time instead";
+    UNSATISFIABLE: "dependencies-unsatisfiable", Default, Error,
+        "The bundle requires what no bundle can provide: an API of Kubernetes itself, or another version of its own package.",
+        "OLM's resolver looks only at bundles and takes one of each package, so the Subscription reports ResolutionFailed.",
+        "remove the requirement; a built-in API belongs under the CSV's `nativeAPIs`";
     NATIVE_API: "reference-native-api", Default, Warning,
         "`nativeAPIs` lists an API that is not a stable part of Kubernetes.",
         "The CSV stays Pending on a cluster that does not serve it.",
@@ -52,7 +57,7 @@ pub struct Requirement {
 impl fmt::Display for Need {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Api { group, version, kind } => write!(f, "the API `{kind}` of `{group}/{version}`"),
+            Self::Api { group, version, kind } => write!(f, "the API `{kind}` of `{}`", api_version(group, version)),
             Self::Package { name, range } => write!(f, "the package `{name}` at `{range}`"),
             Self::Constraint => f.write_str("a bundle that meets a constraint"),
         }
@@ -113,13 +118,18 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let ships = |group: &str, kind: &str| bundle.crds().any(|crd| crd.api_group() == group && crd.api_kind() == kind);
     let required = of(bundle);
     for Requirement { need, location } in &required {
-        if !matches!(need, Need::Api { group, kind, .. } if ships(group, kind)) {
-            findings.add(
-                &DEPENDENCY,
-                location,
-                format!("the bundle requires {need}, which another bundle must provide"),
-            );
-        }
+        let is_itself =
+            |range: &str| Range::parse(range).ok().zip(bundle.version()).is_none_or(|(range, own)| range.contains(own));
+        let (rule, why) = match need {
+            Need::Api { group, kind, .. } if ships(group, kind) => continue,
+            Need::Api { group, version, kind } if served::is_stable(&api_version(group, version), kind) => {
+                (&UNSATISFIABLE, "which is built into Kubernetes and so in no bundle")
+            }
+            Need::Package { name, range } if name == bundle.package() && is_itself(range) => continue,
+            Need::Package { name, .. } if name == bundle.package() => (&UNSATISFIABLE, "but is another version of it"),
+            _ => (&DEPENDENCY, "which another bundle must provide"),
+        };
+        findings.add(rule, location, format!("the bundle requires {need}, {why}"));
     }
     for object in bundle.objects() {
         let Some(provider) = kinds::supported(object.kind()).and_then(|supported| supported.provider) else { continue };
@@ -145,8 +155,10 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
 
 /// Each entry of `nativeAPIs`, with its `apiVersion`.
 pub fn native_apis(csv: Csv<'_>) -> impl Iterator<Item = (String, Node<'_>)> {
-    csv.spec().get("nativeAPIs").items().map(|entry| match (entry.get("group").str(), entry.get("version").str()) {
-        ("", version) => (version.to_owned(), entry),
-        (group, version) => (format!("{group}/{version}"), entry),
-    })
+    let entries = csv.spec().get("nativeAPIs").items();
+    entries.map(|entry| (api_version(entry.get("group").str(), entry.get("version").str()), entry))
+}
+
+fn api_version(group: &str, version: &str) -> String {
+    if group.is_empty() { version.to_owned() } else { format!("{group}/{version}") }
 }

@@ -27,9 +27,9 @@ rules! {
         "An entry of `relatedImages` has no image.",
         "Mirroring tools stumble on it, and operator-sdk refuses the bundle.",
         "set `image`, or remove the entry";
-    RELATED_INVALID: "bundle-related-image-invalid", Default, Warning,
+    RELATED_INVALID: "bundle-related-image-invalid", Default, Error,
         "An entry of `relatedImages` is not an image reference.",
-        "It cannot be mirrored, and operator-sdk refuses the bundle.",
+        "opm refuses a catalog that holds the bundle.",
         "write `REGISTRY/REPOSITORY:TAG`, or `@sha256:` and a digest, in lower case";
 }
 
@@ -65,9 +65,7 @@ fn check(csv: Csv<'_>, _: &Options, findings: &mut Findings) {
         if image.is_empty() {
             findings.add(&RELATED_EMPTY, image, "a related image has no `image`").hub_only();
         } else if let Err(why) = ImageRef::parse(&image.text()) {
-            findings
-                .add(&RELATED_INVALID, image, format!("the related image `{}` is malformed: {why}", image.text()))
-                .hub_only();
+            findings.add(&RELATED_INVALID, image, format!("the related image `{}` is malformed: {why}", image.text()));
         }
     }
 }

@@ -43,6 +43,10 @@ rules! {
         "An argument or a variable names an image that is not among the related images.",
         "Mirrors for disconnected clusters copy only the related images.",
         "list it under `images.related`";
+    REPEAT_REMOVED: "generate-repeat-removed", Generate, Note,
+        "A pod repeats an environment variable or a pull secret, and only the entry that counts is kept.",
+        "A Deployment may repeat them, but OLM's schema for the CSV does not allow it.",
+        "nothing is needed, as the pod gets the same values";
     IMAGE_FLOATING: "generate-image-floating", Generate, Warning,
         "An image has the tag `latest`, or none.",
         "The same release would run different code from day to day.",

@@ -1,7 +1,10 @@
 //! One entry's `replaces`, `skips` and `skipRange`, and the files that they come from.
 
+use foldhash::HashMap;
+
 use super::{Judge, property};
-use crate::model::graph::{Entry, Link, Mode};
+use crate::model::finding::Findings;
+use crate::model::graph::{Entry, Graph, Link, Mode};
 use crate::model::range::Range;
 use crate::model::rule::Severity;
 use crate::rules::upgrade::describe;
@@ -30,6 +33,10 @@ rules! {
         "An edge leads to a version that is not higher.",
         "OLM v0 takes such an edge, so clusters move back. A range without an upper bound also takes in future releases.",
         "let edges come only from lower versions, and end a range below the release's own version";
+    VERSION_DUPLICATE: "graph-version-duplicate", Default, Error,
+        "Two releases with different CSV names have the same version.",
+        "opm refuses a catalog that holds both.",
+        "raise `spec.version`";
     DEPRECATED_PROPERTY: "graph-deprecated-property", Default, Error,
         "A release that others upgrade to has the `olm.deprecated` property.",
         "OLM v0 never chooses such a release, so its predecessors stay where they are.",
@@ -68,6 +75,26 @@ pub(super) fn check(judge: &mut Judge<'_>) {
             let message =
                 format!("`{}` is `olm.deprecated`, so OLM never takes {} to it", entry.name, describe(graph, from));
             judge.findings.add(&DEPRECATED_PROPERTY, place, message);
+        }
+    }
+}
+
+/// Not for a catalog, which has `catalog-version-duplicate`.
+pub(super) fn check_versions(graph: &Graph<'_>, asked: &[bool], findings: &mut Findings) {
+    let mut first_use = HashMap::default();
+    for (release, entry) in graph.declared.iter().enumerate() {
+        let Some(spec) = graph.bundle(release).csv().map(|csv| csv.spec()) else { continue };
+        let version = spec.get("version");
+        let (first, at) = *first_use.entry((version.str(), spec.get("release").str())).or_insert((release, version));
+        if graph.declared[first].name != entry.name && !version.is_empty() {
+            // Equal versions have no order, so either may be the new one.
+            let ((blamed, here), (other, there)) =
+                if asked[release] { ((release, version), (first, at)) } else { ((first, at), (release, version)) };
+            if asked[blamed] {
+                let message =
+                    format!("the version {} is already that of `{}`", version.str(), graph.declared[other].name);
+                findings.add(&VERSION_DUPLICATE, here, message).related(there, "the other");
+            }
         }
     }
 }

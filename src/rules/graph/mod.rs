@@ -18,7 +18,9 @@ use crate::yaml::{Location, Node};
 pub const GROUPS: &[Group] = &[Group { rules: channels::ALL, check: Check::Package(check_package) }, links::GROUP];
 
 fn check_package(context: &PackageContext<'_>, findings: &mut Findings) {
-    check_asked(&Graph::new(context.package), context.asked, findings);
+    let graph = Graph::new(context.package);
+    check_asked(&graph, context.asked, findings);
+    links::check_versions(&graph, context.asked, findings);
 }
 
 /// Every fault of a graph.

@@ -61,7 +61,13 @@ fn strategy(strategy: Field<'_>) {
     unavailable.fault_if(limits == [Some(0); 2], "may not be 0 when `maxSurge` is 0");
 }
 
-/// Repeats that a Deployment may have, in lists that the CSV's own schema keys in recent releases of OLM.
+pub fn obstacles(spec: Field<'_>) {
+    let paused = spec.get("paused");
+    paused.fault_if(paused.is_true() && spec.get("replicas").as_int() != Some(0), "is true, so no pod is made");
+    pod::obstacles(spec.at("template.spec"));
+}
+
+/// Repeats that a Deployment may have, in lists that the CSV's own schema keys.
 pub fn repeated_keys(spec: Field<'_>) {
     let pod = spec.at("template.spec");
     unique(pod.get("imagePullSecrets").items().map(|secret| secret.get("name")));

@@ -10,7 +10,7 @@ use super::field::Judge;
 use super::rbac::{self, Scope};
 use super::shape::Shape;
 use super::{DEPLOYMENT_INVALID, DEPLOYMENT_REPEATED_KEY, NAME_INVALID, POD_OBSTACLE, ROLE_INVALID};
-use super::{deployment, metadata, pod};
+use super::{deployment, metadata};
 use crate::model::Csv;
 use crate::model::finding::Findings;
 use crate::model::names::Grammar;
@@ -48,7 +48,7 @@ fn check_deployment(entry: Node<'_>, csv: Csv<'_>, judge: &mut Judge<'_>) {
     let spec = respelt.as_ref().map_or(entry.get("spec"), Document::root);
     judge.run(&DEPLOYMENT_INVALID, spec, |spec| deployment::check(spec, entry.get("name").str(), csv));
     judge.run(&DEPLOYMENT_REPEATED_KEY, spec, deployment::repeated_keys);
-    judge.run(&POD_OBSTACLE, spec, |spec| pod::obstacles(spec.at("template.spec")));
+    judge.run(&POD_OBSTACLE, spec, deployment::obstacles);
 }
 
 fn check_permissions(entry: Node<'_>, scope: Scope, judge: &mut Judge<'_>) {

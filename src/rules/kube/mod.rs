@@ -49,14 +49,13 @@ rules! {
         "The API server would refuse the Deployment that OLM makes of an entry in the CSV.",
         "The CSV fails after its CRDs and roles are in place, and the operator never starts.",
         "correct the field";
-    DEPLOYMENT_REPEATED_KEY: "deployment-repeated-key", Default, Warning,
+    DEPLOYMENT_REPEATED_KEY: "deployment-repeated-key", Default, Error,
         "A pod repeats an environment variable, a port, a pull secret or a host alias.",
-        "A Deployment may, and only one of the entries counts. But recent releases of OLM key these lists in the \
-         CSV's own schema, and there the API server refuses the CSV.",
+        "A Deployment may, but the CSV's own schema keys these lists, so the InstallPlan fails at the CSV.",
         "keep one of the entries";
-    POD_OBSTACLE: "deployment-pod-obstacle", Default, Warning,
-        "The API server takes the Deployment, but its pods will not be admitted, start or pass their probes.",
-        "Unless an admission webhook or the Subscription's `config` changes the pod, the install times out.",
+    POD_OBSTACLE: "deployment-pod-obstacle", Default, Error,
+        "The API server takes the Deployment, but its pods are never made, admitted, started or ready.",
+        "The install times out after five minutes, without naming the cause.",
         "correct the field";
     ROLE_INVALID: "rbac-role-invalid", Default, Error,
         "The API server would refuse a role that the bundle ships, or that OLM makes of the CSV's permissions.",

@@ -59,7 +59,8 @@ pub struct Address {
 
 impl Address {
     pub fn new(kind: &str, namespace: &str, name: &str) -> Self {
-        let namespace = if kinds::supported(kind).is_none_or(|kind| kind.namespaced) { namespace } else { "" };
+        let is_namespaced = kinds::supported(kind).map_or(kind != "RuntimeClass", |kind| kind.namespaced);
+        let namespace = if is_namespaced { namespace } else { "" };
         Self { kind: kind.to_owned(), namespace: namespace.to_owned(), name: name.to_owned() }
     }
 }

@@ -32,7 +32,8 @@ pub fn check(container: Field<'_>, pod: Field<'_>, is_init: bool) {
 
 pub fn probed_ports(container: Field<'_>) {
     let is_declared = |name: &str| container.get("ports").items().any(|port| port.get("name").str() == name);
-    for probe in PROBES.map(|key| container.get(key)) {
+    // The kubelet passes over a liveness probe that it cannot run.
+    for probe in ["readinessProbe", "startupProbe"].map(|key| container.get(key)) {
         for port in [probe.at("httpGet.port"), probe.at("tcpSocket.port")] {
             port.satisfies(is_declared, "a number, or the name of one of the container's ports");
         }

@@ -40,9 +40,11 @@ pub fn check(pod: Field<'_>, gets_certificates: bool) {
 
 /// What the server takes in a Deployment, and then stops its pods at admission or on the node.
 pub fn obstacles(pod: Field<'_>) {
-    let priority = pod.get("priority");
-    priority
-        .forbidden_if(priority.int() != 0 && pod.get("priorityClassName").is_empty(), "without `priorityClassName`");
+    if pod.get("priorityClassName").is_empty() {
+        let (priority, preemption) = (pod.get("priority"), pod.get("preemptionPolicy"));
+        priority.forbidden_if(priority.int() != 0, "without `priorityClassName`");
+        preemption.fault_if(preemption.str() == "Never", "may not be `Never` without `priorityClassName`");
+    }
     pod.get("overhead").forbidden_if(pod.get("runtimeClassName").is_empty(), "without `runtimeClassName`");
     for container in containers(pod) {
         security::root_user(container.get("securityContext"), pod.get("securityContext"));

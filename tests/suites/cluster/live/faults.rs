@@ -109,6 +109,12 @@ impl Scene<'_> {
         is_clean(bound("system:auth-delegator"));
         fails_on(bound("system:auth-delegater"), "reference-role-missing", "system:auth-delegater");
 
+        let sandboxed = "pod: {/runtimeClassName: sandboxed}";
+        fails_on(self.edited(sandboxed, &reader), "reference-runtime-class-missing", "`sandboxed`");
+        let class = "{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: sandboxed}, handler: sandboxed}";
+        self.cluster.apply(&yaml(class), "").unwrap();
+        is_clean(self.edited(sandboxed, &reader));
+
         let served = "{container: {/envFrom: [{secretRef: {name: tls}}]}, files: {manifests/s.yaml: {apiVersion: v1, \
             kind: Service, spec: {selector: {app: kettle}, ports: [{port: 443}]}, \
             metadata: {name: kettle, annotations: {service.beta.openshift.io/serving-cert-secret-name: tls}}}}}";
