@@ -1,6 +1,8 @@
 csv-unparsable:
   - {fires: "`spec.version` must be a string, but is a number", csv: {/spec/version: 1.5}}
   - {fires: "`latest` is not a semantic version", csv: {/spec/version: latest}}
+  - {fires: must be text in base64, csv: {/spec/customresourcedefinitions/owned/0/specDescriptors: [{path: litres, value: 2}]}}
+  - {passes: it is base64, csv: {/spec/customresourcedefinitions/owned/0/specDescriptors: [{path: litres, value: Mg==}]}}
   - {fires: must be a boolean, csv: {/spec/installModes/3/supported: "true"}}
   - {fires: "`spec.keywords` must be a list", csv: {/spec/keywords: tea}}
   - {fires: release `01` does not parse, csv: {/spec/release: "01"}}
@@ -8,6 +10,7 @@ csv-unparsable:
 csv-required-field:
   - {fires: no `spec.install.strategy`, csv: {/spec/install/strategy: ""}}
   - {fires: "no `spec.install.spec.permissions[0].rules`", csv: {/spec/install/spec/permissions/0/rules: ~remove}}
+  - {fires: "no `spec.install.spec.deployments[0].name`", csv: {/spec/install/spec/deployments/0/name: ~remove}}
   - {fires: no `spec.displayName`, severity: warning, csv: {/spec/displayName: ~remove}}
   - {passes: an empty list is a list, csv: {/spec/install/spec/permissions/0/rules: []}}
 csv-unknown-field:
@@ -139,3 +142,8 @@ csv-metadata-invalid:
 csv-account-name-invalid:
   - {fires: "`Kettle`", csv: {/spec/install/spec/permissions/0/serviceAccountName: Kettle}}
   - {passes: dots are allowed, csv: {/spec/install/spec/permissions/0/serviceAccountName: kettle.boiler}}
+csv-marked-as-copy:
+  - {fires: marks the CSV as a copy, csv: {/metadata/labels/olm.copiedFrom: kitchen}}
+  - {fires: "only in `kitchen`, and not in `hall`", csv: &pinned {/metadata/annotations/olm.operatorNamespace: kitchen}, args: [--namespace, hall]}
+  - {fires: only in `kitchen`, severity: warning, csv: *pinned, args: [--namespace, kitchen]}
+  - {passes: OLM overwrites its other annotations, csv: {/metadata/annotations/olm.targetNamespaces: kitchen}}

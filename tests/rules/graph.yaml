@@ -139,6 +139,7 @@ graph-deprecated-property:
   - fires: never takes 1.0.0 to it
     before: [{}]
     csv: {/metadata/annotations/olm.properties: '[{"type": "olm.deprecated", "value": {}}]'}
+  - {fires: never installs it, files: *deprecated}
   - passes: nothing upgrades to it
     before: [{files: *deprecated}]
 graph-source-invalid:

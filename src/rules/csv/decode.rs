@@ -1,5 +1,7 @@
 //! Reading the CSV as OLM does: a wrong type fails, an unknown field is dropped, and the case of a key does not count.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::on_csv;
 use super::shape::{self, Field, Need, Shape};
 use crate::model::Csv;
@@ -67,6 +69,7 @@ impl Decoder<'_> {
             | (_, Value::Null)
             | (Shape::Bool, Value::Bool(_))
             | (Shape::Text | Shape::IntOrString, Value::Str(_)) => {}
+            (Shape::Base64, Value::Str(text)) if BASE64_STANDARD.decode(text).is_ok() => {}
             (Shape::Int | Shape::IntOrString, Value::Int(number)) if i32::try_from(number).is_ok() => {}
             _ => self.wrong_type(shape, node, path),
         }
@@ -97,6 +100,7 @@ impl Decoder<'_> {
 
     fn wrong_type(&mut self, shape: &Shape, node: Node<'_>, path: &Path<'_>) {
         let wanted = match shape {
+            Shape::Base64 => "text in base64",
             Shape::Bool => "a boolean",
             Shape::Int => "a 32-bit integer",
             Shape::IntOrString => "a 32-bit integer or a string",

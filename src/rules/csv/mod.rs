@@ -1,6 +1,7 @@
 //! The CSV, and what OLM demands of it.
 
 mod admission;
+mod copied;
 mod decode;
 mod deployments;
 pub mod examples;
@@ -28,6 +29,7 @@ macro_rules! on_csv {
 pub(super) use on_csv;
 
 pub const GROUPS: &[Group] = &[
+    copied::GROUP,
     decode::GROUP,
     identity::GROUP,
     examples::GROUP,

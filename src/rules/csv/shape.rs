@@ -1,11 +1,13 @@
 //! The fields of a CSV, as OLM decodes them and as the CSV's own CRD demands them.
 
 use Need::{Filled, Optional, Required};
-use Shape::{Any, Bool, Int, IntOrString, List, Strings, Struct, Text};
+use Shape::{Any, Base64, Bool, Int, IntOrString, List, Strings, Struct, Text};
 
 pub enum Shape {
     /// Left to other rules.
     Any,
+    /// OLM keeps any JSON here, but the CRD types it as bytes.
+    Base64,
     Bool,
     Int,
     IntOrString,
@@ -106,7 +108,7 @@ const SELECTOR: Shape = Struct(&[
 ]);
 
 const STRATEGY: Shape = Struct(&[
-    ("deployments", List(&Struct(&[text("name"), any("label"), any("spec")])), Required),
+    ("deployments", List(&Struct(&[("name", Text, Required), any("label"), any("spec")])), Required),
     ("permissions", PERMISSIONS, Optional),
     ("clusterPermissions", PERMISSIONS, Optional),
 ]);
@@ -120,7 +122,7 @@ const DESCRIPTORS: Shape = List(&Struct(&[
     text("displayName"),
     text("description"),
     ("x-descriptors", TEXTS, Optional),
-    any("value"),
+    ("value", Base64, Optional),
 ]));
 
 const CRDS: Shape = List(&Struct(&[

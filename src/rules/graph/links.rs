@@ -38,7 +38,7 @@ rules! {
         "opm refuses a catalog that holds both.",
         "raise `spec.version`";
     DEPRECATED_PROPERTY: "graph-deprecated-property", Default, Error,
-        "A release that others upgrade to has the `olm.deprecated` property.",
+        "The newest release, or one that others upgrade to, has the `olm.deprecated` property.",
         "OLM v0 never chooses such a release, so its predecessors stay where they are.",
         "remove the property, and deprecate the release with `olm.deprecations` in the catalog";
 }
@@ -71,11 +71,17 @@ pub(super) fn check(judge: &mut Judge<'_>) {
     }
     for (release, entry) in graph.declared.iter().enumerate().filter(|(release, _)| judge.asked[*release]) {
         let from = graph.edges.predecessors(release);
-        if let Some((_, place)) = property(graph.bundle(release), "olm.deprecated").filter(|_| !from.is_clear()) {
-            let message =
-                format!("`{}` is `olm.deprecated`, so OLM never takes {} to it", entry.name, describe(graph, from));
-            judge.findings.add(&DEPRECATED_PROPERTY, place, message);
-        }
+        let Some((_, place)) = property(graph.bundle(release), "olm.deprecated") else { continue };
+        let fate = match from.is_clear() {
+            false => format!("takes {} to it", describe(graph, from)),
+            true if release + 1 == graph.declared.len() => "installs it".to_owned(),
+            true => continue,
+        };
+        judge.findings.add(
+            &DEPRECATED_PROPERTY,
+            place,
+            format!("`{}` is `olm.deprecated`, so OLM never {fate}", entry.name),
+        );
     }
 }
 
