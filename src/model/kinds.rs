@@ -44,7 +44,32 @@ pub const SUPPORTED: &[Supported] = &[
     kind("console.openshift.io", "ConsoleYAMLSample", false, CONSOLE),
 ];
 
+/// Kubernetes' and OpenShift's kinds that are in no namespace, beyond those that a bundle may hold.
+const CLUSTER_KINDS: [&str; 16] = [
+    "APIService",
+    "CSIDriver",
+    "ClusterIssuer",
+    "FlowSchema",
+    "IngressClass",
+    "MutatingAdmissionPolicy",
+    "MutatingAdmissionPolicyBinding",
+    "MutatingWebhookConfiguration",
+    "PersistentVolume",
+    "PriorityLevelConfiguration",
+    "RuntimeClass",
+    "SecurityContextConstraints",
+    "StorageClass",
+    "ValidatingAdmissionPolicy",
+    "ValidatingAdmissionPolicyBinding",
+    "ValidatingWebhookConfiguration",
+];
+
 /// By kind alone, as OLM matches.
 pub fn supported(kind: &str) -> Option<&'static Supported> {
     SUPPORTED.iter().find(|supported| supported.kind == kind)
+}
+
+/// A kind that is not known counts as namespaced.
+pub fn is_namespaced(kind: &str) -> bool {
+    supported(kind).map_or_else(|| !CLUSTER_KINDS.contains(&kind), |supported| supported.namespaced)
 }

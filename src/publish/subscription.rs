@@ -16,26 +16,6 @@ const SHARED_NAMESPACES: [&str; 2] = ["operators", "openshift-operators"];
 /// The labels by which tools find an application's namespace.
 const IDENTIFYING_LABELS: [&str; 2] = ["app.kubernetes.io/instance", "app.kubernetes.io/part-of"];
 
-/// Kubernetes' and OpenShift's kinds that are in no namespace, beyond those that a bundle may hold.
-const CLUSTER_KINDS: [&str; 16] = [
-    "APIService",
-    "CSIDriver",
-    "ClusterIssuer",
-    "FlowSchema",
-    "IngressClass",
-    "MutatingAdmissionPolicy",
-    "MutatingAdmissionPolicyBinding",
-    "MutatingWebhookConfiguration",
-    "PersistentVolume",
-    "PriorityLevelConfiguration",
-    "RuntimeClass",
-    "SecurityContextConstraints",
-    "StorageClass",
-    "ValidatingAdmissionPolicy",
-    "ValidatingAdmissionPolicyBinding",
-    "ValidatingWebhookConfiguration",
-];
-
 /// Where the package comes from.
 #[derive(Clone, Debug)]
 pub enum Catalog {
@@ -154,8 +134,7 @@ impl Install<'_> {
 
     fn is_namespaced(&self, object: Object<'_>) -> bool {
         let own = self.bundle.crds().find(|crd| crd.defines(object)).map(|crd| crd.scope() != "Cluster");
-        let supported = || kinds::supported(object.kind()).map(|kind| kind.namespaced);
-        own.or_else(supported).unwrap_or(!CLUSTER_KINDS.contains(&object.kind()))
+        own.unwrap_or_else(|| kinds::is_namespaced(object.kind()))
     }
 
     /// `None` where OLM's own group is used.

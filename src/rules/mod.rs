@@ -43,6 +43,8 @@ pub mod preflight;
 pub mod subjects;
 pub mod upgrade;
 
+use std::collections::BTreeMap;
+
 use semver::Version;
 
 use crate::config::Config;
@@ -162,4 +164,14 @@ pub fn find(id: &str) -> crate::Result<&'static Rule> {
         };
         crate::Error::new(format!("there is no rule `{id}`")).with_help(help)
     })
+}
+
+/// Each item that has the key of an earlier one, after that earlier one.
+fn repeats<T: Copy, K: Ord>(items: impl IntoIterator<Item = T>, key: impl Fn(T) -> K) -> Vec<(T, T)> {
+    let mut seen = BTreeMap::new();
+    let repeat = |(index, item)| {
+        let &mut (first_index, first) = seen.entry(key(item)).or_insert((index, item));
+        (first_index != index).then_some((first, item))
+    };
+    items.into_iter().enumerate().filter_map(repeat).collect()
 }

@@ -35,6 +35,7 @@ struct Anchored {
     height: usize,
 }
 
+#[derive(Default)]
 pub(super) struct Builder {
     tree: Tree,
     pending: Vec<Slot>,
@@ -54,15 +55,7 @@ impl Builder {
             text: String::with_capacity(source_len / 2),
             ..Tree::default()
         };
-        Self {
-            tree,
-            pending: Vec::new(),
-            open: Vec::new(),
-            anchors: HashMap::new(),
-            aliased: 0,
-            documents: 0,
-            anchors_seen: 0,
-        }
+        Self { tree, ..Self::default() }
     }
 
     pub fn finish(mut self) -> Tree {

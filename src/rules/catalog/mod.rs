@@ -12,7 +12,7 @@ pub mod submission;
 
 use std::collections::BTreeMap;
 
-use super::{Check, Group};
+use super::{Check, Group, repeats};
 use crate::model::File;
 use crate::model::finding::Findings;
 use crate::model::rule::Rule;
@@ -82,14 +82,4 @@ pub fn check_objects<'a>(objects: impl Iterator<Item = Node<'a>> + Clone, findin
         deprecation::check(members, findings);
     }
     packages.values().map(|members| members.bundles.len()).sum()
-}
-
-/// Each item that has the key of an earlier one, after that earlier one.
-fn repeats<T: Copy, K: Ord>(items: impl IntoIterator<Item = T>, key: impl Fn(T) -> K) -> Vec<(T, T)> {
-    let mut seen = BTreeMap::new();
-    let repeat = |(index, item)| {
-        let &mut (first_index, first) = seen.entry(key(item)).or_insert((index, item));
-        (first_index != index).then_some((first, item))
-    };
-    items.into_iter().enumerate().filter_map(repeat).collect()
 }

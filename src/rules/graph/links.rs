@@ -1,14 +1,12 @@
 //! One entry's `replaces`, `skips` and `skipRange`, and the files that they come from.
 
-use foldhash::HashMap;
-
 use super::{Judge, property};
 use crate::model::finding::Findings;
 use crate::model::graph::{Entry, Graph, Link, Mode};
 use crate::model::range::Range;
 use crate::model::rule::Severity;
 use crate::rules::upgrade::describe;
-use crate::rules::{Check, Group};
+use crate::rules::{Check, Group, repeats};
 use crate::text::closest;
 
 rules! {
@@ -87,20 +85,15 @@ pub(super) fn check(judge: &mut Judge<'_>) {
 
 /// Not for a catalog, which has `catalog-version-duplicate`.
 pub(super) fn check_versions(graph: &Graph<'_>, asked: &[bool], findings: &mut Findings) {
-    let mut first_use = HashMap::default();
-    for (release, entry) in graph.declared.iter().enumerate() {
-        let Some(spec) = graph.bundle(release).csv().map(|csv| csv.spec()) else { continue };
-        let version = spec.get("version");
-        let (first, at) = *first_use.entry((version.str(), spec.get("release").str())).or_insert((release, version));
-        if graph.declared[first].name != entry.name && !version.is_empty() {
-            // Equal versions have no order, so either may be the new one.
-            let ((blamed, here), (other, there)) =
-                if asked[release] { ((release, version), (first, at)) } else { ((first, at), (release, version)) };
-            if asked[blamed] {
-                let message =
-                    format!("the version {} is already that of `{}`", version.str(), graph.declared[other].name);
-                findings.add(&VERSION_DUPLICATE, here, message).related(there, "the other");
-            }
+    let name = |release: usize| &graph.declared[release].name;
+    let specs = (0..graph.declared.len()).filter_map(|release| Some((release, graph.bundle(release).csv()?.spec())));
+    for (first, second) in repeats(specs, |(_, spec)| (spec.get("version").str(), spec.get("release").str())) {
+        // Equal versions have no order, so either may be the new one.
+        let ((blamed, here), (other, there)) = if asked[second.0] { (second, first) } else { (first, second) };
+        if asked[blamed] && name(blamed) != name(other) && !second.1.get("version").is_empty() {
+            let version = here.get("version");
+            let message = format!("the version {} is already that of `{}`", version.str(), name(other));
+            findings.add(&VERSION_DUPLICATE, version, message).related(there.get("version"), "the other");
         }
     }
 }

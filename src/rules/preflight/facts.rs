@@ -59,8 +59,7 @@ pub struct Address {
 
 impl Address {
     pub fn new(kind: &str, namespace: &str, name: &str) -> Self {
-        let is_namespaced = kinds::supported(kind).map_or(kind != "RuntimeClass", |kind| kind.namespaced);
-        let namespace = if is_namespaced { namespace } else { "" };
+        let namespace = if kinds::is_namespaced(kind) { namespace } else { "" };
         Self { kind: kind.to_owned(), namespace: namespace.to_owned(), name: name.to_owned() }
     }
 }
