@@ -6,9 +6,10 @@ use crate::config::Config;
 use crate::config::patch::Change;
 use crate::config::selector::Selector;
 use crate::generate::{Request, generate};
+use crate::k8s::Object;
 use crate::load::source;
-use crate::model::range::Range;
-use crate::model::{Object, Package, version};
+use crate::olm::range::Range;
+use crate::olm::{Package, version};
 use crate::yaml::{self, Document, Node};
 
 /// A target panics where it finds a fault.

@@ -15,26 +15,27 @@ mod cluster;
 mod config;
 mod diff;
 mod error;
+mod finding;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzz;
 mod generate;
+mod k8s;
 mod limits;
 mod load;
-mod model;
+mod olm;
 mod ops;
 mod publish;
 mod report;
 mod rules;
-mod schema;
 mod text;
 mod yaml;
 
 pub use diff::{Change, Class, Comparison};
 pub use error::{Error, Result};
-pub use model::fate::{Accounted, Fate};
-pub use model::finding::{Finding, NotChecked};
-pub use model::rule::{Rule, Severity, Suite};
+pub use finding::fate::{Accounted, Fate};
+pub use finding::rule::{Rule, Severity, Suite};
+pub use finding::{Finding, NotChecked};
 pub use ops::Progress;
 pub use ops::generate::{GenerateOptions, generate};
 pub use ops::release::{ReleaseOptions, release};

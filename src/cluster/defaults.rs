@@ -5,7 +5,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::rules::kube::quantity;
+use crate::k8s::quantity;
 use crate::yaml::Document;
 
 /// What the server fills a field with.
@@ -92,7 +92,7 @@ const DEFAULTS: &[(&[&str], &str, Filled)] = &[
     (SPEC, "provider", Empty),
     (&["webhookdefinitions"], "containerPort", Number(443)),
     // Other kinds
-    (&["roleRef", "subjects"], "apiGroup", Text(crate::model::kinds::RBAC)),
+    (&["roleRef", "subjects"], "apiGroup", Text(crate::k8s::kinds::RBAC)),
     (&["PriorityClass"], "preemptionPolicy", Text("PreemptLowerPriority")),
     (&["Secret"], "type", Text("Opaque")),
     (&["ServiceAccount"], "secrets", Chosen),

@@ -6,7 +6,7 @@ use http::StatusCode;
 
 use super::client::{Client, parse};
 use super::path;
-use crate::model::object::split_api_version;
+use crate::k8s::object::split_api_version;
 use crate::rules::preflight::facts::{Apis, Served};
 use crate::yaml::{Document, Node};
 

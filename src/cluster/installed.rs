@@ -12,8 +12,9 @@ use super::kubeconfig::Target;
 use super::survey::{self, Site, document, usual_api_version};
 use crate::config::Config;
 use crate::error::Result;
-use crate::model::finding::Findings;
-use crate::model::{Bundle, Csv, Object, kinds};
+use crate::finding::Findings;
+use crate::k8s::Object;
+use crate::olm::{Bundle, Csv, kinds};
 use crate::rules::preflight::facts::{Address, Api, known};
 use crate::yaml::Document;
 

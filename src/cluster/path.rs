@@ -1,7 +1,7 @@
 //! Request paths. Names come from bundles, so each part is escaped.
 
-use crate::model::Crd;
-use crate::model::object::split_api_version;
+use crate::k8s::Crd;
+use crate::k8s::object::split_api_version;
 
 /// Percent-encodes one path segment or query value.
 pub fn escape(text: &str) -> String {

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use super::client::{Answer, Client, Failure};
 use super::path::{Resource, escape};
 use crate::error::{Error, Result};
-use crate::model::crd::CrdVersion;
-use crate::model::finding::Findings;
-use crate::model::{Crd, Object};
+use crate::finding::Findings;
+use crate::k8s::crd::CrdVersion;
+use crate::k8s::{Crd, Object};
 use crate::rules::preflight::migration::{self, Losses};
 use crate::yaml::Document;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::File;
+use crate::olm::File;
 
 /// The files that the configuration names, and the package's templates.
 #[derive(Debug, Default)]

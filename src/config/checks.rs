@@ -2,7 +2,7 @@
 
 use super::Config;
 use crate::error::{Error, Result};
-use crate::model::names::Grammar;
+use crate::k8s::names::Grammar;
 use crate::yaml::Node;
 
 pub(super) fn check(config: &Config) -> Result<()> {

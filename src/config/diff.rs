@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use super::policy::Reason;
 use super::selector::Selector;
-use crate::model::range::Range;
-use crate::model::version;
+use crate::olm::range::Range;
+use crate::olm::version;
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]

@@ -6,7 +6,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::error::{Error, Result};
-use crate::model::{File, image};
+use crate::k8s::image;
+use crate::olm::File;
 use crate::yaml;
 
 pub const FILE_NAME: &str = "olmkit.lock";

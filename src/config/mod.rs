@@ -2,6 +2,7 @@
 //!
 //! Doc comments on these types are the descriptions in the published JSON Schema.
 
+mod assets;
 mod checks;
 pub mod csv;
 pub mod diff;
@@ -22,9 +23,11 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
-use crate::model::File;
-use crate::model::rule::Severity;
+use crate::finding::rule::Severity;
+use crate::olm::File;
 use crate::yaml::{self, Document, Node, Oddity};
+
+pub use assets::Assets;
 
 pub const FILE_NAME: &str = "olmkit.yaml";
 

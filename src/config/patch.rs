@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::selector::Selector;
-use crate::model::Object;
+use crate::k8s::Object;
 
 /// One change to the upstream manifests, made before anything else.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

@@ -4,8 +4,8 @@ use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::model::Object;
-use crate::model::names::Grammar;
+use crate::k8s::Object;
+use crate::k8s::names::Grammar;
 use crate::yaml::Node;
 
 /// The objects that match every field given.

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use semver::Version;
 use serde::Deserialize;
 
-use crate::model::range::Range;
-use crate::model::version;
+use crate::olm::range::Range;
+use crate::olm::version;
 
 /// How new releases join the upgrade graph, and what earlier ones did to stored versions.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

@@ -4,11 +4,11 @@ use super::change::Class;
 use super::ignore::DEPLOYMENT_DEPTH;
 use super::trail::{Edit, ITEM, Trail};
 use super::{grants, reach};
-use crate::model::bundle::key;
-use crate::model::change::immutable;
-use crate::model::csv::{Deployment, EXAMPLES};
-use crate::model::rbac::Grants;
-use crate::model::{Crd, Object};
+use crate::k8s::change::immutable;
+use crate::k8s::{Crd, Deployment, Object};
+use crate::olm::bundle::key;
+use crate::olm::csv::EXAMPLES;
+use crate::olm::rbac::Grants;
 
 /// Annotations that only a console, a hub or a build tool reads.
 const DISPLAY_ANNOTATIONS: &[&str] = &[

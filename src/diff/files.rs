@@ -7,8 +7,9 @@ use serde_json::json;
 use super::change::{Change, Class};
 use super::trail::{Edit, Trail};
 use super::{Ledger, classify, walk, wording};
-use crate::model::bundle::{EXTRAS_FILE, key};
-use crate::model::{Bundle, File, Object};
+use crate::k8s::Object;
+use crate::olm::bundle::{EXTRAS_FILE, key};
+use crate::olm::{Bundle, File};
 use crate::yaml::{Document, Location, Node};
 
 /// The top-level keys by which opm knows the files of `metadata/`.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use crate::model::rbac::{self, Grant, Grants, Holder, Permission, Rights, Scope, Source, Target};
+use crate::olm::rbac::{self, Grant, Grants, Holder, Permission, Rights, Scope, Source, Target};
 use crate::text::list;
 use crate::yaml::Node;
 

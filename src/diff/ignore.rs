@@ -6,7 +6,7 @@ use serde_json::json;
 use super::change::Excuse;
 use super::trail::Token;
 use crate::config::diff::Ignore;
-use crate::model::Object;
+use crate::k8s::Object;
 use crate::yaml::{Document, Node};
 
 /// Fields that a tool or a server sets. Each is spelt out, since a schema may well have a `caBundle` of its own.

@@ -22,7 +22,8 @@ use ignore::Filter;
 use trail::Token;
 
 use crate::config::Config;
-use crate::model::{Bundle, Object};
+use crate::k8s::Object;
+use crate::olm::Bundle;
 use crate::yaml::Node;
 
 /// What changes for a cluster or a catalog that goes from `old` to `new`.

@@ -7,10 +7,11 @@ use super::classify::{self, Pair};
 use super::lists::{Pairing, fingerprint};
 use super::trail::{Edit, ITEM, Trail};
 use super::{Ledger, grants, walk, wording};
-use crate::model::change::schema;
-use crate::model::crd::CrdVersion;
-use crate::model::rbac::{self, Grants, Holder};
-use crate::model::{Crd, Csv, Object};
+use crate::k8s::change::schema;
+use crate::k8s::crd::CrdVersion;
+use crate::k8s::{Crd, Object};
+use crate::olm::Csv;
+use crate::olm::rbac::{self, Grants, Holder};
 use crate::yaml::{Location, Node};
 
 /// `home` is where a change is located when the new side has no object for it.

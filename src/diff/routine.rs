@@ -1,7 +1,7 @@
 //! The changes that every release makes, which a person wants to read as one.
 
 use super::change::{Change, Class};
-use crate::model::Bundle;
+use crate::olm::Bundle;
 
 /// Marks the changes that only repeat the new version or the new image of a container.
 pub fn mark(changes: &mut [Change], old: &Bundle, new: &Bundle) {

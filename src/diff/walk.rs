@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::lists;
 use super::trail::{Edit, Step, Trail, Via};
-use crate::rules::kube::quantity::millis;
+use crate::k8s::quantity::millis;
 use crate::yaml::Node;
 
 /// Maps whose keys are the user's own.

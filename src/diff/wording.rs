@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::ignore::DEPLOYMENT_DEPTH;
 use super::trail::{Edit, ITEM, Trail};
-use crate::model::Object;
+use crate::k8s::Object;
 use crate::yaml::Node;
 
 /// Enough for an image with its digest. A longer value is left to the JSON output.

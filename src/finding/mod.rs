@@ -1,9 +1,12 @@
 //! What a check reports.
 
+pub mod fate;
+pub mod rule;
+
 use std::path::Path;
 use std::sync::Arc;
 
-use super::rule::{Rule, Severity};
+use self::rule::{Rule, Severity};
 use crate::yaml::Location;
 
 /// One fault at one place.
@@ -118,7 +121,7 @@ impl Draft<'_> {
     }
 
     /// Names the bundle, for a finding that is located outside it. Otherwise the location tells.
-    pub fn bundle(self, bundle: &super::Bundle) -> Self {
+    pub fn bundle(self, bundle: &crate::olm::Bundle) -> Self {
         self.0.bundle = Some(Arc::clone(&bundle.dir));
         self
     }

@@ -15,9 +15,10 @@ use super::{edit, history, templates};
 use crate::config::csv::Text;
 use crate::config::variables;
 use crate::error::{Error, Result};
-use crate::model::csv::{EXAMPLES, INSTALL_MODES, NAMESPACE_TEMPLATE, SKIP_RANGE, SUGGESTED_NAMESPACE};
-use crate::model::fate::Fate;
-use crate::model::{File, Object};
+use crate::finding::fate::Fate;
+use crate::k8s::Object;
+use crate::olm::File;
+use crate::olm::csv::{EXAMPLES, INSTALL_MODES, NAMESPACE_TEMPLATE, SKIP_RANGE, SUGGESTED_NAMESPACE};
 use crate::rules::generation::input::{CONFLICT, ENTRY_UNUSED};
 use crate::yaml::{self, Node};
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::model::Object;
+use crate::k8s::Object;
 
 /// The map at a path of keys. It is created if need be, in the place of anything that is no map.
 pub fn map_at<'a>(value: &'a mut Value, path: &[&str]) -> &'a mut Map<String, Value> {

@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use super::run::Run;
 use super::{Remedy, edit, input};
-use crate::model::csv::EXAMPLES;
-use crate::model::fate::Fate;
-use crate::model::object::split_api_version;
-use crate::model::{Crd, Object};
+use crate::finding::fate::Fate;
+use crate::k8s::object::split_api_version;
+use crate::k8s::{Crd, Object};
+use crate::olm::csv::EXAMPLES;
 use crate::rules::generation::content::{EXAMPLE_NOT_CREATED, EXAMPLE_UNSERVED};
 use crate::text::quoted_list;
 

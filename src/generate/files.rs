@@ -8,9 +8,9 @@ use super::run::Run;
 use super::{csv, edit, templates};
 use crate::config::Settings;
 use crate::error::Result;
-use crate::model::Object;
-use crate::model::bundle::{EXTRAS_FILE, key};
-use crate::model::fate::Fate;
+use crate::finding::fate::Fate;
+use crate::k8s::Object;
+use crate::olm::bundle::{EXTRAS_FILE, key};
 use crate::yaml;
 
 pub const SCORECARD_GROUP: &str = "scorecard.operatorframework.io";

@@ -8,10 +8,11 @@ use semver::{BuildMetadata, Version};
 use serde_json::{Value, json};
 
 use crate::config::Config;
-use crate::model::finding::Findings;
-use crate::model::graph::{self, Graph, Mode, Stored};
-use crate::model::range::Range;
-use crate::model::{Bundle, Crd, Package, version};
+use crate::finding::Findings;
+use crate::k8s::Crd;
+use crate::olm::graph::{self, Graph, Mode, Stored};
+use crate::olm::range::Range;
+use crate::olm::{Bundle, Package, version};
 use crate::rules::upgrade::stored::{MIGRATION_SKIPPED, STORED_VERSION_KEPT};
 use crate::text::quoted_list;
 

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::Object;
-use crate::model::csv::Deployment;
-use crate::model::names::Grammar;
+use crate::k8s::names::Grammar;
+use crate::k8s::{Deployment, Object};
 
 /// The namespaces that all become the install namespace.
 #[derive(Debug, Default)]

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::edit;
 use super::run::Run;
 use crate::config::variables;
-use crate::model::image::ImageRef;
+use crate::k8s::image::ImageRef;
 use crate::rules::generation::content::{IMAGE_FLOATING, IMAGE_HIDDEN};
 use crate::text::count;
 use crate::yaml::Node;

@@ -6,11 +6,11 @@ use serde_json::json;
 
 use super::edit;
 use crate::config::Config;
+use crate::finding::Findings;
+use crate::finding::fate::Fate;
+use crate::k8s::{Deployment, Object};
 use crate::limits;
-use crate::model::csv::Deployment;
-use crate::model::fate::Fate;
-use crate::model::finding::Findings;
-use crate::model::{File, Object, kinds};
+use crate::olm::{File, kinds};
 use crate::rules::generation::input::{
     CONFLICT, KEY_MISREAD, NO_DEPLOYMENT, NOT_A_STRING, NOT_AN_OBJECT, PREAMBLE, SEPARATOR_MISSING, UNPARSABLE,
 };

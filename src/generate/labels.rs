@@ -6,8 +6,8 @@ use serde_json::{Map, Value, json};
 
 use super::edit;
 use super::run::{Item, Run};
-use crate::model::labels;
-use crate::model::rule::Severity;
+use crate::finding::rule::Severity;
+use crate::k8s::labels;
 use crate::rules::generation::content::LABEL_SELECTED;
 use crate::yaml::{Document, Node};
 

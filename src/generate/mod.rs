@@ -30,12 +30,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use semver::Version;
 
-use crate::config::Config;
 use crate::config::lock::Lock;
+use crate::config::{Assets, Config};
 use crate::error::Result;
-use crate::model::fate::Accounted;
-use crate::model::finding::Findings;
-use crate::model::{Assets, File, Package};
+use crate::finding::Findings;
+use crate::finding::fate::Accounted;
+use crate::olm::{File, Package};
 use run::Run;
 
 pub use remedy::Remedy;

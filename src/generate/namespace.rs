@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::edit;
 use super::run::{Item, Run};
-use crate::model::csv::NAMESPACE_TEMPLATE;
-use crate::model::fate::Fate;
+use crate::finding::fate::Fate;
+use crate::olm::csv::NAMESPACE_TEMPLATE;
 use crate::rules::generation::content::{MODES_UNREAD, NAMESPACE_FIXED, NAMESPACE_REWRITTEN, POD_SECURITY};
 use crate::rules::generation::losses::UNSUPPORTED;
 use crate::text::{list, quoted_list};

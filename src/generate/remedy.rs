@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use crate::model::Object;
-use crate::model::rule::Rule;
+use crate::finding::rule::Rule;
+use crate::k8s::Object;
 use crate::yaml::to_flow;
 
 /// One item for one of the configuration's top-level lists.

@@ -10,11 +10,10 @@ use super::input::Input;
 use super::remedy::{self, Remedy};
 use super::{Output, Request, edit};
 use crate::config::Settings;
-use crate::model::Object;
-use crate::model::csv::Deployment;
-use crate::model::fate::{Accounted, Fate};
-use crate::model::finding::{Draft, Findings};
-use crate::model::rule::{Rule, Severity};
+use crate::finding::fate::{Accounted, Fate};
+use crate::finding::rule::{Rule, Severity};
+use crate::finding::{Draft, Findings};
+use crate::k8s::{Deployment, Object};
 use crate::rules::generation::input::ENTRY_UNUSED;
 use crate::yaml::Location;
 

@@ -13,8 +13,8 @@ use serde_json::Value;
 use tera::{Context, EscapeFn, Kwargs, State, Tera};
 
 use super::csv;
+use crate::config::Assets;
 use crate::error::{Error, Result};
-use crate::model::Assets;
 use crate::yaml::{self, Node};
 
 pub struct Template {

@@ -6,10 +6,11 @@ use serde_json::json;
 
 use super::run::{Item, Run};
 use super::{Remedy, edit, references, remedy};
-use crate::model::Object;
-use crate::model::fate::Fate;
-use crate::model::kinds::{self, RBAC};
-use crate::model::rule::Severity;
+use crate::finding::fate::Fate;
+use crate::finding::rule::Severity;
+use crate::k8s::Object;
+use crate::k8s::kinds::RBAC;
+use crate::olm::kinds;
 use crate::rules::generation::input::{CONFLICT, NO_DEPLOYMENT};
 use crate::rules::generation::losses::{ACCEPTED, DROPPED, FOREIGN_NAMESPACE, SECRET_DATA, UNSUPPORTED};
 use crate::text::list;
@@ -97,7 +98,8 @@ fn passes_as_hook(run: &mut Run<'_>, item: Item<'_>, hooks: Node<'_>) -> bool {
 
 /// Whether it may go into the install namespace.
 fn passes_namespace(run: &mut Run<'_>, item: Item<'_>) -> bool {
-    let lands_there = kinds::supported(item.kind()).is_some_and(|kind| kind.namespaced && kind.group == item.group());
+    let lands_there = kinds::supported(item.kind())
+        .is_some_and(|kind| crate::k8s::kinds::is_namespaced(kind.kind) && kind.group == item.group());
     let has_its_own_rule = item.as_csv().is_some() || super::rbac::binds_authentication_reader(item.object);
     let is_left_out = item.kind() == "NetworkPolicy" && !run.settings.network_policies;
     if !lands_there || has_its_own_rule || is_left_out || run.homes.contains(item.namespace()) {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Deref;
 
-use super::{Crd, Csv};
+use super::Crd;
 use crate::yaml::{Location, Node};
 
 /// A document that has a `kind`. Fields that are absent or not strings read as `""`.
@@ -63,11 +63,6 @@ impl<'a> Object<'a> {
 
     pub fn annotations(self) -> Node<'a> {
         self.0.get("metadata").get("annotations")
-    }
-
-    /// By `kind` alone, as OLM tells.
-    pub fn as_csv(self) -> Option<Csv<'a>> {
-        (self.kind() == "ClusterServiceVersion").then_some(Csv(self))
     }
 
     /// By `kind` alone, as OLM tells.

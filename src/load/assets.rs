@@ -6,10 +6,10 @@ use std::path::Path;
 
 use super::folder::read_file;
 use super::source;
-use crate::config::Config;
 use crate::config::lock::{self, Lock};
+use crate::config::{Assets, Config};
 use crate::error::{Error, Result};
-use crate::model::{Assets, File};
+use crate::olm::File;
 
 /// `unwritten` holds files, by relative path, that are to be read as if they were in `dir`.
 pub fn read(dir: &Path, config: &Config, unwritten: &BTreeMap<String, String>) -> Result<Assets> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config;
 use crate::error::{Error, Result};
-use crate::model::version;
+use crate::olm::version;
 
 /// How far below a path packages are looked for.
 const DEPTH: usize = 6;

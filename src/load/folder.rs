@@ -10,8 +10,8 @@ use super::Store;
 use crate::config::{self, Config};
 use crate::error::Result;
 use crate::limits;
-use crate::model::file::Entry;
-use crate::model::{Bundle, File, Package};
+use crate::olm::file::Entry;
+use crate::olm::{Bundle, File, Package};
 
 /// Reads to the end, refusing more than the limit on a file. `expected` is the size, where it is known.
 pub fn read_bounded(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {

@@ -8,4 +8,4 @@ pub mod http;
 pub mod image;
 pub mod source;
 
-pub use crate::model::Store;
+pub use crate::olm::Store;

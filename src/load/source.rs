@@ -12,7 +12,7 @@ use super::{Store, http};
 use crate::config::source::Checksum;
 use crate::config::{Config, variables};
 use crate::error::{Error, Result};
-use crate::model::{File, version};
+use crate::olm::{File, version};
 use crate::yaml::Node;
 
 /// How much of a failed command's standard error is shown: its end, where the cause usually is.

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use semver::Version;
 
-use super::{Crd, Csv, File, Object, version};
+use super::{Csv, File, version};
+use crate::k8s::{Crd, Object};
 use crate::yaml::{Location, Node, Span};
 
 /// Keys of `metadata/annotations.yaml`.

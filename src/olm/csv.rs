@@ -4,7 +4,8 @@ use std::ops::Deref;
 
 use semver::Version;
 
-use super::{Object, version};
+use super::version;
+use crate::k8s::{Deployment, Object};
 use crate::yaml::Node;
 
 pub const SUGGESTED_NAMESPACE: &str = "operatorframework.io/suggested-namespace";
@@ -16,11 +17,14 @@ pub const EXAMPLES: &str = "alm-examples";
 pub const INSTALL_MODES: [&str; 4] = ["OwnNamespace", "SingleNamespace", "MultiNamespace", "AllNamespaces"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Csv<'a>(pub(super) Object<'a>);
+pub struct Csv<'a>(Object<'a>);
 
-/// An entry of `spec.install.spec.deployments`, or a Deployment object: both hold a `spec`.
-#[derive(Clone, Copy, Debug)]
-pub struct Deployment<'a>(pub Node<'a>);
+impl<'a> Object<'a> {
+    /// By `kind` alone, as OLM tells.
+    pub fn as_csv(self) -> Option<Csv<'a>> {
+        (self.kind() == "ClusterServiceVersion").then_some(Csv(self))
+    }
+}
 
 impl<'a> Csv<'a> {
     pub fn spec(self) -> Node<'a> {
@@ -76,40 +80,6 @@ impl<'a> Csv<'a> {
         let from_template = template.as_ref().and_then(|namespace| namespace["metadata"]["name"].as_str());
         let plain = self.annotations().get(SUGGESTED_NAMESPACE).as_str();
         from_template.into_iter().chain(plain).find(|name| !name.is_empty()).map(str::to_owned)
-    }
-}
-
-impl<'a> Deployment<'a> {
-    pub fn name(self) -> &'a str {
-        self.0.get("name").as_str().unwrap_or_else(|| self.0.get("metadata").get("name").str())
-    }
-
-    pub fn spec(self) -> Node<'a> {
-        self.0.get("spec")
-    }
-
-    pub fn pod_labels(self) -> Node<'a> {
-        self.spec().at("template.metadata.labels")
-    }
-
-    pub fn pod(self) -> Node<'a> {
-        self.spec().get("template").get("spec")
-    }
-
-    /// Init containers first.
-    pub fn containers(self) -> impl Iterator<Item = Node<'a>> + Clone {
-        self.pod().get("initContainers").items().chain(self.pod().get("containers").items())
-    }
-
-    /// The field that names the pod's account, which may be the deprecated `serviceAccount`.
-    pub fn account_node(self) -> Node<'a> {
-        let (current, old) = (self.pod().get("serviceAccountName"), self.pod().get("serviceAccount"));
-        if current.is_empty() && !old.is_empty() { old } else { current }
-    }
-
-    /// The account that its pods run as.
-    pub fn account(self) -> &'a str {
-        Some(self.account_node().str()).filter(|name| !name.is_empty()).unwrap_or("default")
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Csv, Object, labels};
+use super::Csv;
+use crate::k8s::{Object, labels};
 use crate::yaml::Node;
 
 const AGGREGATE_TO: &str = "rbac.authorization.k8s.io/aggregate-to-";

@@ -6,10 +6,10 @@ use semver::Version;
 
 use super::build::{self, Build, Order};
 use crate::error::{Error, Result};
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
 use crate::load::{Store, folder};
-use crate::model::Bundle;
-use crate::model::finding::Findings;
-use crate::model::rule::Severity;
+use crate::olm::Bundle;
 use crate::publish;
 use crate::report::Report;
 use crate::rules::generation::input::DRIFT;

@@ -6,9 +6,9 @@ use rayon::prelude::*;
 
 use crate::config::Config;
 use crate::error::Result;
+use crate::finding::Findings;
 use crate::load::{Store, discover, folder, git, image};
-use crate::model::finding::Findings;
-use crate::model::{Bundle, Package};
+use crate::olm::{Bundle, Package};
 
 /// Adds those of `previous` and of the configuration. A version that the package has stays as it is.
 pub fn add(package: &mut Package, config: &Config, previous: &[PathBuf], store: &Store) -> Result<()> {

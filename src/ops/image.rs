@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use semver::Version;
 
 use crate::error::{Error, Result};
+use crate::finding::Findings;
 use crate::load::{Store, folder, image};
-use crate::model::Bundle;
-use crate::model::finding::Findings;
+use crate::olm::Bundle;
 use crate::publish::image::Image;
 use crate::rules::multiarch;
 

@@ -8,13 +8,13 @@ use serde_json::{Value, json};
 use super::{build, validate};
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
+use crate::finding::Finding;
+use crate::finding::rule::Severity;
 use crate::generate::starter::{self, Seed, Starter};
 use crate::generate::{self, Output, Request};
+use crate::k8s::names::Grammar;
 use crate::load::{Store, assets, discover, folder, image, source};
-use crate::model::finding::Finding;
-use crate::model::names::Grammar;
-use crate::model::rule::Severity;
-use crate::model::{Bundle, File, Package};
+use crate::olm::{Bundle, File, Package};
 use crate::publish::atomic;
 use crate::report::Report;
 use crate::rules::generation::input::NO_DEPLOYMENT;
@@ -161,7 +161,7 @@ fn published(path: &Path) -> Result<Bundle> {
     }
     let dirs = discover::packages(&[path.to_owned()])?.into_iter().flat_map(|found| found.asked);
     let newest =
-        dirs.max_by_key(|dir| crate::model::version::tolerant(&dir.file_name().unwrap_or_default().to_string_lossy()));
+        dirs.max_by_key(|dir| crate::olm::version::tolerant(&dir.file_name().unwrap_or_default().to_string_lossy()));
     Ok(folder::bundle(newest.as_deref().unwrap_or(path), &store))
 }
 

@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 
 use super::build::{self, Build, Order};
-use crate::diff;
 use crate::error::Result;
-use crate::model::Bundle;
-use crate::model::finding::Findings;
-use crate::model::graph::Graph;
-use crate::model::rule::{Severity, Suite};
-use crate::publish;
+use crate::finding::Findings;
+use crate::finding::rule::{Severity, Suite};
+use crate::olm::Bundle;
+use crate::olm::graph::Graph;
 use crate::report::Report;
 use crate::rules::generation::input::VERSION_EXISTS;
+use crate::{diff, publish};
 
 /// What [`release`] adds to a package.
 #[derive(Clone, Debug, Default)]

@@ -6,9 +6,9 @@ use std::path::Path;
 use super::atomic;
 use crate::error::{Error, Result};
 use crate::load::{Store, discover, folder};
-use crate::model::bundle::EXTRAS_FILE;
-use crate::model::file::Entry;
-use crate::model::{Bundle, File};
+use crate::olm::bundle::EXTRAS_FILE;
+use crate::olm::file::Entry;
+use crate::olm::{Bundle, File};
 
 /// Whether olmkit writes this part of a bundle folder. Other files there, such as `release-config.yaml`, are the
 /// maintainer's.

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
-use crate::model::bundle::EXTRAS_FILE;
-use crate::model::csv::NAMESPACE_TEMPLATE;
-use crate::model::{Bundle, Csv, Object, kinds};
+use crate::k8s::Object;
+use crate::olm::bundle::EXTRAS_FILE;
+use crate::olm::csv::NAMESPACE_TEMPLATE;
+use crate::olm::{Bundle, Csv};
 use crate::text::quoted_list;
 
 /// Namespaces in which OLM has an OperatorGroup already. A second one there would stop every install.
@@ -134,7 +135,7 @@ impl Install<'_> {
 
     fn is_namespaced(&self, object: Object<'_>) -> bool {
         let own = self.bundle.crds().find(|crd| crd.defines(object)).map(|crd| crd.scope() != "Cluster");
-        own.unwrap_or_else(|| kinds::is_namespaced(object.kind()))
+        own.unwrap_or_else(|| crate::k8s::kinds::is_namespaced(object.kind()))
     }
 
     /// `None` where OLM's own group is used.

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-use crate::model::finding::Finding;
-use crate::model::rule::Severity;
+use crate::finding::Finding;
+use crate::finding::rule::Severity;
 use crate::text::list;
 
 /// A finding, and those like it in other releases of its package.

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use super::{Report, full_text, portable_path, severity_of};
 use crate::diff::Class;
-use crate::model::rule::Severity;
+use crate::finding::rule::Severity;
 use crate::text::printable;
 use crate::yaml::Location;
 

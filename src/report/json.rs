@@ -9,9 +9,9 @@ use serde_json::Value;
 
 use super::Report;
 use crate::diff::{Change, Class, Comparison};
-use crate::model::fate::{Accounted, Fate};
-use crate::model::finding::{Finding, NotChecked};
-use crate::model::rule::Severity;
+use crate::finding::fate::{Accounted, Fate};
+use crate::finding::rule::Severity;
+use crate::finding::{Finding, NotChecked};
 use crate::yaml::Location;
 
 #[derive(Serialize)]

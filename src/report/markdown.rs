@@ -7,8 +7,8 @@ use std::io::{self, Write};
 use super::Report;
 use super::fold::{Folded, fold, tally};
 use crate::diff::{Change, Class, Comparison};
-use crate::model::fate::Fate;
-use crate::model::rule::Severity;
+use crate::finding::fate::Fate;
+use crate::finding::rule::Severity;
 use crate::text::{count, one_line};
 
 /// GitHub refuses a comment of over 65,536 characters. The rest is room for headings and for a caller's own words.

@@ -14,11 +14,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::diff::{Change, Class, Comparison};
-use crate::model::Bundle;
-use crate::model::fate::Accounted;
-use crate::model::file::Content;
-use crate::model::finding::{Finding, Findings, NotChecked};
-use crate::model::rule::Severity;
+use crate::finding::fate::Accounted;
+use crate::finding::rule::Severity;
+use crate::finding::{Finding, Findings, NotChecked};
+use crate::olm::Bundle;
+use crate::olm::file::Content;
 use crate::text::count;
 
 pub use terminal::write_error;
@@ -166,7 +166,7 @@ impl Report {
         // Releases of one package sort by version, so that a fault shows first where it began.
         self.findings.sort_by_cached_key(|finding| {
             let bundle = finding.bundle.as_deref();
-            let version = bundle.and_then(|dir| crate::model::version::tolerant(dir.file_name()?.to_str()?));
+            let version = bundle.and_then(|dir| crate::olm::version::tolerant(dir.file_name()?.to_str()?));
             let package = bundle.and_then(Path::parent).map(|dir| dir.as_os_str().to_owned());
             let file = finding.location.path.as_os_str().to_owned();
             (package, version, file, finding.location.span, finding.rule.id, finding.message.clone())

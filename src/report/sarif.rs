@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::{Report, portable_path, severity_of};
 use crate::diff::{Change, Class};
-use crate::model::finding::Finding;
-use crate::model::rule::{Rule, Severity};
+use crate::finding::Finding;
+use crate::finding::rule::{Rule, Severity};
 use crate::yaml::Location;
 
 #[derive(Serialize)]

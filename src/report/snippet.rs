@@ -7,7 +7,7 @@ use std::sync::Arc;
 use annotate_snippets::{AnnotationKind, Element, Origin, Snippet};
 
 use crate::load::folder::read_file;
-use crate::model::file::Content;
+use crate::olm::file::Content;
 use crate::text::one_line;
 use crate::yaml::{self, Location};
 

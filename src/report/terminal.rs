@@ -13,9 +13,9 @@ use super::fold::{Folded, fold, tally};
 use super::snippet::Sources;
 use crate::diff::{Class, Comparison};
 use crate::error::Error;
-use crate::model::fate::{Accounted, Fate};
-use crate::model::finding::Finding;
-use crate::model::rule::Severity;
+use crate::finding::Finding;
+use crate::finding::fate::{Accounted, Fate};
+use crate::finding::rule::Severity;
 use crate::text::{count, list, one_line, printable};
 
 /// The most diagnostics that are shown without `--verbose`. Past it, a table gives the count of each rule.

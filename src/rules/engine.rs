@@ -7,9 +7,9 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{BundleContext, Check, Group, Options, PackageContext, groups};
-use crate::model::File;
-use crate::model::finding::{Finding, Findings};
-use crate::model::rule::Severity;
+use crate::finding::rule::Severity;
+use crate::finding::{Finding, Findings};
+use crate::olm::File;
 
 /// What the object checks found in a file's content, and the path that they found it under.
 type Verdict = OnceLock<(Arc<Path>, Findings)>;
@@ -42,7 +42,7 @@ fn check_bundles(context: &PackageContext<'_>, active: &[&Group], done: &(dyn Fn
         .flat_map(|bundle| bundle.manifests())
         .map(|(file, _)| (content_of(file), Verdict::new()))
         .collect();
-    let check_one = |&bundle: &&crate::model::Bundle| {
+    let check_one = |&bundle: &&crate::olm::Bundle| {
         let mut findings = Findings::default();
         for (file, object) in bundle.manifests() {
             let (first_path, found) = verdicts[&content_of(file)].get_or_init(|| {

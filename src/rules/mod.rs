@@ -13,15 +13,15 @@
 /// ```
 macro_rules! rules {
     ($($name:ident: $id:literal, $suite:ident, $severity:ident, $summary:literal, $why:literal, $help:literal;)+) => {
-        $(pub const $name: $crate::model::rule::Rule = $crate::model::rule::Rule {
+        $(pub const $name: $crate::finding::rule::Rule = $crate::finding::rule::Rule {
             id: $id,
-            suite: $crate::model::rule::Suite::$suite,
-            severity: $crate::model::rule::Severity::$severity,
+            suite: $crate::finding::rule::Suite::$suite,
+            severity: $crate::finding::rule::Severity::$severity,
             summary: $summary,
             why: $why,
             help: $help,
         };)+
-        const RULES: &[&$crate::model::rule::Rule] = &[$(&$name),+];
+        const RULES: &[&$crate::finding::rule::Rule] = &[$(&$name),+];
     };
 }
 
@@ -48,9 +48,10 @@ use std::collections::BTreeMap;
 use semver::Version;
 
 use crate::config::Config;
-use crate::model::finding::Findings;
-use crate::model::rule::{Rule, Suite};
-use crate::model::{Bundle, Object, Package};
+use crate::finding::Findings;
+use crate::finding::rule::{Rule, Suite};
+use crate::k8s::Object;
+use crate::olm::{Bundle, Package};
 
 const FAMILIES: &[&[Group]] = &[
     bundle::GROUPS,

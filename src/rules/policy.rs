@@ -6,10 +6,10 @@ use super::{Check, Group};
 use crate::config::Config;
 use crate::config::policy::Allow;
 use crate::error::{Error, Result};
-use crate::model::finding::{Finding, Findings};
-use crate::model::range::Range;
-use crate::model::rule::Rule;
-use crate::model::{Bundle, version};
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Findings};
+use crate::olm::range::Range;
+use crate::olm::{Bundle, version};
 use crate::yaml::Node;
 
 rules! {

@@ -1,9 +1,9 @@
 //! Binding subjects against the install namespace. OLM applies a binding file with its subjects as written.
 
 use super::{BundleContext, Check, Group};
-use crate::model::Object;
-use crate::model::finding::Findings;
-use crate::model::rule::Suite;
+use crate::finding::Findings;
+use crate::finding::rule::Suite;
+use crate::k8s::Object;
 use crate::text::quoted_list;
 use crate::yaml::Node;
 

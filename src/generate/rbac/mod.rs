@@ -15,9 +15,9 @@ use serde_json::{Value, json};
 use super::run::{Item, Run};
 use super::serving::Serving;
 use super::{Remedy, edit, triage};
-use crate::model::Object;
-use crate::model::fate::Fate;
-use crate::model::kinds::RBAC;
+use crate::finding::fate::Fate;
+use crate::k8s::Object;
+use crate::k8s::kinds::RBAC;
 use crate::rules::generation::access::{
     AUTHENTICATION_READER, BINDING_KEPT, CLUSTER_ADMIN, GRANT_OMITTED, ROLE_UNKNOWN,
 };

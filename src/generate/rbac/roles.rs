@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use crate::finding::fate::Fate;
 use crate::generate::run::{Item, Run};
-use crate::model::fate::Fate;
-use crate::model::kinds::RBAC;
-use crate::model::labels;
+use crate::k8s::kinds::RBAC;
+use crate::k8s::labels;
 use crate::rules::generation::access::AGGREGATION_FROZEN;
 use crate::yaml::Node;
 

@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::Access;
 use crate::generate::edit;
 use crate::generate::run::Run;
-use crate::model::Object;
-use crate::model::kinds::RBAC;
+use crate::k8s::Object;
+use crate::k8s::kinds::RBAC;
 use crate::rules::generation::access::{BOUND_BY_NAME, DEFAULT_ACCOUNT, PROMOTED};
 use crate::text::{list, quoted_list};
 

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::backend::Backend;
 use super::{Front, Serving};
+use crate::finding::fate::Fate;
 use crate::generate::run::{Item, Run};
 use crate::generate::{Remedy, edit};
-use crate::model::fate::Fate;
 use crate::rules::generation::serving::{API_UNNAMED, UNSERVABLE};
 
 pub fn define<'a>(run: &mut Run<'a>, serving: &mut Serving<'a>, base: &Value) {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::generate::run::{Item, Run};
-use crate::model::labels;
+use crate::k8s::labels;
 use crate::text::quoted_list;
 use crate::yaml::Node;
 

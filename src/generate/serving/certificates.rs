@@ -1,11 +1,11 @@
 //! OLM's serving certificate in the place of upstream's.
 
 use super::{Front, Serving, exclusions};
+use crate::finding::fate::Fate;
 use crate::generate::Remedy;
 use crate::generate::references::{self, is_below};
 use crate::generate::run::{Item, Run};
-use crate::model::csv::Deployment;
-use crate::model::fate::Fate;
+use crate::k8s::Deployment;
 use crate::rules::generation::losses::{DROPPED, UNSUPPORTED};
 use crate::rules::generation::serving::{CERTIFICATE_PATH, CERTIFICATE_UNSURE};
 use crate::yaml::Node;

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::backend::Backend;
 use super::{Front, Serving};
+use crate::finding::fate::Fate;
 use crate::generate::run::{Item, Run};
 use crate::generate::{Remedy, edit};
-use crate::model::fate::Fate;
 use crate::rules::generation::losses::ACCEPTED;
 use crate::rules::generation::serving::{CONVERSION_MODES, RENAMED, SCOPE_LOST, UNSERVABLE};
 use crate::text::count;

@@ -5,8 +5,8 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 use serde_json::{Value, json};
 
 use crate::generate::edit;
-use crate::model::Crd;
-use crate::schema::{self, Mode};
+use crate::k8s::Crd;
+use crate::k8s::schema::{self, Mode};
 use crate::yaml::{Document, Node};
 
 /// How many changes are tried to satisfy the CEL rules.

@@ -8,8 +8,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use foldhash::quality::FixedState;
 
-use crate::model::csv::Deployment;
-use crate::model::{Crd, Object, kinds};
+use crate::k8s::kinds;
+use crate::k8s::{Crd, Deployment, Object};
 use crate::yaml::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

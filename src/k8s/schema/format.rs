@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
 use super::pattern;
-use crate::model::names::Grammar;
+use crate::k8s::names::Grammar;
 
 /// Whether `text` has the format. Any text has a format that Kubernetes does not know.
 pub fn accepts(format: &str, text: &str) -> bool {

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use super::{Git, Snapshot};
 use crate::error::Result;
+use crate::finding::Findings;
 use crate::load::Store;
-use crate::model::Bundle;
-use crate::model::file::Entry;
-use crate::model::finding::Findings;
+use crate::olm::Bundle;
+use crate::olm::file::Entry;
 
 /// How many of the commits that changed the folder are read.
 const COMMITS: usize = 200;

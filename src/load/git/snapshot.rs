@@ -9,9 +9,9 @@ use super::{Git, cannot_start, folder_prefix};
 use crate::error::{Error, Result};
 use crate::load::Store;
 use crate::load::folder::read_bounded;
-use crate::model::bundle::EXTRAS_FILE;
-use crate::model::file::Entry;
-use crate::model::{Bundle, File, version};
+use crate::olm::bundle::EXTRAS_FILE;
+use crate::olm::file::Entry;
+use crate::olm::{Bundle, File, version};
 
 const LINK_MODE: &str = "120000";
 

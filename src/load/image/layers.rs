@@ -9,8 +9,8 @@ use tar::EntryType;
 use super::FOLDERS;
 use crate::load::Store;
 use crate::load::folder::read_bounded;
-use crate::model::file::Entry;
-use crate::model::{Bundle, File};
+use crate::olm::file::Entry;
+use crate::olm::{Bundle, File};
 
 /// How far the layers of one image may expand, in bytes.
 const UNPACKED_BYTES: u64 = 256 << 20;

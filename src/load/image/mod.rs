@@ -13,9 +13,8 @@ use std::path::Path;
 
 use super::Store;
 use crate::error::{Error, Result};
-use crate::model::Bundle;
-use crate::model::image::ImageRef;
-use crate::model::image::Platform;
+use crate::k8s::image::{ImageRef, Platform};
+use crate::olm::Bundle;
 use oci::Manifest;
 
 pub use registry::{Access, Repository};

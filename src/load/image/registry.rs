@@ -13,7 +13,7 @@ use super::auth::Session;
 use super::oci::{self, Descriptor};
 use super::transport::{self, Attempt, Failure, header, successful};
 use crate::error::{Error, Result};
-use crate::model::image::{ImageRef, is_digest};
+use crate::k8s::image::{ImageRef, is_digest};
 
 /// Marks a reference as one, as skopeo spells it.
 pub(super) const SCHEME: &str = "docker://";

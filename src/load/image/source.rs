@@ -10,7 +10,7 @@ use super::oci::{self, Descriptor, Manifest};
 use super::registry::{Access, Repository};
 use super::transport::read_at_most;
 use crate::error::{Error, Result};
-use crate::model::image::is_digest;
+use crate::k8s::image::is_digest;
 
 pub enum Source {
     Registry(Box<Repository>),

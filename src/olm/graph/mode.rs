@@ -6,8 +6,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::channel::{Channel, Entry};
 use super::{Unreadable, templates};
-use crate::model::csv::SKIP_RANGE;
-use crate::model::{Bundle, Package};
+use crate::olm::csv::SKIP_RANGE;
+use crate::olm::{Bundle, Package};
 use crate::yaml::Location;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

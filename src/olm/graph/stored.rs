@@ -3,7 +3,7 @@
 use semver::Version;
 
 use super::Edges;
-use crate::model::Package;
+use crate::olm::Package;
 
 /// One version of one CRD, carried along every path of the graph.
 #[derive(Debug)]

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::channel::{Channel, Entry, field};
 use super::{Unreadable, mode};
-use crate::model::{File, Package, version};
+use crate::olm::{File, Package, version};
 use crate::yaml::Node;
 
 const FOLDER: &str = "catalog-templates/";

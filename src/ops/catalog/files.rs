@@ -10,8 +10,8 @@ use rayon::prelude::*;
 
 use crate::error::{Error, Result};
 use crate::load::folder::read_file;
-use crate::model::File;
-use crate::model::file::{Content, Entry};
+use crate::olm::File;
+use crate::olm::file::{Content, Entry};
 
 const IGNORE_FILE: &str = ".indexignore";
 

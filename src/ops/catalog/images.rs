@@ -5,9 +5,9 @@ use std::path::Path;
 use tera::{Context, Tera};
 
 use crate::error::{Error, Result};
+use crate::k8s::image::ImageRef;
 use crate::load::{Store, discover, folder, image};
-use crate::model::image::ImageRef;
-use crate::model::{Bundle, version};
+use crate::olm::{Bundle, version};
 use crate::publish::image::Image;
 
 /// The reference that `template` gives to a bundle; `""` without a template.

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
 use crate::load::image::Source;
-use crate::model::File;
-use crate::model::finding::Findings;
-use crate::model::rule::Severity;
+use crate::olm::File;
 use crate::publish::image::Image;
 use crate::report::Report;
 use crate::rules::catalog;

@@ -11,18 +11,17 @@ pub use crate::diff::Class;
 
 use super::preflight::{self, Target, Verdict};
 use super::{history, validate};
-use crate::cluster;
 use crate::config::Config;
 use crate::config::diff::Ignore;
-use crate::diff;
 use crate::error::{Error, Result};
+use crate::finding::NotChecked;
+use crate::finding::rule::Suite;
+use crate::k8s::Object;
 use crate::load::discover::{self, Found};
 use crate::load::{Store, folder, git, image};
-use crate::model::finding::NotChecked;
-use crate::model::rule::Suite;
-use crate::model::{Bundle, Object, Package};
+use crate::olm::{Bundle, Package};
 use crate::report::Report;
-use crate::rules;
+use crate::{cluster, diff, rules};
 
 /// How to compare, and how to check what is new.
 #[derive(Clone, Debug, Default)]

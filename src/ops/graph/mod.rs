@@ -11,10 +11,10 @@ pub use render::GraphFormat;
 
 use super::validate::open;
 use crate::error::{Error, Result};
+use crate::finding::rule::Severity;
+use crate::finding::{Findings, NotChecked};
 use crate::load::discover;
-use crate::model::finding::{Findings, NotChecked};
-use crate::model::graph::{Channel, Edges, Graph, Releases, Via};
-use crate::model::rule::Severity;
+use crate::olm::graph::{Channel, Edges, Graph, Releases, Via};
 use crate::rules;
 use crate::rules::upgrade::{Blocked, Upgrades};
 use route::Route;
@@ -114,7 +114,7 @@ pub fn graph(options: &GraphOptions) -> Result<Picture> {
     let mut findings = Findings::default();
     rules::graph::check(&graph, &mut findings);
     let errors = findings.list.into_iter().filter(|finding| finding.severity == Severity::Error);
-    let release = |bundle: &crate::model::Bundle| Release {
+    let release = |bundle: &crate::olm::Bundle| Release {
         version: bundle.label(),
         name: bundle.name().to_owned(),
         bundle: bundle.dir.display().to_string(),

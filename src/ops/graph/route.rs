@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::{Edge, Obstacles, Reason};
 use crate::error::{Error, Result};
-use crate::model::graph::{Channel, Edges, Graph, Releases, Via};
-use crate::model::version;
+use crate::olm::graph::{Channel, Edges, Graph, Releases, Via};
+use crate::olm::version;
 use crate::text::quoted_list;
 
 #[derive(Debug, Serialize)]

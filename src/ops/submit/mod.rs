@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::subscription::find_release;
 use crate::error::{Error, Result};
-use crate::model::rule::Severity;
+use crate::finding::rule::Severity;
 use crate::publish::submit::branch::Branch;
 use crate::publish::submit::checkout::Checkout;
 use crate::publish::submit::pull_request;

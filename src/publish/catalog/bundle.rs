@@ -7,8 +7,9 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
-use crate::model::bundle::key;
-use crate::model::{Bundle, Csv, Object};
+use crate::k8s::Object;
+use crate::olm::bundle::key;
+use crate::olm::{Bundle, Csv};
 use crate::rules::catalog::shape::{CSV_METADATA, GVK, RELATED_IMAGE};
 use crate::rules::catalog::{BUNDLE, METADATA_PROPERTY, OBJECT_PROPERTY, PACKAGE, field};
 use crate::yaml::{Document, Node};
@@ -59,7 +60,7 @@ fn renderable(bundle: &Bundle) -> Result<Csv<'_>> {
         if let Some(error) = file.syntax_error() {
             return Err(error.in_file(&file.path));
         }
-        if let crate::model::file::Entry::Unreadable(why) = &file.entry {
+        if let crate::olm::file::Entry::Unreadable(why) = &file.entry {
             return Err(refuse(format!("`{}` cannot be read: {why}", file.relative)));
         }
     }
@@ -69,7 +70,7 @@ fn renderable(bundle: &Bundle) -> Result<Csv<'_>> {
     }
     for owned in csv.owned_crds().items() {
         let [name, version, kind] = ["name", "version", "kind"].map(|key| field(owned, key).str());
-        let is_it = |crd: crate::model::Crd<'_>| {
+        let is_it = |crd: crate::k8s::Crd<'_>| {
             name.split_once('.') == Some((crd.plural(), crd.api_group()))
                 && crd.api_kind() == kind
                 && crd.find_version(version).is_some()

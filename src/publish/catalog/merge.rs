@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use super::stream::Stream;
 use super::{Identity, Syntax, package};
 use crate::error::{Error, Result};
-use crate::model::File;
-use crate::model::graph::{Channel, Entry, Graph, Mode};
+use crate::olm::File;
+use crate::olm::graph::{Channel, Entry, Graph, Mode};
 use crate::rules::catalog::{CHANNEL, Members, name_of, package_of, version_of};
 use crate::yaml::{self, Document};
 

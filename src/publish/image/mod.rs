@@ -9,13 +9,12 @@ use serde_json::{Value, json};
 
 use super::atomic;
 use crate::error::{Error, Result};
+use crate::k8s::image::{Platform, is_digest};
 use crate::load::image::oci::{self, Descriptor, Manifest};
 use crate::load::image::{Access, FOLDERS, Repository, Source};
-use crate::model::Bundle;
-use crate::model::bundle::key;
-use crate::model::file::Entry;
-use crate::model::image::Platform;
-use crate::model::image::is_digest;
+use crate::olm::Bundle;
+use crate::olm::bundle::key;
+use crate::olm::file::Entry;
 use layer::Layer;
 
 /// Every time in an image, since a real one would change the digest.
@@ -122,7 +121,7 @@ impl Image {
             return Err(Error::new(format!("cannot push {reference}: the image's digest is {}", self.digest()))
                 .with_help("name a tag instead"));
         }
-        let tag = crate::model::image::ImageRef::parse(reference).ok().and_then(|image| image.tag);
+        let tag = crate::k8s::image::ImageRef::parse(reference).ok().and_then(|image| image.tag);
         for blob in self.blobs.values() {
             repository.put_blob(&blob.descriptor, &blob.bytes)?;
         }

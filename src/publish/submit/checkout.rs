@@ -7,9 +7,9 @@ use super::hub::Hub;
 use crate::error::{Error, Result};
 use crate::load::Store;
 use crate::load::git::{Git, Snapshot};
-use crate::model::bundle::key;
-use crate::model::file::Entry;
-use crate::model::{Bundle, File, Package};
+use crate::olm::bundle::key;
+use crate::olm::file::Entry;
+use crate::olm::{Bundle, File, Package};
 
 const ANNOTATION_FILES: &str = "operators/*/metadata/annotations.yaml";
 const MAIN_BRANCHES: [&str; 2] = ["main", "master"];

@@ -1,6 +1,6 @@
 //! The two community repositories.
 
-use crate::model::rule::Suite;
+use crate::finding::rule::Suite;
 
 /// A community repository.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use crate::config::Config;
-use crate::model::graph::{Channel, Graph};
-use crate::model::openshift::{Release, Versions};
-use crate::model::{Bundle, Package};
+use crate::olm::graph::{Channel, Graph};
+use crate::olm::openshift::{Release, Versions};
+use crate::olm::{Bundle, Package};
 use crate::publish::catalog::package::entry;
 use crate::publish::catalog::template::{SEMVER, TIERS};
 use crate::yaml::{self, Node};

@@ -10,8 +10,8 @@ use tera::{Context, Tera};
 use super::hub::Hub;
 use crate::error::{Error, Result};
 use crate::load::folder::read_file;
-use crate::model::Csv;
-use crate::model::csv::EXAMPLES;
+use crate::olm::Csv;
+use crate::olm::csv::EXAMPLES;
 use crate::yaml::{self, Location};
 
 const TEMPLATE_NAME: &str = "pull-request.md.tera";

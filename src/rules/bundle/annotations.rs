@@ -1,11 +1,11 @@
 //! `metadata/annotations.yaml`.
 
 use super::documents;
-use crate::model::Bundle;
-use crate::model::bundle::key;
-use crate::model::finding::Findings;
-use crate::model::names::Grammar;
-use crate::model::openshift::Versions;
+use crate::finding::Findings;
+use crate::k8s::names::Grammar;
+use crate::olm::Bundle;
+use crate::olm::bundle::key;
+use crate::olm::openshift::Versions;
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::closest;
 use crate::yaml::{Location, Node};

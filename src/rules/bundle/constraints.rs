@@ -3,7 +3,7 @@
 use kube_cel::cel::common::ast::{Expr, LiteralValue};
 
 use super::dependencies;
-use crate::model::finding::Findings;
+use crate::finding::Findings;
 use crate::rules::crd::cel::{self, Parsed};
 use crate::rules::{Check, Group};
 use crate::text::quoted_list;

@@ -1,10 +1,10 @@
 //! `metadata/dependencies.yaml`.
 
 use super::{constraints, documents};
-use crate::model::Bundle;
-use crate::model::finding::Findings;
-use crate::model::range::Range;
-use crate::model::rule::Rule;
+use crate::finding::Findings;
+use crate::finding::rule::Rule;
+use crate::olm::Bundle;
+use crate::olm::range::Range;
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::closest;
 use crate::yaml::{Location, Node};

@@ -1,7 +1,7 @@
 //! The labels of `bundle.Dockerfile` against the annotations.
 
-use crate::model::bundle::key;
-use crate::model::finding::Findings;
+use crate::finding::Findings;
+use crate::olm::bundle::key;
 use crate::rules::{BundleContext, Check, Group};
 use crate::yaml::{self, Span};
 

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use super::objects::UNSUPPORTED_KIND;
-use crate::model::finding::Findings;
-use crate::model::rule::{Rule, Severity};
-use crate::model::{File, Object};
+use crate::finding::Findings;
+use crate::finding::rule::{Rule, Severity};
+use crate::k8s::Object;
+use crate::olm::File;
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::closest;
 use crate::yaml::{Location, Oddity, Span};

@@ -1,9 +1,10 @@
 //! The folders and files of a bundle.
 
 use super::documents;
-use crate::model::file::Entry;
-use crate::model::finding::Findings;
-use crate::model::{Bundle, File, Object};
+use crate::finding::Findings;
+use crate::k8s::Object;
+use crate::olm::file::Entry;
+use crate::olm::{Bundle, File};
 use crate::rules::{BundleContext, Check, Group};
 
 rules! {

@@ -12,10 +12,8 @@ pub mod owned;
 mod pods;
 pub mod properties;
 pub mod references;
-pub mod removals;
 mod removed;
 pub mod requirements;
-mod served;
 mod size;
 
 use super::Group;

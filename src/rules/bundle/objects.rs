@@ -2,13 +2,12 @@
 
 use foldhash::HashMap;
 
-use crate::model::finding::Findings;
-use crate::model::rule::Severity;
-use crate::model::{Object, kinds};
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
+use crate::k8s::{Object, removals};
+use crate::olm::kinds;
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::closest;
-
-use super::removals;
 
 rules! {
     UNSUPPORTED_KIND: "bundle-unsupported-kind", Default, Error,
@@ -88,7 +87,9 @@ fn check_kind(object: Object<'_>, findings: &mut Findings) {
             if supported.group.is_empty() { "the core group".to_owned() } else { format!("`{}`", supported.group) };
         let message = format!("{object} is of `{}`, but OLM knows that kind in {group}", object.api_version());
         let draft = findings.add(&WRONG_GROUP, object.get("apiVersion"), message);
-        if supported.group == kinds::RBAC || matches!(supported.kind, "ConfigMap" | "Secret" | "ServiceAccount") {
+        if supported.group == crate::k8s::kinds::RBAC
+            || matches!(supported.kind, "ConfigMap" | "Secret" | "ServiceAccount")
+        {
             draft.severity(Severity::Warning);
         }
     }

@@ -1,12 +1,12 @@
 //! The OpenShift releases that a bundle declares.
 
 use super::properties::Properties;
-use super::removals;
-use crate::model::bundle::key;
-use crate::model::finding::Findings;
-use crate::model::openshift::{Release, Versions};
-use crate::model::rule::Suite;
-use crate::model::{Bundle, version};
+use crate::finding::Findings;
+use crate::finding::rule::Suite;
+use crate::k8s::removals;
+use crate::olm::bundle::key;
+use crate::olm::openshift::{Release, Versions};
+use crate::olm::{Bundle, version};
 use crate::rules::{BundleContext, Check, Group};
 
 rules! {

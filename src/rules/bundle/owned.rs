@@ -2,8 +2,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::model::finding::Findings;
-use crate::model::{Crd, Csv};
+use crate::finding::Findings;
+use crate::k8s::Crd;
+use crate::olm::Csv;
 use crate::rules::{BundleContext, Check, Group};
 use crate::yaml::Node;
 

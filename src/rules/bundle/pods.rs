@@ -1,11 +1,11 @@
 //! What a deployment's pods need from the rest of the bundle: an account, keys, and on OpenShift a constraint.
 
 use super::references;
-use crate::model::csv::Deployment;
-use crate::model::finding::Findings;
-use crate::model::openshift::Release;
-use crate::model::rule::Suite;
-use crate::model::{Bundle, Csv, Object};
+use crate::finding::Findings;
+use crate::finding::rule::Suite;
+use crate::k8s::{Deployment, Object};
+use crate::olm::openshift::Release;
+use crate::olm::{Bundle, Csv};
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::{closest, quoted_list};
 use crate::yaml::Node;

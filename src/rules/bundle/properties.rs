@@ -1,8 +1,8 @@
 //! `metadata/properties.yaml`, and the CSV's annotation `olm.properties`, which opm merges with it.
 
 use super::{constraints, dependencies};
-use crate::model::Bundle;
-use crate::model::finding::Findings;
+use crate::finding::Findings;
+use crate::olm::Bundle;
 use crate::rules::{BundleContext, Check, Group};
 use crate::yaml::{Document, Location, Node};
 

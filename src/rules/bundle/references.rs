@@ -2,11 +2,11 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::model::bundle::key;
-use crate::model::csv::Deployment;
-use crate::model::finding::Findings;
-use crate::model::rule::Rule;
-use crate::model::{Bundle, Csv, Object};
+use crate::finding::Findings;
+use crate::finding::rule::Rule;
+use crate::k8s::{Deployment, Object};
+use crate::olm::bundle::key;
+use crate::olm::{Bundle, Csv};
 use crate::rules::csv::webhooks::is_conversion;
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::closest;

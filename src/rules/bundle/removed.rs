@@ -2,13 +2,13 @@
 
 use semver::Version;
 
-use super::removals::{self, REMOVALS, Removal};
 use super::requirements::native_apis;
-use crate::model::finding::Findings;
-use crate::model::object::split_api_version;
-use crate::model::openshift::{Release, Versions};
-use crate::model::rule::{Rule, Severity, Suite};
-use crate::model::{Csv, version};
+use crate::finding::Findings;
+use crate::finding::rule::{Rule, Severity, Suite};
+use crate::k8s::object::split_api_version;
+use crate::k8s::removals::{self, REMOVALS, Removal};
+use crate::olm::openshift::{Release, Versions};
+use crate::olm::{Csv, version};
 use crate::rules::csv::examples;
 use crate::rules::csv::kube_version::target;
 use crate::rules::{BundleContext, Check, Group};

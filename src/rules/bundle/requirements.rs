@@ -3,10 +3,10 @@
 use std::fmt;
 
 use super::properties::Properties;
-use super::{removals, served};
-use crate::model::finding::Findings;
-use crate::model::range::Range;
-use crate::model::{Bundle, Csv, kinds};
+use crate::finding::Findings;
+use crate::k8s::{removals, served};
+use crate::olm::range::Range;
+use crate::olm::{Bundle, Csv, kinds};
 use crate::rules::{BundleContext, Check, Group};
 use crate::yaml::{Location, Node};
 

@@ -11,9 +11,9 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use foldhash::fast::FixedState;
 
-use crate::model::file::Packed;
-use crate::model::finding::Findings;
-use crate::model::{Bundle, File};
+use crate::finding::Findings;
+use crate::olm::file::Packed;
+use crate::olm::{Bundle, File};
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::list;
 

@@ -6,11 +6,10 @@ use std::path::Path;
 use serde_json::json;
 
 use super::{Members, field, group, name_of, properties, repeats, version_of};
-use crate::model::Store;
-use crate::model::finding::Findings;
-use crate::model::graph::{Channel, Graph};
-use crate::model::range::Range;
-use crate::model::{Bundle, Package};
+use crate::finding::Findings;
+use crate::olm::graph::{Channel, Graph};
+use crate::olm::range::Range;
+use crate::olm::{Bundle, Package, Store};
 use crate::rules::upgrade::some_of;
 use crate::rules::{self, Group};
 use crate::yaml::Node;

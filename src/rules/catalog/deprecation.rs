@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{BUNDLE, CHANNEL, Members, PACKAGE, field, group, name_of, package_of, repeats};
-use crate::model::finding::Findings;
+use crate::finding::Findings;
 use crate::rules::Group;
 use crate::yaml::Node;
 

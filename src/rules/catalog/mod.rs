@@ -13,12 +13,12 @@ pub mod submission;
 use std::collections::BTreeMap;
 
 use super::{Check, Group, repeats};
-use crate::model::File;
-use crate::model::finding::Findings;
-use crate::model::rule::Rule;
+use crate::finding::Findings;
+use crate::finding::rule::Rule;
+use crate::olm::File;
 use crate::yaml::Node;
 
-pub use crate::model::graph::field;
+pub use crate::olm::graph::field;
 pub use bundle::{METADATA_PROPERTY, OBJECT_PROPERTY, properties, version_of};
 pub use object::{BUNDLE, CHANNEL, DEPRECATIONS, PACKAGE};
 

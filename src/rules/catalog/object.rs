@@ -3,9 +3,9 @@
 use super::shape::Shape::{self, Any, List, Record, Text};
 use super::shape::{ICON, RELATED_IMAGE};
 use super::{field, group, repeats};
-use crate::model::File;
-use crate::model::file::Entry;
-use crate::model::finding::Findings;
+use crate::finding::Findings;
+use crate::olm::File;
+use crate::olm::file::Entry;
 use crate::rules::Group;
 use crate::yaml::Node;
 

@@ -1,8 +1,8 @@
 //! A package's `olm.package` object.
 
 use super::{Members, field, group, name_of};
-use crate::model::finding::Findings;
-use crate::model::names::Grammar;
+use crate::finding::Findings;
+use crate::k8s::names::Grammar;
 use crate::rules::Group;
 use crate::text::quoted_list;
 

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use serde_json::Value;
 
-use crate::model::graph::field;
+use crate::olm::graph::field;
 use crate::text::quoted_list;
 use crate::yaml::Node;
 

@@ -1,11 +1,11 @@
 //! What the community repositories demand of a pull request, beyond the bundle in it.
 
 use super::{group, repeats};
-use crate::model::bundle::key;
-use crate::model::finding::Findings;
-use crate::model::graph::{Channel, Entry, Graph};
-use crate::model::openshift::{Release, Versions};
-use crate::model::{Bundle, File};
+use crate::finding::Findings;
+use crate::olm::bundle::key;
+use crate::olm::graph::{Channel, Entry, Graph};
+use crate::olm::openshift::{Release, Versions};
+use crate::olm::{Bundle, File};
 use crate::rules::Group;
 use crate::text::quoted_list;
 use crate::yaml::Node;

@@ -1,8 +1,8 @@
 //! A CRD's `spec.conversion`. OLM creates the CRD as written, before it points the webhook at its own Service.
 
 use super::definition::preserves_unknown_fields;
-use crate::model::Crd;
-use crate::model::names::Grammar;
+use crate::k8s::Crd;
+use crate::k8s::names::Grammar;
 use crate::rules::kube::field::{Field, Judge, PORTS, unique};
 use crate::rules::{Check, Group};
 

@@ -5,15 +5,15 @@ use std::sync::LazyLock;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 use super::{conversion, openapi, versions};
-use crate::model::finding::Findings;
-use crate::model::names::Grammar;
-use crate::model::{Crd, Object};
+use crate::finding::Findings;
+use crate::k8s::names::Grammar;
+use crate::k8s::schema::Path;
+use crate::k8s::{Crd, Object};
 use crate::rules::kube::decode::Decoder;
 use crate::rules::kube::field::{Field, Judge};
 use crate::rules::kube::metadata;
 use crate::rules::kube::shape::Shape;
 use crate::rules::{Check, Group, Options};
-use crate::schema::Path;
 
 rules! {
     UNPARSABLE: "crd-unparsable", Default, Error,

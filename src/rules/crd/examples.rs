@@ -1,12 +1,13 @@
 //! The CSV's examples and descriptors, against the schemas of the bundle's CRDs.
 
 use super::definition::preserves_unknown_fields;
-use crate::model::csv::EXAMPLES;
-use crate::model::finding::Findings;
-use crate::model::rule::Suite;
-use crate::model::{Bundle, Csv, Object};
+use crate::finding::Findings;
+use crate::finding::rule::Suite;
+use crate::k8s::Object;
+use crate::k8s::schema::{self, Mode, PRESERVE_UNKNOWN};
+use crate::olm::csv::EXAMPLES;
+use crate::olm::{Bundle, Csv};
 use crate::rules::{BundleContext, Check, Group};
-use crate::schema::{self, Mode, PRESERVE_UNKNOWN};
 use crate::text::closest;
 use crate::yaml::{Document, Node};
 

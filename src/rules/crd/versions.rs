@@ -1,8 +1,8 @@
 //! A CRD's versions, and what each offers beside its schema.
 
 use super::field_path;
-use crate::model::Crd;
-use crate::model::names::Grammar;
+use crate::k8s::Crd;
+use crate::k8s::names::Grammar;
 use crate::rules::kube::field::{Field, Judge, unique};
 use crate::rules::{Check, Group};
 use crate::yaml::Node;

@@ -2,9 +2,9 @@
 
 use super::on_csv;
 use super::webhooks::is_conversion;
-use crate::model::Csv;
-use crate::model::finding::Findings;
-use crate::model::names::Grammar;
+use crate::finding::Findings;
+use crate::k8s::names::Grammar;
+use crate::olm::Csv;
 use crate::rules::kube::field::{Field, Judge, PORTS, unique};
 use crate::rules::kube::metadata;
 use crate::rules::{Group, Options};

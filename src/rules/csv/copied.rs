@@ -1,7 +1,7 @@
 //! Marks by which OLM takes a CSV for one of the copies that it puts in target namespaces.
 
-use crate::model::finding::Findings;
-use crate::model::rule::Severity;
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
 use crate::rules::{BundleContext, Check, Group};
 
 rules! {

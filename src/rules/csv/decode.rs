@@ -4,11 +4,11 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::on_csv;
 use super::shape::{self, Field, Need, Shape};
-use crate::model::Csv;
-use crate::model::finding::Findings;
-use crate::model::rule::Suite;
+use crate::finding::Findings;
+use crate::finding::rule::Suite;
+use crate::k8s::schema::Path;
+use crate::olm::Csv;
 use crate::rules::{Group, Options};
-use crate::schema::Path;
 use crate::text::closest;
 use crate::yaml::{Node, Value};
 

@@ -3,10 +3,10 @@
 use foldhash::HashMap;
 
 use super::on_csv;
-use crate::model::Csv;
-use crate::model::finding::Findings;
-use crate::model::image::ImageRef;
-use crate::model::rule::Severity;
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
+use crate::k8s::image::ImageRef;
+use crate::olm::Csv;
 use crate::rules::{Group, Options};
 
 rules! {

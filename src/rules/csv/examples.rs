@@ -6,10 +6,10 @@ use serde::Deserialize;
 use serde_json::error::Category;
 
 use super::on_csv;
-use crate::model::Csv;
-use crate::model::csv::EXAMPLES;
-use crate::model::finding::Findings;
-use crate::model::object::split_api_version;
+use crate::finding::Findings;
+use crate::k8s::object::split_api_version;
+use crate::olm::Csv;
+use crate::olm::csv::EXAMPLES;
 use crate::rules::{Group, Options};
 use crate::yaml::Node;
 

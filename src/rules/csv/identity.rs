@@ -3,10 +3,10 @@
 use semver::{Prerelease, Version};
 
 use super::UNPARSABLE;
-use crate::model::Csv;
-use crate::model::csv::SKIP_RANGE;
-use crate::model::finding::Findings;
-use crate::model::names::Grammar;
+use crate::finding::Findings;
+use crate::k8s::names::Grammar;
+use crate::olm::Csv;
+use crate::olm::csv::SKIP_RANGE;
 use crate::rules::bundle::properties;
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::closest;
@@ -82,7 +82,7 @@ const LONGEST_RELEASE: usize = 20;
 const CASE_MATTERS: [&str; 5] =
     [SKIP_RANGE, "olm.operatorGroup", "olm.operatorNamespace", "olm.targetNamespaces", "olm.providedAPIs"];
 const OFTEN_MISSPELT: [&str; 4] =
-    [SKIP_RANGE, properties::ANNOTATION, crate::model::csv::EXAMPLES, crate::model::csv::SUGGESTED_NAMESPACE];
+    [SKIP_RANGE, properties::ANNOTATION, crate::olm::csv::EXAMPLES, crate::olm::csv::SUGGESTED_NAMESPACE];
 
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let Some(csv) = context.bundle.csv() else { return };

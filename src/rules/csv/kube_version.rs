@@ -3,11 +3,11 @@
 use semver::Version;
 
 use super::on_csv;
-use crate::model::Csv;
-use crate::model::finding::Findings;
-use crate::model::openshift::Release;
-use crate::model::rule::Severity;
-use crate::rules::bundle::removals::NEWEST_KNOWN;
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
+use crate::k8s::removals::NEWEST_KNOWN;
+use crate::olm::Csv;
+use crate::olm::openshift::Release;
 use crate::rules::{Group, Options};
 
 rules! {

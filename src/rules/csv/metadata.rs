@@ -1,9 +1,9 @@
 //! What the API server says of the CSV's metadata, and of the accounts that OLM names after its permissions.
 
 use super::on_csv;
-use crate::model::Csv;
-use crate::model::finding::Findings;
-use crate::model::names::Grammar;
+use crate::finding::Findings;
+use crate::k8s::names::Grammar;
+use crate::olm::Csv;
 use crate::rules::kube::field::Judge;
 use crate::rules::kube::metadata;
 use crate::rules::{Group, Options};

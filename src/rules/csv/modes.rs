@@ -4,9 +4,9 @@ use foldhash::HashMap;
 
 use super::decode::field;
 use super::on_csv;
-use crate::model::Csv;
-use crate::model::csv::INSTALL_MODES;
-use crate::model::finding::Findings;
+use crate::finding::Findings;
+use crate::olm::Csv;
+use crate::olm::csv::INSTALL_MODES;
 use crate::rules::{Group, Options};
 use crate::text::{closest, quoted_list};
 

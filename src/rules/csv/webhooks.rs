@@ -2,11 +2,11 @@
 
 use foldhash::HashMap;
 
-use crate::model::csv::Deployment;
-use crate::model::finding::Findings;
-use crate::model::names::Grammar;
-use crate::model::rule::Severity;
-use crate::model::{Bundle, Csv};
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
+use crate::k8s::Deployment;
+use crate::k8s::names::Grammar;
+use crate::olm::{Bundle, Csv};
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::closest;
 use crate::yaml::Node;

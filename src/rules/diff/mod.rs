@@ -2,8 +2,8 @@
 
 use super::{Check, Group};
 use crate::diff::Comparison;
-use crate::model::Bundle;
-use crate::model::finding::Findings;
+use crate::finding::Findings;
+use crate::olm::Bundle;
 use crate::text::count;
 
 rules! {

@@ -2,9 +2,9 @@
 
 use super::Judge;
 use super::links::DOWNGRADE;
-use crate::model::bundle::key;
-use crate::model::graph::{self, Channel, Entry, Mode, Releases, Shape};
-use crate::model::rule::{Rule, Severity};
+use crate::finding::rule::{Rule, Severity};
+use crate::olm::bundle::key;
+use crate::olm::graph::{self, Channel, Entry, Mode, Releases, Shape};
 use crate::rules::upgrade::{describe, some_of};
 use crate::text::quoted_list;
 

@@ -1,10 +1,10 @@
 //! One entry's `replaces`, `skips` and `skipRange`, and the files that they come from.
 
 use super::{Judge, property};
-use crate::model::finding::Findings;
-use crate::model::graph::{Entry, Graph, Link, Mode};
-use crate::model::range::Range;
-use crate::model::rule::Severity;
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
+use crate::olm::graph::{Entry, Graph, Link, Mode};
+use crate::olm::range::Range;
 use crate::rules::upgrade::describe;
 use crate::rules::{Check, Group, repeats};
 use crate::text::closest;

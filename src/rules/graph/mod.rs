@@ -9,10 +9,10 @@ mod links;
 use foldhash::HashSet;
 
 use super::{Check, Group, PackageContext};
-use crate::model::Bundle;
-use crate::model::finding::{Draft, Findings};
-use crate::model::graph::{Entry, Graph, Mode};
-use crate::model::rule::Rule;
+use crate::finding::rule::Rule;
+use crate::finding::{Draft, Findings};
+use crate::olm::Bundle;
+use crate::olm::graph::{Entry, Graph, Mode};
 use crate::yaml::{Location, Node};
 
 pub const GROUPS: &[Group] = &[Group { rules: channels::ALL, check: Check::Package(check_package) }, links::GROUP];

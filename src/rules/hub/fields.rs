@@ -3,9 +3,9 @@
 use semver::Version;
 
 use super::{CAPABILITIES, CATEGORIES, ICON_TYPES, syntax};
-use crate::model::Csv;
-use crate::model::finding::Findings;
-use crate::model::rule::Rule;
+use crate::finding::Findings;
+use crate::finding::rule::Rule;
+use crate::olm::Csv;
 use crate::rules::csv::on_csv;
 use crate::rules::{Group, Options};
 use crate::yaml::Node;

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::pipeline::{split_name, uses_fbc};
-use crate::model::bundle::key;
-use crate::model::finding::Findings;
-use crate::model::graph::Graph;
-use crate::model::openshift::{Release, Versions};
-use crate::model::rule::Severity;
-use crate::model::{Bundle, Package};
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
+use crate::olm::bundle::key;
+use crate::olm::graph::Graph;
+use crate::olm::openshift::{Release, Versions};
+use crate::olm::{Bundle, Package};
 use crate::rules::{Check, Group, PackageContext};
 use crate::text::quoted_list;
 

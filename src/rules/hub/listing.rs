@@ -1,8 +1,8 @@
 //! What OperatorHub.io needs in order to list an operator.
 
 use super::{CAPABILITIES, CATEGORIES, ICON_TYPES, syntax};
-use crate::model::Csv;
-use crate::model::finding::Findings;
+use crate::finding::Findings;
+use crate::olm::Csv;
 use crate::rules::csv::on_csv;
 use crate::rules::{Group, Options};
 use crate::text::{closest, quoted_list};

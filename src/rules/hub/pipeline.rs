@@ -4,11 +4,11 @@ use std::path::Path;
 
 use semver::Version;
 
-use crate::model::bundle::key;
-use crate::model::finding::Findings;
-use crate::model::openshift::{Release, Versions};
-use crate::model::rule::Severity;
-use crate::model::{Bundle, Csv, Package, version};
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
+use crate::olm::bundle::key;
+use crate::olm::openshift::{Release, Versions};
+use crate::olm::{Bundle, Csv, Package, version};
 use crate::rules::{Check, Group, PackageContext};
 
 rules! {

@@ -1,8 +1,8 @@
 //! `release-config.yaml`, which tells the OpenShift community pipeline where in the catalog templates a bundle goes.
 
 use super::pipeline::uses_fbc;
-use crate::model::Package;
-use crate::model::finding::Findings;
+use crate::finding::Findings;
+use crate::olm::Package;
 use crate::rules::kube::field::{Field, Judge, unique, unique_by};
 use crate::rules::{Check, Group, PackageContext};
 use crate::text::quoted_list;

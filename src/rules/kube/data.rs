@@ -1,7 +1,7 @@
 //! ConfigMaps and Secrets.
 
 use super::field::Field;
-use crate::schema::format;
+use crate::k8s::schema::format;
 use crate::yaml::Node;
 
 const MOST_BYTES: usize = 1 << 20;

@@ -3,11 +3,12 @@
 
 use serde_json::Value as Json;
 
+use super::UNKNOWN_FIELD;
 use super::field::Judge;
 use super::shape::Shape;
-use super::{UNKNOWN_FIELD, quantity};
-use crate::model::rule::Rule;
-use crate::schema::{Path, format};
+use crate::finding::rule::Rule;
+use crate::k8s::quantity;
+use crate::k8s::schema::{Path, format};
 use crate::text::closest;
 use crate::yaml::{Document, Node, Value};
 

@@ -2,7 +2,8 @@
 
 use super::field::{Field, unique, unique_by};
 use super::{metadata, pod};
-use crate::model::{Csv, labels};
+use crate::k8s::labels;
+use crate::olm::Csv;
 use crate::yaml::Node;
 
 const DEFAULT_PROGRESS_DEADLINE: i64 = 600;

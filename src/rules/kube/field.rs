@@ -10,9 +10,9 @@ use std::ops::{Deref, RangeInclusive};
 
 use foldhash::HashSet;
 
-use crate::model::finding::Findings;
-use crate::model::names::Grammar;
-use crate::model::rule::Rule;
+use crate::finding::Findings;
+use crate::finding::rule::Rule;
+use crate::k8s::names::Grammar;
 use crate::text::{closest, quoted_list};
 use crate::yaml::{Location, Node};
 

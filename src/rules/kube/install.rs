@@ -9,13 +9,14 @@ use super::decode::Decoder;
 use super::field::Judge;
 use super::rbac::{self, Scope};
 use super::shape::Shape;
-use super::{DEPLOYMENT_INVALID, DEPLOYMENT_REPEATED_KEY, NAME_INVALID, POD_OBSTACLE, ROLE_INVALID};
-use super::{deployment, metadata};
-use crate::model::Csv;
-use crate::model::finding::Findings;
-use crate::model::names::Grammar;
+use super::{
+    DEPLOYMENT_INVALID, DEPLOYMENT_REPEATED_KEY, NAME_INVALID, POD_OBSTACLE, ROLE_INVALID, deployment, metadata,
+};
+use crate::finding::Findings;
+use crate::k8s::names::Grammar;
+use crate::k8s::schema::Path;
+use crate::olm::Csv;
 use crate::rules::csv::UNPARSABLE;
-use crate::schema::Path;
 use crate::yaml::{Document, Node};
 
 pub fn check(csv: Csv<'_>, findings: &mut Findings) {

@@ -1,8 +1,8 @@
 //! Labels, annotations, selectors and the rest of an object's metadata.
 
 use super::field::Field;
-use crate::model::names::Grammar;
-use crate::model::object::split_api_version;
+use crate::k8s::names::Grammar;
+use crate::k8s::object::split_api_version;
 use crate::yaml::Node;
 
 /// The most that the keys and values of an object's annotations may add up to.

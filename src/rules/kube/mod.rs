@@ -8,15 +8,14 @@ mod install;
 pub mod metadata;
 mod pod;
 mod policy;
-pub mod quantity;
 mod rbac;
 mod service;
 pub mod shape;
 mod shipped;
 
 use super::{Check, Group, Options};
-use crate::model::Object;
-use crate::model::finding::Findings;
+use crate::finding::Findings;
+use crate::k8s::Object;
 
 rules! {
     UNPARSABLE: "object-unparsable", Default, Error,

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use super::field::{Field, PORTS, PROTOCOLS};
 use super::metadata;
-use crate::schema::format;
+use crate::k8s::schema::format;
 
 pub fn disruption_budget(budget: Field<'_>) {
     let spec = budget.get("spec");

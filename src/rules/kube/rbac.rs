@@ -2,8 +2,8 @@
 
 use super::field::Field;
 use super::metadata;
-use crate::model::kinds::RBAC;
-use crate::model::names::Grammar;
+use crate::k8s::kinds::RBAC;
+use crate::k8s::names::Grammar;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {

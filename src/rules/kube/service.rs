@@ -4,8 +4,8 @@ use std::net::IpAddr;
 
 use super::field::{Field, PORTS, PROTOCOLS, unique, unique_by};
 use super::metadata;
-use crate::model::names::Grammar;
-use crate::schema::format;
+use crate::k8s::names::Grammar;
+use crate::k8s::schema::format;
 
 pub fn check(service: Field<'_>) {
     let spec = service.get("spec");

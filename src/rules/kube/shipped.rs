@@ -14,13 +14,16 @@ use super::decode::Decoder;
 use super::field::{Field, Judge};
 use super::rbac::{self, Scope};
 use super::shape::Shape;
-use super::{BINDING_INVALID, METADATA_INVALID, NAME_INVALID, NAME_MISSING, OBJECT_INVALID, ROLE_INVALID};
-use super::{SERVICE_INVALID, SERVICE_PINNED, UNPARSABLE, data, metadata, policy, service};
-use crate::model::finding::Findings;
-use crate::model::names::Grammar;
-use crate::model::rule::Rule;
-use crate::model::{Object, kinds};
-use crate::schema::Path;
+use super::{
+    BINDING_INVALID, METADATA_INVALID, NAME_INVALID, NAME_MISSING, OBJECT_INVALID, ROLE_INVALID, SERVICE_INVALID,
+    SERVICE_PINNED, UNPARSABLE, data, metadata, policy, service,
+};
+use crate::finding::Findings;
+use crate::finding::rule::Rule;
+use crate::k8s::Object;
+use crate::k8s::names::Grammar;
+use crate::k8s::schema::Path;
+use crate::olm::kinds;
 use crate::yaml::Document;
 
 /// A kind that every cluster serves.
@@ -78,7 +81,7 @@ pub fn check(object: Object<'_>, findings: &mut Findings) {
 }
 
 fn name(name: Field<'_>, of: &kinds::Supported) {
-    if of.group == kinds::RBAC || of.kind == "PodDisruptionBudget" {
+    if of.group == crate::k8s::kinds::RBAC || of.kind == "PodDisruptionBudget" {
         rbac::name(name);
     } else {
         name.named(if of.kind == "Service" { Grammar::Label1035 } else { Grammar::Subdomain });

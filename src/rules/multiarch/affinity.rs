@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::Facts;
-use crate::model::Csv;
-use crate::model::finding::Findings;
-use crate::model::image::Platform;
+use crate::finding::Findings;
+use crate::k8s::image::Platform;
+use crate::olm::Csv;
 use crate::rules::{Check, Group};
 use crate::text::list;
 use crate::yaml::Node;

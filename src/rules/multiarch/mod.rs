@@ -5,10 +5,10 @@ mod affinity;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Check, Group};
-use crate::model::Csv;
-use crate::model::finding::Findings;
-use crate::model::image::Platform;
-use crate::model::rule::Rule;
+use crate::finding::Findings;
+use crate::finding::rule::Rule;
+use crate::k8s::image::Platform;
+use crate::olm::Csv;
 use crate::text::{list, quoted_list};
 use crate::yaml::Node;
 

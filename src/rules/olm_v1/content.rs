@@ -2,10 +2,11 @@
 
 use foldhash::HashSet;
 
-use crate::model::file::Entry;
-use crate::model::finding::Findings;
-use crate::model::names::Grammar;
-use crate::model::{Bundle, Csv, File, Object, kinds};
+use crate::finding::Findings;
+use crate::k8s::Object;
+use crate::k8s::names::Grammar;
+use crate::olm::file::Entry;
+use crate::olm::{Bundle, Csv, File, kinds};
 use crate::rules::bundle::properties::Properties;
 use crate::rules::bundle::requirements;
 use crate::rules::{BundleContext, Check, Group};

@@ -2,9 +2,9 @@
 
 use foldhash::HashSet;
 
-use crate::model::finding::Findings;
-use crate::model::names::Grammar;
-use crate::model::{Bundle, Csv};
+use crate::finding::Findings;
+use crate::k8s::names::Grammar;
+use crate::olm::{Bundle, Csv};
 use crate::rules::csv::webhooks::is_conversion;
 use crate::rules::{BundleContext, Check, Group};
 use crate::yaml::Node;

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use semver::Version;
 
 use super::lists;
-use crate::model::bundle::key;
-use crate::model::finding::Findings;
-use crate::model::{Bundle, Csv};
+use crate::finding::Findings;
+use crate::olm::bundle::key;
+use crate::olm::{Bundle, Csv};
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::quoted_list;
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::Csv;
-use crate::model::finding::Findings;
+use crate::finding::Findings;
+use crate::olm::Csv;
 use crate::rules::csv::on_csv;
 use crate::rules::{Group, Options};
 use crate::yaml::Node;

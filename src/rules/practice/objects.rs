@@ -1,8 +1,9 @@
 //! Advice on the objects beside the CSV.
 
 use super::lists;
-use crate::model::finding::Findings;
-use crate::model::{Bundle, Object, labels};
+use crate::finding::Findings;
+use crate::k8s::{Object, labels};
+use crate::olm::Bundle;
 use crate::rules::{BundleContext, Check, Group};
 
 rules! {

@@ -2,12 +2,13 @@
 
 use super::facts::Facts;
 use super::tally::{Tally, name_of, schema_at};
-use crate::model::finding::Findings;
-use crate::model::rule::Severity;
-use crate::model::{Bundle, Crd, Object};
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
+use crate::k8s::schema::{self, Mode};
+use crate::k8s::{Crd, Object};
+use crate::olm::Bundle;
 use crate::rules::upgrade::schema::FIELD_REMOVED;
 use crate::rules::{Check, Group};
-use crate::schema::{self, Mode};
 use crate::yaml::Node;
 
 rules! {

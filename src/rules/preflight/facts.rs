@@ -8,8 +8,8 @@ use semver::Version;
 use super::existing::Scan;
 use super::operators::Olm;
 use super::tally::qualified;
-use crate::model::finding::Findings;
-use crate::model::{Object, kinds};
+use crate::finding::Findings;
+use crate::k8s::Object;
 use crate::yaml::Document;
 
 /// A fact, or why it could not be had.
@@ -59,7 +59,7 @@ pub struct Address {
 
 impl Address {
     pub fn new(kind: &str, namespace: &str, name: &str) -> Self {
-        let namespace = if kinds::is_namespaced(kind) { namespace } else { "" };
+        let namespace = if crate::k8s::kinds::is_namespaced(kind) { namespace } else { "" };
         Self { kind: kind.to_owned(), namespace: namespace.to_owned(), name: name.to_owned() }
     }
 }

@@ -3,11 +3,11 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::tally::{Offenders, Tally, name_of};
-use crate::model::crd::CrdVersion;
-use crate::model::finding::Findings;
-use crate::model::{Crd, Object};
+use crate::finding::Findings;
+use crate::k8s::crd::CrdVersion;
+use crate::k8s::schema::{self, Path};
+use crate::k8s::{Crd, Object};
 use crate::rules::{Check, Group};
-use crate::schema::{self, Path};
 use crate::text::quoted_list;
 use crate::yaml::{Document, Node, Value};
 

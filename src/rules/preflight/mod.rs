@@ -17,9 +17,9 @@ use semver::Version;
 
 use super::bundle::{references, requirements as offline};
 use super::{Group, csv, subjects};
-use crate::model::Bundle;
-use crate::model::finding::Findings;
-use crate::model::rule::Rule;
+use crate::finding::Findings;
+use crate::finding::rule::Rule;
+use crate::olm::Bundle;
 use facts::{Address, Facts};
 use operators::Olm;
 

@@ -6,9 +6,10 @@ use semver::Version;
 
 use super::facts::{Address, Api, Facts, Known, known};
 use super::tally::qualified;
-use crate::model::finding::Findings;
-use crate::model::rule::Severity;
-use crate::model::{Bundle, Csv, Object};
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
+use crate::k8s::Object;
+use crate::olm::{Bundle, Csv};
 use crate::rules::bundle::owned;
 use crate::rules::upgrade::csv::INSTALL_MODE_DROPPED;
 use crate::rules::upgrade::removal::OWNED_API_DROPPED;

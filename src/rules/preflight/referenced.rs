@@ -1,9 +1,10 @@
 //! The objects that bindings, pods and conversions name, and that the bundle does not create.
 
 use super::facts::{Address, Api, Facts};
-use crate::model::finding::Findings;
-use crate::model::rule::Severity;
-use crate::model::{Bundle, Object};
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
+use crate::k8s::Object;
+use crate::olm::Bundle;
 use crate::rules::bundle::references::{self, Reference};
 use crate::yaml::Node;
 

@@ -2,11 +2,11 @@
 
 use super::existing::is_converted;
 use super::facts::{Address, Facts, known};
-use crate::model::change::immutable;
-use crate::model::csv::Deployment;
-use crate::model::finding::Findings;
-use crate::model::rule::Severity;
-use crate::model::{Bundle, Crd, Object};
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
+use crate::k8s::change::immutable;
+use crate::k8s::{Crd, Deployment, Object};
+use crate::olm::Bundle;
 use crate::rules::upgrade::crd::{CONVERSION_REMOVED, CRD_RENAMED};
 use crate::rules::upgrade::objects;
 use crate::rules::upgrade::stored::STORED_VERSION_REMOVED;

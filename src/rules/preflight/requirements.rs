@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use super::facts::{Api, Facts, known};
 use super::operators::{Operator, listed_apis};
-use crate::model::finding::Findings;
-use crate::model::range::Range;
-use crate::model::rule::Severity;
-use crate::model::{Bundle, Object, kinds};
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
+use crate::k8s::Object;
+use crate::olm::range::Range;
+use crate::olm::{Bundle, kinds};
 use crate::rules::bundle::requirements::{self, DEPENDENCY, Need, Requirement};
 use crate::rules::upgrade::csv::MIN_KUBE_VERSION_RAISED;
 use crate::rules::{Check, Group};

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::model::Object;
-use crate::schema;
+use crate::k8s::{Object, schema};
 use crate::text::{count, list};
 use crate::yaml::Node;
 

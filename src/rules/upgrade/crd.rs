@@ -4,10 +4,11 @@ use foldhash::HashMap;
 
 use super::track::Track;
 use super::{Step, Upgrades, Verdict};
-use crate::model::change::schema::{self, Kind};
-use crate::model::finding::Findings;
-use crate::model::rule::Severity;
-use crate::model::{Bundle, Crd};
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
+use crate::k8s::Crd;
+use crate::k8s::change::schema::{self, Kind};
+use crate::olm::Bundle;
 use crate::rules::{Check, Group};
 use crate::yaml::Node;
 

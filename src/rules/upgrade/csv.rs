@@ -3,11 +3,11 @@
 use foldhash::HashMap;
 
 use super::{Step, Upgrades, Verdict};
-use crate::model::bundle::key;
-use crate::model::csv::INSTALL_MODES;
-use crate::model::finding::Findings;
-use crate::model::rule::Severity;
-use crate::model::{Bundle, Csv, version};
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
+use crate::olm::bundle::key;
+use crate::olm::csv::INSTALL_MODES;
+use crate::olm::{Bundle, Csv, version};
 use crate::rules::{Check, Group};
 use crate::yaml::Node;
 

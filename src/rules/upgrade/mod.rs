@@ -19,10 +19,10 @@ use rayon::prelude::*;
 
 use super::{Check, Group, PackageContext};
 use crate::config::Config;
-use crate::model::Bundle;
-use crate::model::finding::{Draft, Findings};
-use crate::model::graph::{Edges, Graph, Releases};
-use crate::model::rule::{Rule, Severity, Suite};
+use crate::finding::rule::{Rule, Severity, Suite};
+use crate::finding::{Draft, Findings};
+use crate::olm::Bundle;
+use crate::olm::graph::{Edges, Graph, Releases};
 use crate::text;
 use track::Track;
 

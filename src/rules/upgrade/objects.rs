@@ -2,12 +2,11 @@
 
 use super::track::Track;
 use super::{Upgrades, Verdict};
-use crate::model::Object;
-use crate::model::change::immutable::{self, Field, Refusal};
-use crate::model::csv::Deployment;
-use crate::model::finding::{Draft, Findings};
-use crate::model::graph::Releases;
-use crate::model::rule::{Rule, Severity};
+use crate::finding::rule::{Rule, Severity};
+use crate::finding::{Draft, Findings};
+use crate::k8s::change::immutable::{self, Field, Refusal};
+use crate::k8s::{Deployment, Object};
+use crate::olm::graph::Releases;
 use crate::rules::{Check, Group};
 
 rules! {

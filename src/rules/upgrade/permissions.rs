@@ -1,9 +1,9 @@
 //! Rights that a release gains. `diff` lists them; this only says that there are some.
 
 use super::Step;
-use crate::model::Bundle;
-use crate::model::finding::Findings;
-use crate::model::rbac::{self, Grant, Holder, Rights};
+use crate::finding::Findings;
+use crate::olm::Bundle;
+use crate::olm::rbac::{self, Grant, Holder, Rights};
 use crate::rules::{Check, Group};
 
 rules! {

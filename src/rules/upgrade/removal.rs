@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use super::crd::CRD_RENAMED;
 use super::track::outlives_its_release;
 use super::{Step, some_of};
-use crate::model::finding::Findings;
-use crate::model::rule::Severity;
-use crate::model::{Bundle, Csv, Object};
+use crate::finding::Findings;
+use crate::finding::rule::Severity;
+use crate::k8s::Object;
+use crate::olm::{Bundle, Csv};
 use crate::rules::{Check, Group};
 
 rules! {

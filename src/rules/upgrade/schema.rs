@@ -9,11 +9,11 @@ use foldhash::{HashMap, HashSet};
 
 use super::track::{Classes, Member, Track};
 use super::{Upgrades, Verdict, some_of};
-use crate::model::Crd;
-use crate::model::change::schema::{Change, Kind, Schema, Step};
-use crate::model::crd::CrdVersion;
-use crate::model::finding::Findings;
-use crate::model::rule::{Rule, Severity};
+use crate::finding::Findings;
+use crate::finding::rule::{Rule, Severity};
+use crate::k8s::Crd;
+use crate::k8s::change::schema::{Change, Kind, Schema, Step};
+use crate::k8s::crd::CrdVersion;
 use crate::rules::{Check, Group};
 use crate::yaml::{Location, Node};
 

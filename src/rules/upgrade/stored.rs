@@ -10,11 +10,12 @@ use foldhash::quality::FixedState;
 use super::track::{Member, Track};
 use super::{Upgrades, Verdict};
 use crate::config::upgrade::Migration;
-use crate::model::crd::CrdVersion;
-use crate::model::finding::Findings;
-use crate::model::graph::{Releases, Stored};
-use crate::model::rule::Rule;
-use crate::model::{Bundle, Crd};
+use crate::finding::Findings;
+use crate::finding::rule::Rule;
+use crate::k8s::Crd;
+use crate::k8s::crd::CrdVersion;
+use crate::olm::Bundle;
+use crate::olm::graph::{Releases, Stored};
 use crate::yaml::Node;
 
 rules! {

@@ -6,8 +6,9 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 
 use super::Upgrades;
-use crate::model::graph::{Edges, Releases};
-use crate::model::{Bundle, Crd, Object};
+use crate::k8s::{Crd, Object};
+use crate::olm::Bundle;
+use crate::olm::graph::{Edges, Releases};
 use crate::yaml::Node;
 
 const CRD: &str = "CustomResourceDefinition";
@@ -16,7 +17,7 @@ const CRD: &str = "CustomResourceDefinition";
 pub fn outlives_its_release(kind: &str) -> bool {
     matches!(kind, CRD | "Role" | "RoleBinding" | "ServiceAccount")
         || (kind != "ClusterServiceVersion"
-            && crate::model::kinds::supported(kind).is_some_and(|kind| !kind.namespaced))
+            && crate::olm::kinds::supported(kind).is_some_and(|kind| !crate::k8s::kinds::is_namespaced(kind.kind)))
 }
 
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use kube_cel::cel::common::ast::{CallExpr, EntryExpr, Expr, ListExpr, LiteralVal
 use super::cost::{self, Origin};
 use super::types::{Type, joined};
 use super::{Declared, library};
-use crate::schema::{format, pattern};
+use crate::k8s::schema::{format, pattern};
 use crate::text::closest;
 
 const TYPE_NAMES: &[&str] =

@@ -1,7 +1,7 @@
 //! A schema as CEL sees it: a type, and the largest value that a request can hold.
 
 use super::types::Type;
-use crate::schema::{EMBEDDED_RESOURCE, INT_OR_STRING};
+use crate::k8s::schema::{EMBEDDED_RESOURCE, INT_OR_STRING};
 use crate::yaml::Node;
 
 const REQUEST_BYTES: u64 = 3 << 20;

@@ -4,8 +4,8 @@ use kube_cel::ErrorKind;
 
 use super::keyword::{Keyword, Schema};
 use super::{DEFAULT, Place, Walk};
+use crate::k8s::schema::{self, Mode};
 use crate::rules::crd::cel;
-use crate::schema::{self, Mode};
 use crate::yaml::Node;
 
 impl Walk<'_> {

@@ -1,8 +1,8 @@
 //! The keywords of a schema, read in one pass over each node.
 
+use crate::k8s::schema::Path;
 use crate::rules::kube::decode::{Decoder, unmet};
 use crate::rules::kube::shape::Shape;
-use crate::schema::Path;
 use crate::yaml::{Node, Value};
 
 /// How Go holds a keyword's value, which decides what it may be and when it counts as set.

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::keyword::Keyword::*;
 use super::keyword::Schema;
 use super::{LIST_TYPE, Walk};
-use crate::schema::Path;
+use crate::k8s::schema::Path;
 use crate::text::quoted_list;
 
 impl Walk<'_> {

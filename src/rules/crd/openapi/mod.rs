@@ -10,14 +10,14 @@ use std::fmt::{self, Display};
 
 use self::keyword::{Keyword, Schema};
 use super::definition::{UNPARSABLE, preserves_unknown_fields};
-use crate::model::Crd;
-use crate::model::crd::CrdVersion;
-use crate::model::finding::Findings;
-use crate::model::rule::Rule;
+use crate::finding::Findings;
+use crate::finding::rule::Rule;
+use crate::k8s::Crd;
+use crate::k8s::crd::CrdVersion;
+use crate::k8s::schema::{Path, RESOURCE_FIELDS};
 use crate::rules::kube::decode::Decoder;
 use crate::rules::kube::field::Judge;
 use crate::rules::{Check, Group};
-use crate::schema::{Path, RESOURCE_FIELDS};
 use crate::yaml::{Location, Node};
 
 rules! {

@@ -1,9 +1,9 @@
 //! The keywords that Kubernetes allows, and its rules for a structural schema.
 
-use super::keyword::Keyword::*;
-use super::keyword::{Keyword, Keywords, Schema};
+use super::keyword::Keyword::{self, *};
+use super::keyword::{Keywords, Schema};
 use super::{KEYWORD, Place, STRUCTURAL, Walk};
-use crate::schema::{Path, pattern};
+use crate::k8s::schema::{Path, pattern};
 use crate::text::quoted_list;
 use crate::yaml::Node;
 

@@ -7,10 +7,10 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::Validati
 use super::defaults::can_run;
 use super::keyword::{Keyword, Schema};
 use super::{CEL, Place, Walk};
+use crate::k8s::schema::{Path, VALIDATIONS};
 use crate::rules::crd::cel::{self, Compiled, Declared, Outcome, Purpose};
 use crate::rules::crd::field_path;
 use crate::rules::kube::shape::Shape;
-use crate::schema::{Path, VALIDATIONS};
 use crate::yaml::Node;
 
 const EXPRESSION_BUDGET: u64 = 10_000_000;

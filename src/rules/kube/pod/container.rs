@@ -1,7 +1,7 @@
 //! One container: its ports, probes and hooks.
 
 use super::{environment, resources, security};
-use crate::model::names::Grammar;
+use crate::k8s::names::Grammar;
 use crate::rules::kube::field::{Field, PORTS, PROTOCOLS, unique};
 
 const PROBES: [&str; 3] = ["livenessProbe", "readinessProbe", "startupProbe"];

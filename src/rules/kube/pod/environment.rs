@@ -1,8 +1,9 @@
 //! A container's environment, and the references to the pod's own fields that volumes share with it.
 
-use crate::model::names::Grammar;
+use crate::k8s::names::Grammar;
+use crate::k8s::quantity;
+use crate::rules::kube::data;
 use crate::rules::kube::field::Field;
-use crate::rules::kube::{data, quantity};
 
 const SOURCES: &[&str] = &["fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef"];
 

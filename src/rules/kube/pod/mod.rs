@@ -10,8 +10,8 @@ mod volume;
 pub use security::profile_annotations;
 
 use super::field::{Field, unique, unique_by};
-use crate::model::names::Grammar;
-use crate::schema::format;
+use crate::k8s::names::Grammar;
+use crate::k8s::schema::format;
 
 /// Init containers first.
 pub fn containers(pod: Field<'_>) -> impl Iterator<Item = Field<'_>> + Clone {

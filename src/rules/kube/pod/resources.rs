@@ -1,8 +1,9 @@
 //! Requests, limits and claims.
 
-use crate::model::names::Grammar;
+use crate::k8s::names::Grammar;
+use crate::k8s::quantity;
 use crate::rules::kube::field::{Field, unique};
-use crate::rules::kube::{metadata, quantity};
+use crate::rules::kube::metadata;
 
 pub fn check(container: Field<'_>, pod: Field<'_>) {
     let resources = container.get("resources");

@@ -1,6 +1,6 @@
 //! Where a pod may run: selectors, affinity, tolerations and spread.
 
-use crate::model::names::Grammar;
+use crate::k8s::names::Grammar;
 use crate::rules::kube::field::{Field, unique, unique_by};
 use crate::rules::kube::{metadata, policy};
 

@@ -1,7 +1,7 @@
 //! Security contexts, and the host's namespaces.
 
 use super::descending;
-use crate::model::names::Grammar;
+use crate::k8s::names::Grammar;
 use crate::rules::kube::field::{Field, unique};
 
 const MOST_ID: i64 = i32::MAX as i64;

@@ -2,9 +2,10 @@
 
 use super::environment::{field_reference, resource_reference};
 use super::{climbs, descending};
-use crate::model::names::Grammar;
+use crate::k8s::names::Grammar;
+use crate::k8s::quantity;
 use crate::rules::kube::field::{Field, unique};
-use crate::rules::kube::{metadata, quantity};
+use crate::rules::kube::metadata;
 use crate::text::quoted_list;
 
 /// Each kind of volume, with the fields that it requires.

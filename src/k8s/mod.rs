@@ -1,0 +1,22 @@
+//! What Kubernetes knows: objects, names, quantities, pods, RBAC, CRDs and their schemas, and what each release
+//! removed. It is data, with no I/O.
+//!
+//! [`Object`], [`Deployment`] and [`Crd`] are views of a YAML node rather than decoded structures. They keep every
+//! unknown field and every position, and they can be asked about a malformed object without failing.
+
+pub mod change;
+pub mod crd;
+mod deployment;
+pub mod image;
+pub mod kinds;
+pub mod labels;
+pub mod names;
+pub mod object;
+pub mod quantity;
+pub mod removals;
+pub mod schema;
+pub mod served;
+
+pub use crd::Crd;
+pub use deployment::Deployment;
+pub use object::Object;
