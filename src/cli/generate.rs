@@ -18,6 +18,8 @@ pub struct Args {
     #[arg(required_unless_present = "check")]
     version: Option<String>,
     #[command(flatten)]
+    config: ConfigArgs,
+    #[command(flatten)]
     source: SourceArgs,
     /// Where to write the bundle [default: DIR/VERSION]
     #[arg(long, value_name = "DIR")]
@@ -30,6 +32,13 @@ pub struct Args {
     allow_command: bool,
     #[command(flatten)]
     report: ReportArgs,
+}
+
+#[derive(clap::Args)]
+pub struct ConfigArgs {
+    /// The configuration to use [default: the package's olmkit.yaml]
+    #[arg(id = "config", long = "config", value_name = "FILE")]
+    pub file: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -48,6 +57,7 @@ pub struct SourceArgs {
 pub fn run(args: Args) -> olmkit::Result<Outcome> {
     let mut options = GenerateOptions::default();
     options.dir = args.dir;
+    options.config = args.config.file;
     options.version = args.version;
     options.from = args.source.from;
     options.namespace = args.source.namespace;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use olmkit::ReleaseOptions;
 
-use super::generate::SourceArgs;
+use super::generate::{ConfigArgs, SourceArgs};
 use super::output::{Outcome, ReportArgs};
 use super::validate::SuiteArgs;
 
@@ -17,6 +17,8 @@ pub struct Args {
     /// The new version
     version: String,
     #[command(flatten)]
+    config: ConfigArgs,
+    #[command(flatten)]
     source: SourceArgs,
     #[command(flatten)]
     suites: SuiteArgs,
@@ -27,6 +29,7 @@ pub struct Args {
 pub fn run(args: Args) -> olmkit::Result<Outcome> {
     let mut options = ReleaseOptions::default();
     options.dir = args.dir;
+    options.config = args.config.file;
     options.version = args.version;
     options.from = args.source.from;
     options.namespace = args.source.namespace;

@@ -1,6 +1,8 @@
 //! Named variants of a package's bundle.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -29,6 +31,16 @@ pub struct Target {
 }
 
 impl Config {
+    /// The file, as it was named.
+    pub fn path(&self) -> Arc<Path> {
+        self.node().location().path
+    }
+
+    /// The folder that the file's paths are relative to.
+    pub fn dir(&self) -> PathBuf {
+        self.path().parent().map(Path::to_owned).unwrap_or_default()
+    }
+
     /// The configuration with the named targets folded in, in order.
     pub fn with_targets(mut self, names: &[String]) -> Result<Self> {
         for name in names {

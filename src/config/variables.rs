@@ -2,6 +2,15 @@
 
 use semver::Version;
 
+use super::Config;
+
+impl Config {
+    /// `text` with its variables filled in for this version.
+    pub fn expand(&self, text: &str, version: &Version) -> String {
+        expand(text, self.settings.package.as_deref().unwrap_or_default(), version)
+    }
+}
+
 /// Fills in `version`, `major`, `minor`, `patch` and `package`. Other braces stay, as a Helm argument may hold some.
 pub fn expand(text: &str, package: &str, version: &Version) -> String {
     let mut result = String::new();

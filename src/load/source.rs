@@ -9,8 +9,8 @@ use sha2::{Digest, Sha256};
 
 use super::folder::{read_bounded, read_file};
 use super::{Store, http};
+use crate::config::Config;
 use crate::config::source::Checksum;
-use crate::config::{Config, variables};
 use crate::error::{Error, Result};
 use crate::olm::{File, version};
 use crate::yaml::Node;
@@ -47,8 +47,7 @@ pub fn configured(dir: &Path, config: &Config, version: &Version, may_run: bool)
     let Some(source) = &config.settings.source else {
         return Err(Error::new("the configuration has no `source`").at(node).with_help("add one, or pass `--from`"));
     };
-    let expand =
-        |text: &String| variables::expand(text, config.settings.package.as_deref().unwrap_or_default(), version);
+    let expand = |text: &String| config.expand(text, version);
     if let Some(url) = source.url.as_ref().map(expand) {
         let bytes = http::download(&url).map_err(|error| error.at(node.get("url")))?;
         if let Some(checksum) = &source.sha256 {

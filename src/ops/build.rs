@@ -54,13 +54,13 @@ pub fn parse_version(text: &str) -> Result<Version> {
 }
 
 impl Build {
-    pub fn open(dir: &Path, namespace: Option<&str>, targets: &[String]) -> Result<Self> {
+    pub fn open(dir: &Path, named: Option<&Path>, namespace: Option<&str>, targets: &[String]) -> Result<Self> {
         let dir: PathBuf = dir.components().collect();
         let missing = || {
             Error::new(format!("there is no {}", dir.join(config::FILE_NAME).display()))
                 .with_help(format!("write one with `olmkit init {} --from MANIFESTS --package NAME`", dir.display()))
         };
-        let mut config = folder::config(&dir)?.ok_or_else(missing)?.with_targets(targets)?;
+        let mut config = assets::config(&dir, named)?.ok_or_else(missing)?.with_targets(targets)?;
         if let Some(namespace) = namespace {
             config.settings.namespace = Some(validate::checked_namespace(namespace)?);
         }
@@ -88,12 +88,12 @@ impl Build {
                 .at(self.config.node())
                 .with_help("add `package: NAME`"));
         };
-        let assets = assets::read(&self.dir, &self.config, &BTreeMap::new())?;
+        let assets = assets::read(&self.config.dir(), &self.config, &BTreeMap::new())?;
         let manifests = match order.from {
-            [] => source::configured(&self.dir, &self.config, order.version, order.may_run)?,
+            [] => source::configured(&self.config.dir(), &self.config, order.version, order.may_run)?,
             from => source::named(from)?,
         };
-        let (mut lock, created_at) = (assets::lock(&self.dir)?, source_date()?);
+        let (mut lock, created_at) = (assets::lock(&self.config.dir())?, source_date()?);
         let run = |lock: &Lock| {
             let (config, history, created_at) = (&self.config, &self.package, created_at.as_deref());
             generate::generate(&Request {
@@ -157,7 +157,7 @@ impl Build {
     /// Records the digests that this run pinned.
     pub fn save_lock(&self, report: &mut Report) -> Result<()> {
         let Some(lock) = &self.new_lock else { return Ok(()) };
-        let path = self.dir.join(lock::FILE_NAME);
+        let path = self.config.dir().join(lock::FILE_NAME);
         atomic::write_file(&path, lock.to_text().as_bytes())?;
         report.actions.push(format!("Recorded new digests in {}.", path.display()));
         Ok(())

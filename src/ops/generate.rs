@@ -20,6 +20,8 @@ use crate::rules::generation::input::DRIFT;
 pub struct GenerateOptions {
     /// The package's folder, which holds `olmkit.yaml`.
     pub dir: PathBuf,
+    /// In the place of the `olmkit.yaml` in `dir`.
+    pub config: Option<PathBuf>,
     /// The version to render. With `check`, the default is the newest.
     pub version: Option<String>,
     /// Files, folders, URLs or `-`, in the place of the configured source.
@@ -48,7 +50,8 @@ pub struct GenerateOptions {
 /// # Ok::<(), olmkit::Error>(())
 /// ```
 pub fn generate(options: &GenerateOptions) -> Result<Report> {
-    let mut build = Build::open(&options.dir, options.namespace.as_deref(), &options.targets)?;
+    let mut build =
+        Build::open(&options.dir, options.config.as_deref(), options.namespace.as_deref(), &options.targets)?;
     let version = version(options, &build)?;
     let out = options.out.as_ref().map_or_else(|| build.folder_of(&version), |out| out.components().collect());
     let order = Order {

@@ -17,7 +17,7 @@ pub fn add(package: &mut Package, config: &Config, previous: &[PathBuf], store: 
         earlier.push(bundles(path, store)?);
     }
     for (entry, place) in config.settings.previous.iter().zip(config.node().get("previous").items()) {
-        let beside = package.dir.join(entry);
+        let beside = config.dir().join(entry);
         let path = if beside.exists() || !image::looks_like_reference(entry) { &beside } else { Path::new(entry) };
         earlier.push(bundles(path, store).map_err(|error| error.at(place))?);
     }

@@ -18,6 +18,8 @@ use crate::{diff, publish};
 pub struct ReleaseOptions {
     /// The package's folder, which holds `olmkit.yaml` and the earlier releases.
     pub dir: PathBuf,
+    /// In the place of the `olmkit.yaml` in `dir`.
+    pub config: Option<PathBuf>,
     /// The new version.
     pub version: String,
     /// Files, folders, URLs or `-`, in the place of the configured source.
@@ -37,7 +39,8 @@ pub struct ReleaseOptions {
 /// A version that is there already is never replaced: the same content is a success, and other content an error.
 pub fn release(options: &ReleaseOptions) -> Result<Report> {
     let version = build::parse_version(&options.version)?;
-    let mut build = Build::open(&options.dir, options.namespace.as_deref(), &options.targets)?;
+    let mut build =
+        Build::open(&options.dir, options.config.as_deref(), options.namespace.as_deref(), &options.targets)?;
     let out = build.folder_of(&version);
     let (mut report, bundle) =
         build.render(&Order { version: &version, from: &options.from, out: &out, may_run: true, may_pin: true })?;
