@@ -1,0 +1,1 @@
+//! Two states of a catalog to classified changes.

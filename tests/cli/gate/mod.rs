@@ -1,0 +1,1 @@
+//! What the gate looks at, and what it says of the rest.
