@@ -14,6 +14,28 @@ pub struct Release {
     pub minor: u64,
 }
 
+/// The releases that olmkit has facts about, oldest first: the branches of openshift/operator-framework-olm from
+/// `release-4.12` on.
+pub const KNOWN: &[Release] = &[
+    Release::four(12),
+    Release::four(13),
+    Release::four(14),
+    Release::four(15),
+    Release::four(16),
+    Release::four(17),
+    Release::four(18),
+    Release::four(19),
+    Release::four(20),
+    Release::four(21),
+    Release::four(22),
+    Release::four(23),
+    Release { major: 5, minor: 0 },
+    Release { major: 5, minor: 1 },
+];
+
+/// The first release in which OLM v1 is on by default.
+pub const FIRST_WITH_V1: Release = Release::four(18);
+
 impl Release {
     /// The first release that has OLM.
     pub const FIRST: Self = Self::four(1);
@@ -29,6 +51,12 @@ impl Release {
     /// `v4.12` or `4.12`. A patch number is allowed, and ignored.
     pub fn parse(text: &str) -> Option<Self> {
         version::tolerant(text).filter(|version| version.pre.is_empty()).as_ref().map(Self::of)
+    }
+
+    /// The release after this one.
+    pub fn next(self) -> Self {
+        let known = KNOWN.windows(2).find(|pair| pair[0] == self);
+        known.map_or(Self { minor: self.minor + 1, ..self }, |pair| pair[1])
     }
 
     /// The Kubernetes release inside it. From 4.3 on they are 13 minors apart; 5.0 is level with 4.23.
