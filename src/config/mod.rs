@@ -46,6 +46,18 @@ pub struct Settings {
     pub default_channel: Option<String>,
     /// Where the upstream manifests come from, unless `--from` says.
     pub source: Option<source::Source>,
+    /// The one folder that holds the bundle of each release in turn, such as `bundle`. The default is a folder for
+    /// each version.
+    pub out: Option<String>,
+    /// With `out`, a Dockerfile outside that folder to keep up to date, such as `bundle.Dockerfile`.
+    pub dockerfile: Option<String>,
+    /// More `{{ name }}` variables, each with its default. `--set NAME=VALUE` changes one for a run.
+    pub variables: BTreeMap<String, String>,
+    /// The platforms that each release must install and upgrade on, as `--platform` spells them.
+    pub platforms: Vec<String>,
+    /// Stop where the manifests suggest, but do not prove, that the operator will not work. Without it, that is a
+    /// warning. `init` turns it on.
+    pub strict: bool,
     /// More objects, treated as if they were among the manifests.
     pub objects: Vec<Map<String, Value>>,
     /// Changes to the manifests, in order. One that matches nothing is an error.
@@ -91,6 +103,8 @@ pub struct Settings {
     pub openshift_versions: Option<String>,
     /// More entries for `metadata/annotations.yaml`.
     pub annotations: BTreeMap<String, String>,
+    /// Labels for the bundle image alone. They go into the Dockerfile, and not into the annotations.
+    pub image_labels: BTreeMap<String, String>,
     /// A file with a scorecard `Configuration`, in place of one among the manifests.
     pub scorecard: Option<String>,
     /// Earlier releases that are not folders of this package: bundles, packages or image references.
@@ -105,6 +119,13 @@ pub struct Settings {
     pub diff: diff::Diff,
     /// Catalogs and hub submissions.
     pub publish: publish::Publish,
+}
+
+impl Settings {
+    /// The channels of a new release.
+    pub fn release_channels(&self) -> Vec<String> {
+        if self.channels.is_empty() { vec!["stable".to_owned()] } else { self.channels.clone() }
+    }
 }
 
 /// Each is on unless it is set to `false`.
