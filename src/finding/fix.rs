@@ -1,0 +1,258 @@
+//! A fix as data: edits to files, which `olmkit fix` applies and from which a help's snippet is printed.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::text::one_line;
+use crate::yaml::{self, Location, Node};
+
+/// One way to mend a finding. Its edits are applied together or not at all.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fix {
+    /// What it does, in the imperative.
+    pub title: String,
+    /// A safe fix keeps what the maintainer meant. An unsafe one makes a choice for them, and needs `--unsafe`.
+    pub safe: bool,
+    pub(crate) edits: Vec<Edit>,
+}
+
+/// One change to one file.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    Set(Place, Content),
+    Append(Place, Content),
+    Remove(Place),
+    RenameKey(Place, String),
+    ReplaceText(PathBuf, String),
+    RenameFile(PathBuf, PathBuf),
+    DeleteFile(PathBuf),
+}
+
+impl Fix {
+    pub(crate) fn safe(title: impl Into<String>) -> Self {
+        Self { title: title.into(), safe: true, edits: Vec::new() }
+    }
+
+    /// An unsafe fix.
+    pub(crate) fn choice(title: impl Into<String>) -> Self {
+        Self { safe: false, ..Self::safe(title) }
+    }
+
+    fn with(mut self, edit: Edit) -> Self {
+        self.edits.push(edit);
+        self
+    }
+
+    /// Gives the place this value. The maps that lead to it are made where they are missing.
+    pub(crate) fn set(self, place: impl Into<Place>, content: impl Into<Content>) -> Self {
+        self.with(Edit::Set(place.into(), content.into()))
+    }
+
+    /// Adds an item to the list at the place, unless it is there. A missing list is made.
+    pub(crate) fn append(self, list: impl Into<Place>, item: impl Into<Content>) -> Self {
+        self.with(Edit::Append(list.into(), item.into()))
+    }
+
+    /// Takes a key out of its map, or an item out of its list.
+    pub(crate) fn remove(self, place: impl Into<Place>) -> Self {
+        self.with(Edit::Remove(place.into()))
+    }
+
+    /// Gives the key that leads to the place another name.
+    pub(crate) fn rename_key(self, place: impl Into<Place>, name: impl Into<String>) -> Self {
+        self.with(Edit::RenameKey(place.into(), name.into()))
+    }
+
+    /// Writes the whole file, which need not exist.
+    pub(crate) fn replace_text(self, file: &Path, text: impl Into<String>) -> Self {
+        self.with(Edit::ReplaceText(file.into(), text.into()))
+    }
+
+    /// Never over a file that exists.
+    pub(crate) fn rename_file(self, from: &Path, to: &Path) -> Self {
+        self.with(Edit::RenameFile(from.into(), to.into()))
+    }
+
+    pub(crate) fn delete_file(self, file: &Path) -> Self {
+        self.with(Edit::DeleteFile(file.into()))
+    }
+
+    /// The edits as YAML for a help text. What cannot be shown as YAML is a comment.
+    pub(crate) fn snippet(&self) -> String {
+        let mut out = String::new();
+        let mut open: Option<&Place> = None;
+        for edit in &self.edits {
+            let _ = match edit {
+                Edit::Set(place, content) | Edit::Append(place, content) => {
+                    let is_item = matches!(edit, Edit::Append(..));
+                    let (parents, body) = match place.keys.split_last() {
+                        Some((last, parents)) if !is_item => (parents, content.as_entry(last)),
+                        _ if is_item => (&place.keys[..], content.as_item()),
+                        _ => (&place.keys[..], content.text()),
+                    };
+                    let shared = match open.replace(place).filter(|open| open.start == place.start) {
+                        Some(open) => open.keys.iter().zip(parents).take_while(|(a, b)| a == b).count(),
+                        None if place.start.line().is_some() => {
+                            let _ = writeln!(out, "# at {}", place.start);
+                            0
+                        }
+                        None => 0,
+                    };
+                    for (depth, key) in parents.iter().enumerate().skip(shared) {
+                        let _ = writeln!(out, "{}{}:", "  ".repeat(depth), yaml::to_flow(&key.as_str().into()));
+                    }
+                    write!(out, "{}", indented(&body, 2 * parents.len()))
+                }
+                Edit::Remove(place) => writeln!(out, "# remove {place}"),
+                Edit::RenameKey(place, name) => writeln!(out, "# rename {place} to `{}`", one_line(name)),
+                Edit::ReplaceText(file, _) => writeln!(out, "# rewrite {}", file.display()),
+                Edit::RenameFile(from, to) => writeln!(out, "# rename {} to {}", from.display(), to.display()),
+                Edit::DeleteFile(file) => writeln!(out, "# delete {}", file.display()),
+            };
+        }
+        out.trim_end().to_owned()
+    }
+}
+
+/// A value in a YAML file: a node that is written there, or the top of the file, and keys to follow from it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    /// Where the node's key, or the list item, begins. Without a line it is the file's first document.
+    pub(crate) start: Location,
+    pub(crate) keys: Vec<String>,
+    /// Whether `start` names the node itself. A fix is not applied to a place that is only near.
+    pub(crate) exact: bool,
+}
+
+impl Place {
+    /// The top of a file, which need not exist.
+    pub fn file(path: &Path) -> Self {
+        Self { start: path.into(), keys: Vec::new(), exact: true }
+    }
+
+    /// A node that is written in a file. For one that may be absent, start above it and go on with [`Self::at`].
+    pub fn of(node: Node<'_>) -> Self {
+        let start = node.key_location();
+        Self { exact: node.exists() && start.line().is_some(), start, keys: Vec::new() }
+    }
+
+    /// Follows keys joined by dots.
+    pub fn at(self, path: &str) -> Self {
+        path.split('.').fold(self, Self::key)
+    }
+
+    /// Follows one key, which may hold dots.
+    pub fn key(mut self, key: &str) -> Self {
+        self.keys.push(key.to_owned());
+        self
+    }
+}
+
+impl From<Node<'_>> for Place {
+    fn from(node: Node<'_>) -> Self {
+        Self::of(node)
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.keys[..] {
+            [] => write!(f, "the entry at {}", self.start),
+            _ => write!(f, "`{}` in {}", one_line(&self.keys.join(".")), self.start),
+        }
+    }
+}
+
+/// A value to write, and how it is to look. From a plain value it is in block style, as manifests are.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Content {
+    pub(crate) value: Value,
+    /// The keys in the order to write them, for the short style.
+    order: Vec<String>,
+    comment: Option<String>,
+}
+
+impl Content {
+    /// A map in the short style of `olmkit.yaml`: one key a line in this order, with values in flow style.
+    pub fn fields<K: Into<String>>(fields: impl IntoIterator<Item = (K, Value)>) -> Self {
+        let fields: Vec<(String, Value)> = fields.into_iter().map(|(key, value)| (key.into(), value)).collect();
+        let order = fields.iter().map(|(key, _)| key.clone()).collect();
+        Self { value: Value::Object(fields.into_iter().collect()), order, comment: None }
+    }
+
+    /// A comment for the line above.
+    pub fn comment(self, comment: impl Into<String>) -> Self {
+        Self { comment: Some(comment.into()), ..self }
+    }
+
+    /// The value alone, as lines from column 0.
+    pub(crate) fn text(&self) -> String {
+        if self.order.is_empty() {
+            return yaml::to_string(&self.value);
+        }
+        let line = |key: &String| {
+            let name = yaml::to_flow(&key.as_str().into());
+            match &self.value[key] {
+                Value::Array(items) if items.iter().any(Value::is_object) => {
+                    items.iter().fold(format!("{name}:\n"), |out, item| format!("{out}  - {}\n", yaml::to_flow(item)))
+                }
+                value => format!("{name}: {}\n", yaml::to_flow(value)),
+            }
+        };
+        self.order.iter().map(line).collect()
+    }
+
+    /// As an item of a list, with its comment.
+    pub(crate) fn as_item(&self) -> String {
+        self.commented(match self.order[..] {
+            [] => yaml::to_string(&Value::Array(vec![self.value.clone()])),
+            _ => format!("- {}", &indented(&self.text(), 2)[2..]),
+        })
+    }
+
+    /// As the value of `key`, with its comment.
+    pub(crate) fn as_entry(&self, key: &str) -> String {
+        self.commented(match self.order[..] {
+            [] => yaml::to_string(&[(key, self.value.clone())].into_iter().collect()),
+            _ => format!("{}:\n{}", yaml::to_flow(&key.into()), indented(&self.text(), 2)),
+        })
+    }
+
+    fn commented(&self, lines: String) -> String {
+        self.comment.iter().map(|comment| format!("# {}\n", one_line(comment))).chain([lines]).collect()
+    }
+}
+
+impl<T: Into<Value>> From<T> for Content {
+    fn from(value: T) -> Self {
+        Self { value: value.into(), order: Vec::new(), comment: None }
+    }
+}
+
+fn indented(lines: &str, by: usize) -> String {
+    lines.lines().map(|line| format!("{:by$}{line}\n", "", by = if line.is_empty() { 0 } else { by })).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_snippet_shows_entries_as_they_would_stand_in_the_file() {
+        let top = || Place::file(Path::new("olmkit.yaml"));
+        let entry = |name| Content::fields([("target", json!({"name": name})), ("reason", json!("unused"))]);
+        let fix = Fix::choice("leave both out")
+            .append(top().at("exclude"), entry("a").comment("why"))
+            .append(top().at("exclude"), entry("b"))
+            .set(top().at("automatic.labels"), false)
+            .remove(top().at("namespace"));
+        let expected = "exclude:\n  # why\n  - target: {name: a}\n    reason: unused\n  - target: {name: b}\n    \
+                        reason: unused\nautomatic:\n  labels: false\n# remove `namespace` in olmkit.yaml";
+        assert_eq!(fix.snippet(), expected);
+    }
+}
