@@ -1,5 +1,6 @@
 //! Two bundles to classified changes. File names, order and formatting are no change.
 
+pub mod catalog;
 mod change;
 mod classify;
 mod files;

@@ -8,6 +8,7 @@ pub mod graph;
 pub mod kinds;
 pub mod openshift;
 pub mod package;
+pub mod platform;
 pub mod range;
 pub mod rbac;
 mod store;

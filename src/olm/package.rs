@@ -16,11 +16,13 @@ pub struct Package {
     pub files: Vec<File>,
     /// Whether some releases were given one by one, or come from git, so that others may be missing between them.
     pub is_partial: bool,
+    /// The graph mode where `ci.yaml` names none, once it is known which hub builds the catalog.
+    pub default_mode: Option<super::graph::Mode>,
 }
 
 impl Package {
     pub fn new(dir: Arc<Path>, bundles: Vec<Bundle>, files: Vec<File>) -> Self {
-        let mut package = Self { dir, bundles, files, is_partial: false };
+        let mut package = Self { dir, bundles, files, is_partial: false, default_mode: None };
         package.sort();
         package
     }

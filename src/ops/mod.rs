@@ -10,6 +10,7 @@ pub mod image;
 pub mod init;
 pub mod migrate;
 pub mod preflight;
+pub mod quote;
 pub mod release;
 pub mod submit;
 pub mod subscription;

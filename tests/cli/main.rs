@@ -8,6 +8,7 @@ mod support;
 mod catalog;
 mod diff;
 mod formats;
+mod gate;
 mod generate;
 mod generation_cases;
 mod graph;
