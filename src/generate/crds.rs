@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
+use super::remedy::Remedy;
 use super::run::Run;
 use super::serving::Serving;
-use super::{Remedy, edit, history};
+use super::{edit, history};
 use crate::k8s::Crd;
 use crate::k8s::crd::CrdVersion;
 use crate::rules::generation::input::ENTRY_UNUSED;

@@ -1,5 +1,7 @@
 //! Files to objects, as kubectl reads them but losing nothing silently.
 
+use std::collections::BTreeSet;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use serde_json::json;
@@ -7,7 +9,6 @@ use serde_json::json;
 use super::edit;
 use crate::config::Config;
 use crate::finding::Findings;
-use crate::finding::fate::Fate;
 use crate::k8s::{Deployment, Object};
 use crate::limits;
 use crate::olm::{File, kinds};
@@ -16,22 +17,48 @@ use crate::rules::generation::input::{
 };
 use crate::yaml::{Document, Location, Node, Oddity, Tree};
 
-pub struct Input {
-    pub document: Document,
-    /// A fate that is known before the objects are placed.
-    pub settled: Option<(Fate, String)>,
-    /// The index of an identical object, whose fate it shares.
-    pub twin_of: Option<usize>,
+/// An input object.
+#[derive(Clone, Copy, Debug)]
+pub struct Item<'a> {
+    pub index: usize,
+    pub object: Object<'a>,
 }
 
-impl Input {
+impl<'a> Deref for Item<'a> {
+    type Target = Object<'a>;
+
+    fn deref(&self) -> &Object<'a> {
+        &self.object
+    }
+}
+
+impl<'a> Item<'a> {
+    pub fn as_deployment(self) -> Deployment<'a> {
+        Deployment(self.node())
+    }
+}
+
+pub fn items(input: &[InputObject]) -> Vec<Item<'_>> {
+    input.iter().enumerate().map(|(index, input)| Item { index, object: input.object() }).collect()
+}
+
+/// An object while the configuration may still edit it.
+pub struct InputObject {
+    pub document: Document,
+    /// A patch has deleted it.
+    pub is_deleted: bool,
+    /// The index of an identical object, whose fate it shares.
+    pub duplicate_of: Option<usize>,
+}
+
+impl InputObject {
     pub fn object(&self) -> Object<'_> {
         Object::of(self.document.root())
     }
 }
 
 /// The objects of the manifests, then those of the configuration.
-pub fn read(files: &[File], config: &Config, findings: &mut Findings) -> Vec<Input> {
+pub fn read(files: &[File], config: &Config, findings: &mut Findings) -> Vec<InputObject> {
     let mut documents = objects(files, findings);
     if documents.is_empty() && !findings.has_errors() {
         let at = files.first().map_or_else(|| config.node().get("source").location(), Location::from);
@@ -40,7 +67,7 @@ pub fn read(files: &[File], config: &Config, findings: &mut Findings) -> Vec<Inp
     for node in config.entries("objects").filter(|node| is_complete(*node, findings)) {
         documents.push(Document::edited(&node.to_json(), node));
     }
-    documents.into_iter().map(|document| Input { document, settled: None, twin_of: None }).collect()
+    documents.into_iter().map(|document| InputObject { document, is_deleted: false, duplicate_of: None }).collect()
 }
 
 /// Every object of the files, with lists expanded.
@@ -141,19 +168,28 @@ fn is_complete(node: Node<'_>, findings: &mut Findings) -> bool {
 }
 
 /// Sorts by identity, merges identical copies, and reports what Kubernetes would refuse in any object.
-pub fn check_and_sort(input: &mut [Input], findings: &mut Findings) {
-    fn identity(input: &Input) -> (bool, &str, &str, &str, &str) {
+pub fn check_and_sort(input: &mut [InputObject], findings: &mut Findings) {
+    fn identity<'a>(input: &'a InputObject, custom: &BTreeSet<String>) -> (bool, [&'a str; 5]) {
         let object = input.object();
-        (input.settled.is_some(), object.kind(), object.group(), object.name(), object.namespace())
+        // A sample is never created, so one name may serve for each version of its kind.
+        let version = if custom.contains(object.group()) { object.version() } else { "" };
+        (input.is_deleted, [object.kind(), object.group(), object.name(), object.namespace(), version])
     }
-    input.sort_by(|a, b| identity(a).cmp(&identity(b)));
+    let crds: Vec<_> = input.iter().filter_map(|input| input.object().as_crd()).collect();
+    let is_sample =
+        |object: &Object<'_>| kinds::supported(object.kind()).is_none() && crds.iter().any(|crd| crd.defines(*object));
+    let samples = input.iter().map(InputObject::object).filter(is_sample);
+    let custom: BTreeSet<String> = samples.map(|object| object.group().to_owned()).collect();
+    input.sort_by(|a, b| identity(a, &custom).cmp(&identity(b, &custom)));
     for index in 0..input.len() {
-        if input[index].settled.is_some() {
+        if input[index].is_deleted {
             continue;
         }
         let object = input[index].object();
-        let first = index.checked_sub(1).map(|before| input[before].twin_of.unwrap_or(before));
-        match first.filter(|&first| identity(&input[first]) == identity(&input[index]) && !object.name().is_empty()) {
+        let first = index.checked_sub(1).map(|before| input[before].duplicate_of.unwrap_or(before));
+        match first.filter(|&first| {
+            identity(&input[first], &custom) == identity(&input[index], &custom) && !object.name().is_empty()
+        }) {
             Some(first) => {
                 let original = input[first].object();
                 if edit::portable(original) != edit::portable(object) {
@@ -161,8 +197,7 @@ pub fn check_and_sort(input: &mut [Input], findings: &mut Findings) {
                         .add(&CONFLICT, object, format!("{object} is defined twice, differently"))
                         .related(original, "the other definition");
                 }
-                input[index].twin_of = Some(first);
-                input[index].settled = Some((Fate::Dropped, String::new()));
+                input[index].duplicate_of = Some(first);
             }
             None => check_strings(object, findings),
         }

@@ -68,9 +68,11 @@ pub fn inject<'a>(
 fn wanted(run: &Run<'_>) -> BTreeMap<String, String> {
     let mut wanted = BTreeMap::new();
     if run.settings.automatic.labels {
+        let crds: Vec<_> = run.items.iter().filter_map(|item| item.as_crd()).collect();
+        let is_sample = |item: &Item<'_>| crds.iter().any(|crd| crd.defines(item.object));
         // Where upstream agrees on one value, the objects that lack it get the same.
         for key in ["app.kubernetes.io/instance", "app.kubernetes.io/part-of"] {
-            let carried = run.items.iter().filter(|item| !run.is_dropped(**item));
+            let carried = run.items.iter().filter(|item| !run.is_dropped(**item) && !is_sample(item));
             let upstream: BTreeSet<&str> = carried.filter_map(|item| item.labels().get(key).as_str()).collect();
             let agreed = upstream
                 .first()
@@ -96,7 +98,7 @@ fn selectors<'a>(run: &Run<'a>) -> Vec<Selector<'a>> {
         node.items().for_each(|child| of_pods(child, found));
     }
     let mut all = Vec::new();
-    for &owner in &run.items {
+    for &owner in run.items {
         let mut nodes = Vec::new();
         let chooses = match owner.kind() {
             "ServiceMonitor" => {

@@ -1,8 +1,8 @@
 //! Manifests to a bundle: a pure function.
 //!
-//! Each step takes the input objects that it is responsible for and settles their fate in the [`Run`]. Steps
-//! read input as nodes, which know their lines, and build output as JSON values. A stop does not end the run, so
-//! that one report lists everything that stands in the way.
+//! Once the configuration has edited the input, it is read-only. Each step takes the objects that it is responsible
+//! for and records their fate in the [`Ledger`]. Steps read input as nodes, which know their lines, and build output
+//! as JSON values. A stop does not end the run, so that one report lists everything that stands in the way.
 
 mod crds;
 mod csv;
@@ -11,15 +11,18 @@ mod edit;
 mod examples;
 mod files;
 pub mod history;
-mod homes;
 mod images;
 mod input;
 mod labels;
+mod ledger;
 mod namespace;
+mod own_namespaces;
 mod patches;
+mod pods;
 mod rbac;
 mod references;
 mod remedy;
+mod request;
 mod run;
 mod serving;
 pub mod starter;
@@ -28,32 +31,16 @@ mod triage;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use semver::Version;
-
-use crate::config::lock::Lock;
-use crate::config::{Assets, Config};
 use crate::error::Result;
 use crate::finding::Findings;
 use crate::finding::fate::Accounted;
-use crate::olm::{File, Package};
+use ledger::Ledger;
+use own_namespaces::OwnNamespaces;
 use run::Run;
 
+use own_namespaces as homes;
 pub use remedy::Remedy;
-
-/// Everything that a bundle is made from.
-#[derive(Clone, Copy)]
-pub struct Request<'a> {
-    /// With the targets and the command line's namespace folded in.
-    pub config: &'a Config,
-    pub package: &'a str,
-    pub version: &'a Version,
-    pub manifests: &'a [File],
-    pub assets: &'a Assets,
-    pub history: &'a Package,
-    pub lock: &'a Lock,
-    /// For the `createdAt` annotation, unless the configuration sets it.
-    pub created_at: Option<&'a str>,
-}
+pub use request::Request;
 
 #[derive(Default)]
 pub struct Output {
@@ -77,7 +64,9 @@ pub fn generate(request: &Request<'_>) -> Result<Output> {
     patches::apply(&mut input, request, &mut findings)?;
     input::check_and_sort(&mut input, &mut findings);
 
-    let mut run = Run::new(request, &input, findings);
+    let items = input::items(&input);
+    let own_namespaces = OwnNamespaces::infer(&items.iter().map(|item| item.object).collect::<Vec<_>>());
+    let mut run = Run::new(request, &items, &own_namespaces, Ledger::new(&input), findings);
     triage::leave_out(&mut run);
     let base = csv::base(&mut run)?;
     let modes = csv::install_modes(&run, &base);
@@ -101,5 +90,5 @@ pub fn generate(request: &Request<'_>) -> Result<Output> {
     let unpinned = images::relate(&mut run, &mut csv);
     run.report_unused_entries();
     let files = if run.findings.has_errors() { BTreeMap::new() } else { files::render(&run, &csv, scorecard)? };
-    Ok(Output { files, unpinned, ..run.finish() })
+    Ok(Output { files, unpinned, objects: run.accounts(), findings: run.findings, remedies: run.remedies })
 }

@@ -34,15 +34,15 @@ pub fn template(run: &mut Run<'_>, base: &Value) -> Option<Value> {
         inherited.ok().and_then(|tree| tree.documents(&path).next().map(Node::to_json)).unwrap_or_default();
     json_patch::merge(&mut template, &json!({"apiVersion": "v1", "kind": "Namespace"}));
     for item in run.open("", "Namespace") {
-        if !run.homes.contains(item.name()) {
+        if !run.own_namespaces.contains(item.name()) {
             let message = format!("{} is not the operator's own, and a bundle cannot create a namespace", item.object);
             run.stop(
                 &UNSUPPORTED,
                 item.object,
                 message,
-                vec![super::Remedy::exclude(item.object, "a bundle cannot create a namespace")],
+                vec![super::remedy::Remedy::exclude(item.object, "a bundle cannot create a namespace")],
             );
-            run.settle(item, Fate::Dropped, "stops the run");
+            run.block(item);
             continue;
         }
         json_patch::merge(&mut template, &json!({"metadata": edit::portable(item.object)["metadata"]}));
@@ -68,15 +68,15 @@ pub fn template(run: &mut Run<'_>, base: &Value) -> Option<Value> {
 }
 
 /// Finds the source's namespace in text.
-struct Finder<'a> {
-    homes: Vec<&'a str>,
+struct NamespaceSearch<'a> {
+    namespaces: Vec<&'a str>,
     services: Vec<&'a str>,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> NamespaceSearch<'a> {
     fn new(run: &Run<'a>) -> Self {
         Self {
-            homes: run.homes.names().to_vec(),
+            namespaces: run.own_namespaces.names().to_vec(),
             services: run.kept("", "Service").iter().map(|service| service.name()).collect(),
         }
     }
@@ -85,10 +85,10 @@ impl<'a> Finder<'a> {
     fn addresses(&self, text: &str) -> Vec<(std::ops::Range<usize>, bool)> {
         let in_name = |c: char| c.is_ascii_alphanumeric() || c == '-';
         let mut found = Vec::new();
-        for home in &self.homes {
-            for (at, _) in text.match_indices(&format!(".{home}")) {
+        for namespace in &self.namespaces {
+            for (at, _) in text.match_indices(&format!(".{namespace}")) {
                 let (host, range) =
-                    (text[..at].rsplit(|c| !in_name(c)).next().unwrap_or_default(), at + 1..at + 1 + home.len());
+                    (text[..at].rsplit(|c| !in_name(c)).next().unwrap_or_default(), at + 1..at + 1 + namespace.len());
                 let rest = &text[range.end..];
                 let is_full = rest.strip_prefix(".svc").is_some_and(|rest| !rest.starts_with(in_name));
                 let is_known = self.services.contains(&host);
@@ -118,7 +118,7 @@ fn says_namespace(name: &str) -> bool {
 
 /// Rewrites the containers of one Deployment's `pod`.
 pub fn follow_the_install(run: &mut Run<'_>, item: Item<'_>, pod: &mut Value) {
-    let finder = Finder::new(run);
+    let search = NamespaceSearch::new(run);
     let default = ["WATCH_NAMESPACE".to_owned()];
     let watched = run.settings.watch_namespace_variables.as_deref().unwrap_or(&default);
     let (mut watching, mut following, mut fixed) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
@@ -131,7 +131,7 @@ pub fn follow_the_install(run: &mut Run<'_>, item: Item<'_>, pod: &mut Value) {
             }
         }
         if run.settings.automatic.namespace {
-            rewrite_container(container, &finder, &mut following, &mut fixed);
+            rewrite_container(container, &search, &mut following, &mut fixed);
         }
     });
     let at = item.as_deployment().pod().get("containers");
@@ -156,7 +156,7 @@ pub fn follow_the_install(run: &mut Run<'_>, item: Item<'_>, pod: &mut Value) {
 /// Records the flags and variables that it changed in `following`, and the doubtful ones in `fixed`.
 fn rewrite_container(
     container: &mut Value,
-    finder: &Finder<'_>,
+    search: &NamespaceSearch<'_>,
     following: &mut BTreeSet<String>,
     fixed: &mut BTreeSet<String>,
 ) {
@@ -170,13 +170,13 @@ fn rewrite_container(
 
     let mut is_used = false;
     let mut rewrite = |name: &str, value: &str| {
-        let is_whole = finder.homes.contains(&value);
+        let is_whole = search.namespaces.contains(&value);
         let new =
-            if is_whole && says_namespace(name) { Some(format!("$({own})")) } else { finder.rewritten(value, &own) };
+            if is_whole && says_namespace(name) { Some(format!("$({own})")) } else { search.rewritten(value, &own) };
         let label = if name.is_empty() { value } else { name }.to_owned();
         // Too many things are called `default` for that word to be a sign.
         if (is_whole && new.is_none() && value != "default" && !name.is_empty())
-            || finder.addresses(value).iter().any(|(_, is_known)| !is_known)
+            || search.addresses(value).iter().any(|(_, is_known)| !is_known)
         {
             fixed.insert(label.clone());
         }
@@ -233,7 +233,7 @@ pub fn check_modes_are_read(run: &mut Run<'_>, deployments: &[(Item<'_>, Value)]
 
 /// Warns where a file or a pod's scheduling names the source's namespace. Nothing can be substituted there.
 pub fn report_fixed(run: &mut Run<'_>) {
-    let finder = Finder::new(run);
+    let search = NamespaceSearch::new(run);
     let files = run
         .files
         .keys()
@@ -242,12 +242,12 @@ pub fn report_fixed(run: &mut Run<'_>) {
     let mut places: Vec<(Item<'_>, String, Node<'_>)> = Vec::new();
     for item in files {
         for (key, node) in item.entries().filter(|(key, _)| *key != "metadata") {
-            find_fixed(&finder, node, key.to_owned(), &mut |path, node| places.push((item, path, node)));
+            find_fixed(&search, node, key.to_owned(), &mut |path, node| places.push((item, path, node)));
         }
     }
     for item in run.deployments() {
         let affinity = item.as_deployment().pod().get("affinity");
-        find_fixed(&finder, affinity, "spec.template.spec.affinity".to_owned(), &mut |path, node| {
+        find_fixed(&search, affinity, "spec.template.spec.affinity".to_owned(), &mut |path, node| {
             places.push((item, path, node))
         });
     }
@@ -256,15 +256,16 @@ pub fn report_fixed(run: &mut Run<'_>) {
     }
 }
 
-fn find_fixed<'a>(finder: &Finder<'_>, node: Node<'a>, path: String, found: &mut dyn FnMut(String, Node<'a>)) {
-    node.entries().for_each(|(key, child)| find_fixed(finder, child, format!("{path}.{key}"), found));
-    node.items().enumerate().for_each(|(index, child)| find_fixed(finder, child, format!("{path}[{index}]"), found));
+fn find_fixed<'a>(search: &NamespaceSearch<'_>, node: Node<'a>, path: String, found: &mut dyn FnMut(String, Node<'a>)) {
+    node.entries().for_each(|(key, child)| find_fixed(search, child, format!("{path}.{key}"), found));
+    node.items().enumerate().for_each(|(index, child)| find_fixed(search, child, format!("{path}[{index}]"), found));
     let Some(text) = node.as_str() else { return };
     let has_it = |line: &str| {
-        line.split(|c: char| !c.is_ascii_alphanumeric() && !"-./".contains(c)).any(|word| finder.homes.contains(&word))
+        line.split(|c: char| !c.is_ascii_alphanumeric() && !"-./".contains(c))
+            .any(|word| search.namespaces.contains(&word))
     };
     let is_named = text.lines().any(|line| has_it(line) && (says_namespace(line) || says_namespace(&path)));
-    if is_named || !finder.addresses(text).is_empty() {
+    if is_named || !search.addresses(text).is_empty() {
         found(path, node);
     }
 }

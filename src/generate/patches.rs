@@ -2,19 +2,18 @@
 
 use serde_json::Value;
 
-use super::Request;
-use super::input::Input;
+use super::input::InputObject;
+use super::request::Request;
 use crate::config::patch::{Change, Patch};
 use crate::error::{Error, Result};
 use crate::finding::Findings;
-use crate::finding::fate::Fate;
 use crate::k8s::Object;
 use crate::olm::File;
 use crate::rules::generation::input::PATCH_FAILED;
 use crate::rules::generation::losses::ACCEPTED;
 use crate::yaml::{self, Document, Node};
 
-pub fn apply(input: &mut [Input], request: &Request<'_>, findings: &mut Findings) -> Result<()> {
+pub fn apply(input: &mut [InputObject], request: &Request<'_>, findings: &mut Findings) -> Result<()> {
     let config = request.config;
     for (patch, place) in config.settings.patches.iter().zip(config.entries("patches")) {
         for content in contents(patch, place, request)? {
@@ -24,7 +23,7 @@ pub fn apply(input: &mut [Input], request: &Request<'_>, findings: &mut Findings
                 patch.target.as_ref().map_or_else(|| change.names(object), |target| target.matches(object))
             };
             let mut matched = false;
-            for input in input.iter_mut().filter(|input| input.settled.is_none() && is_meant(input.object())) {
+            for input in input.iter_mut().filter(|input| !input.is_deleted && is_meant(input.object())) {
                 matched = true;
                 apply_one(&change, input, place, findings);
             }
@@ -36,7 +35,7 @@ pub fn apply(input: &mut [Input], request: &Request<'_>, findings: &mut Findings
     Ok(())
 }
 
-fn apply_one(change: &Change, input: &mut Input, place: Node<'_>, findings: &mut Findings) {
+fn apply_one(change: &Change, input: &mut InputObject, place: Node<'_>, findings: &mut Findings) {
     let object = input.object();
     let outcome = change.apply(object).and_then(|patched| match patched {
         Some(value) if !value["kind"].is_string() || !value["metadata"]["name"].is_string() => {
@@ -50,7 +49,7 @@ fn apply_one(change: &Change, input: &mut Input, place: Node<'_>, findings: &mut
             findings
                 .add(&ACCEPTED, object, format!("{object} is left out: a patch deletes it"))
                 .related(place, "this one");
-            input.settled = Some((Fate::Dropped, "a patch deletes it".to_owned()));
+            input.is_deleted = true;
         }
         Err(why) => {
             findings

@@ -2,75 +2,12 @@
 
 use serde_json::{Value, json};
 
+use super::pods::{self, Reference, containers, is_below};
+use super::remedy::Remedy;
 use super::run::{Item, Run};
 use super::serving::Serving;
-use super::{Remedy, triage};
 use crate::rules::generation::losses::REFERENCE_DROPPED;
 use crate::yaml::Node;
-
-/// A pod's use of a Secret, a ConfigMap or a volume claim.
-pub struct Reference<'a> {
-    pub kind: &'static str,
-    pub name: Node<'a>,
-    /// The JSON pointer, from the pod spec, of the map that holds the name and may hold `optional`.
-    pointer: String,
-    pub is_required: bool,
-    /// The volume's index and name, unless it is used through the environment.
-    pub volume: Option<(usize, &'a str)>,
-}
-
-fn containers<'a>(pod: Node<'a>) -> impl Iterator<Item = (String, Node<'a>)> {
-    let of_list = move |key| {
-        pod.get(key).items().enumerate().map(move |(index, container)| (format!("/{key}/{index}"), container))
-    };
-    of_list("initContainers").chain(of_list("containers"))
-}
-
-pub fn of_pod<'a>(pod: Node<'a>) -> Vec<Reference<'a>> {
-    let mut found = Vec::new();
-    let mut add = |kind, holder: Node<'a>, name_key: &str, pointer: String, volume| {
-        if holder.is_map() {
-            found.push(Reference {
-                kind,
-                name: holder.get(name_key),
-                pointer,
-                is_required: !holder.get("optional").is_true(),
-                volume,
-            });
-        }
-    };
-    for (index, volume) in pod.get("volumes").items().enumerate() {
-        let of = Some((index, volume.get("name").str()));
-        let claim = ("PersistentVolumeClaim", "persistentVolumeClaim", "claimName");
-        for (kind, key, name_key) in [("Secret", "secret", "secretName"), ("ConfigMap", "configMap", "name"), claim] {
-            add(kind, volume.get(key), name_key, format!("/volumes/{index}/{key}"), of);
-        }
-        for (place, source) in volume.at("projected.sources").items().enumerate() {
-            for (kind, key) in [("Secret", "secret"), ("ConfigMap", "configMap")] {
-                add(kind, source.get(key), "name", format!("/volumes/{index}/projected/sources/{place}/{key}"), of);
-            }
-        }
-    }
-    for (pointer, container) in containers(pod) {
-        for (kind, whole, one_key) in
-            [("Secret", "secretRef", "secretKeyRef"), ("ConfigMap", "configMapRef", "configMapKeyRef")]
-        {
-            for (index, source) in container.get("envFrom").items().enumerate() {
-                add(kind, source.get(whole), "name", format!("{pointer}/envFrom/{index}/{whole}"), None);
-            }
-            for (index, variable) in container.get("env").items().enumerate() {
-                add(
-                    kind,
-                    variable.get("valueFrom").get(one_key),
-                    "name",
-                    format!("{pointer}/env/{index}/valueFrom/{one_key}"),
-                    None,
-                );
-            }
-        }
-    }
-    found
-}
 
 /// Stops where a pod needs something whose source is in the input and not in the bundle. What the input never
 /// had is the operator's own business, and the validator warns of it.
@@ -78,7 +15,7 @@ pub fn check(run: &mut Run<'_>, serving: &Serving<'_>) {
     for deployment in run.deployments() {
         let pod = deployment.as_deployment().pod();
         let removed = serving.replaced_volumes(deployment);
-        let lost = of_pod(pod)
+        let lost = pods::references(pod)
             .into_iter()
             .filter(|reference| !reference.volume.is_some_and(|(_, name)| removed.contains(&name)));
         let lost: Vec<_> =
@@ -130,7 +67,7 @@ fn lost_source<'a>(run: &Run<'a>, reference: &Reference<'_>) -> Option<Item<'a>>
     };
     // Charts often have a Job that creates the Secret, and are told its name.
     let is_told_its_name = |job: &Item<'_>| {
-        let containers = triage::pod_spec(job.object).into_iter().flat_map(|pod| pod.get("containers").items());
+        let containers = pods::pod_spec(job.object).into_iter().flat_map(|pod| pod.get("containers").items());
         let mut args = containers.flat_map(|container| container.get("args").strings());
         let mentions =
             |arg: &str| arg.split_once('=').is_some_and(|(flag, value)| flag.contains("secret") && value == name);
@@ -160,10 +97,6 @@ fn check_certificate_flags(run: &mut Run<'_>, deployment: Item<'_>) {
             }
         }
     }
-}
-
-pub fn is_below(path: &str, folder: &str) -> bool {
-    !folder.is_empty() && std::path::Path::new(path).starts_with(folder)
 }
 
 /// Removes a volume, its mounts, and the flags that point into them.

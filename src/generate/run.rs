@@ -1,49 +1,30 @@
 //! The state of one generation: the input objects, their fates, and what was found.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Deref;
 
 use serde_json::Value;
 
-use super::homes::Homes;
-use super::input::Input;
+use super::edit;
+pub use super::input::Item;
+use super::ledger::Ledger;
+use super::own_namespaces::OwnNamespaces;
 use super::remedy::{self, Remedy};
-use super::{Output, Request, edit};
+use super::request::Request;
 use crate::config::Settings;
 use crate::finding::fate::{Accounted, Fate};
 use crate::finding::rule::{Rule, Severity};
 use crate::finding::{Draft, Findings};
-use crate::k8s::{Deployment, Object};
 use crate::rules::generation::input::ENTRY_UNUSED;
 use crate::yaml::Location;
 
-/// An input object.
-#[derive(Clone, Copy, Debug)]
-pub struct Item<'a> {
-    pub index: usize,
-    pub object: Object<'a>,
-}
-
-impl<'a> Deref for Item<'a> {
-    type Target = Object<'a>;
-
-    fn deref(&self) -> &Object<'a> {
-        &self.object
-    }
-}
-
-impl<'a> Item<'a> {
-    pub fn as_deployment(self) -> Deployment<'a> {
-        Deployment(self.node())
-    }
-}
-
+/// What the steps read is behind shared references. They write the ledger, the findings and the files.
 pub struct Run<'a> {
     pub request: &'a Request<'a>,
     pub settings: &'a Settings,
     /// Sorted by identity, so that the order of the input does not matter.
-    pub items: Vec<Item<'a>>,
-    pub homes: Homes<'a>,
+    pub items: &'a [Item<'a>],
+    pub own_namespaces: &'a OwnNamespaces<'a>,
+    pub homes: &'a OwnNamespaces<'a>,
     /// The namespace that the bundle suggests.
     pub namespace: Option<&'a str>,
     pub findings: Findings,
@@ -51,38 +32,54 @@ pub struct Run<'a> {
     pub files: BTreeMap<usize, Value>,
     /// What cannot be carried but can be applied beside the bundle, by item.
     pub extras: BTreeMap<usize, Value>,
-    input: &'a [Input],
-    fates: Vec<Option<(Fate, String)>>,
-    remedies: Vec<Remedy>,
+    /// The entries of the configuration that get past the stops.
+    pub remedies: Vec<Remedy>,
+    ledger: Ledger,
     /// The configuration's entries that matched something, by list and index.
     used: BTreeSet<(&'static str, usize)>,
 }
 
 impl<'a> Run<'a> {
-    pub fn new(request: &'a Request<'a>, input: &'a [Input], findings: Findings) -> Self {
+    pub fn new(
+        request: &'a Request<'a>,
+        items: &'a [Item<'a>],
+        own_namespaces: &'a OwnNamespaces<'a>,
+        ledger: Ledger,
+        findings: Findings,
+    ) -> Self {
         let settings = &request.config.settings;
-        let items: Vec<Item<'a>> =
-            input.iter().enumerate().map(|(index, input)| Item { index, object: input.object() }).collect();
-        let homes = Homes::infer(&items.iter().map(|item| item.object).collect::<Vec<_>>());
-        let namespace = settings.namespace.as_deref().or(homes.suggestion().filter(|_| settings.automatic.namespace));
-        let fates = input.iter().map(|input| input.settled.clone()).collect();
+        let suggested = own_namespaces.suggestion().filter(|_| settings.automatic.namespace);
+        let namespace = settings.namespace.as_deref().or(suggested);
         let (files, extras, remedies, used) = Default::default();
-        Self { request, settings, items, homes, namespace, findings, files, extras, input, fates, remedies, used }
+        Self {
+            request,
+            settings,
+            items,
+            own_namespaces,
+            homes: own_namespaces,
+            namespace,
+            findings,
+            files,
+            extras,
+            ledger,
+            remedies,
+            used,
+        }
     }
 
     /// The objects whose fate is not settled yet.
     pub fn unsettled(&self) -> Vec<Item<'a>> {
-        self.items.iter().copied().filter(|item| self.fates[item.index].is_none()).collect()
+        self.items.iter().copied().filter(|item| self.ledger.is_open(*item)).collect()
     }
 
     /// Those of [`Self::unsettled`] that are of one kind.
     pub fn open(&self, group: &str, kind: &str) -> Vec<Item<'a>> {
-        self.items.iter().copied().filter(|item| self.fates[item.index].is_none() && item.is(group, kind)).collect()
+        self.items.iter().copied().filter(|item| self.ledger.is_open(*item) && item.is(group, kind)).collect()
     }
 
     /// The objects of one kind that have not been dropped.
     pub fn kept(&self, group: &str, kind: &str) -> Vec<Item<'a>> {
-        let is_kept = |item: &Item<'_>| !self.is_dropped(*item) && self.input[item.index].twin_of.is_none();
+        let is_kept = |item: &Item<'_>| !self.is_dropped(*item) && !self.ledger.is_duplicate(*item);
         self.items.iter().copied().filter(|item| item.is(group, kind) && is_kept(item)).collect()
     }
 
@@ -91,11 +88,16 @@ impl<'a> Run<'a> {
     }
 
     pub fn is_dropped(&self, item: Item<'_>) -> bool {
-        self.input[item.index].twin_of.is_none() && matches!(self.fates[item.index], Some((Fate::Dropped, _)))
+        self.ledger.is_dropped(item)
     }
 
     pub fn settle(&mut self, item: Item<'_>, fate: Fate, reason: impl Into<String>) {
-        self.fates[item.index] = Some((fate, reason.into()));
+        self.ledger.settle(item, fate, reason.into());
+    }
+
+    /// Records that a stop keeps it out of the bundle.
+    pub fn block(&mut self, item: Item<'_>) {
+        self.ledger.block(item);
     }
 
     /// Makes it a manifest file, and returns the content for further edits.
@@ -171,26 +173,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    pub fn finish(self) -> Output {
-        let account = |item: &Item<'_>| {
-            let twin_of = self.input[item.index].twin_of;
-            let (fate, reason) = self.fates[twin_of.unwrap_or(item.index)]
-                .clone()
-                .unwrap_or((Fate::Dropped, "stops the run".to_owned()));
-            let reason = if twin_of.is_some() { format!("merged with an identical copy; {reason}") } else { reason };
-            Accounted {
-                kind: item.kind().to_owned(),
-                name: item.name().to_owned(),
-                fate,
-                reason,
-                location: item.object.into(),
-            }
-        };
-        Output {
-            objects: self.items.iter().map(account).collect(),
-            findings: self.findings,
-            remedies: self.remedies,
-            ..Output::default()
-        }
+    /// Each input object with its fate.
+    pub fn accounts(&self) -> Vec<Accounted> {
+        self.items.iter().map(|item| self.ledger.account(*item)).collect()
     }
 }

@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::json;
 
+use super::edit;
+use super::pods::{self, pod_account, pod_spec};
+use super::remedy::{self, Remedy};
 use super::run::{Item, Run};
-use super::{Remedy, edit, references, remedy};
 use crate::finding::fate::Fate;
 use crate::finding::rule::Severity;
 use crate::k8s::Object;
@@ -15,8 +17,6 @@ use crate::rules::generation::input::{CONFLICT, NO_DEPLOYMENT};
 use crate::rules::generation::losses::{ACCEPTED, DROPPED, FOREIGN_NAMESPACE, SECRET_DATA, UNSUPPORTED};
 use crate::text::list;
 use crate::yaml::{Location, Node};
-
-const STOPS: &str = "stops the run";
 
 /// What a StatefulSet's spec has and a Deployment's lacks.
 const STATEFUL_FIELDS: [&str; 6] = [
@@ -39,11 +39,11 @@ pub fn leave_out(run: &mut Run<'_>) {
         } else if hooks.is_set() && hooks.str().split(',').all(|hook| hook.trim().starts_with("test")) {
             run.settle(item, Fate::Dropped, "a Helm test, which is no part of an install");
         } else if (hooks.is_set() && !passes_as_hook(run, item, hooks)) || !passes_namespace(run, item) {
-            run.settle(item, Fate::Dropped, STOPS);
+            run.block(item);
         }
     }
     report_clashes(run);
-    let usual = run.homes.names().first().copied().unwrap_or_default();
+    let usual = run.own_namespaces.names().first().copied().unwrap_or_default();
     for item in run.deployments().into_iter().filter(|item| !item.namespace().is_empty() && item.namespace() != usual) {
         let message = format!(
             "{} moves from `{}` into the one install namespace, and its objects with it",
@@ -102,7 +102,7 @@ fn passes_namespace(run: &mut Run<'_>, item: Item<'_>) -> bool {
         .is_some_and(|kind| crate::k8s::kinds::is_namespaced(kind.kind) && kind.group == item.group());
     let has_its_own_rule = item.as_csv().is_some() || super::rbac::binds_authentication_reader(item.object);
     let is_left_out = item.kind() == "NetworkPolicy" && !run.settings.network_policies;
-    if !lands_there || has_its_own_rule || is_left_out || run.homes.contains(item.namespace()) {
+    if !lands_there || has_its_own_rule || is_left_out || run.own_namespaces.contains(item.namespace()) {
         return true;
     }
     let namespace = item.namespace();
@@ -141,14 +141,14 @@ pub fn place_the_rest(run: &mut Run<'_>) {
             Some(loss) => {
                 run.findings.add(&DROPPED, item.object, format!("{} is left out: {loss}", item.object));
                 run.settle(item, Fate::Dropped, loss);
-                if run.homes.contains(item.namespace()) {
+                if run.own_namespaces.contains(item.namespace()) {
                     run.extras.insert(item.index, edit::portable(item.object));
                 }
             }
             None if is_supported && (item.kind() != "Secret" || passes_as_secret(run, item)) => {
                 run.ship(item, "OLM installs this kind as it is");
             }
-            None if is_supported => run.settle(item, Fate::Dropped, STOPS),
+            None if is_supported => run.block(item),
             None => stop_at_kind(run, item),
         }
     }
@@ -192,23 +192,7 @@ fn stop_at_kind(run: &mut Run<'_>, item: Item<'_>) {
     let orphans = orphans(run, item.object).map(|orphans| format!("; {orphans}")).unwrap_or_default();
     let message = format!("{} cannot go into a bundle: {reason}{orphans}", item.object);
     run.stop(&UNSUPPORTED, item.object, message, vec![Remedy::exclude(item.object, &reason)]);
-    run.settle(item, Fate::Dropped, STOPS);
-}
-
-/// The pod spec of any workload.
-pub fn pod_spec(object: Object<'_>) -> Option<Node<'_>> {
-    match (object.group(), object.kind()) {
-        ("", "Pod") => Some(object.get("spec")),
-        ("batch", "CronJob") => Some(object.at("spec.jobTemplate.spec.template.spec")),
-        ("apps" | "extensions" | "batch" | "", _) => Some(object.at("spec.template.spec")).filter(|pod| pod.is_map()),
-        _ => None,
-    }
-}
-
-/// The account that a workload's pods name, if any.
-pub fn pod_account(object: Object<'_>) -> Option<&str> {
-    let pod = pod_spec(object)?;
-    ["serviceAccountName", "serviceAccount"].iter().map(|key| pod.get(key).str()).find(|name| !name.is_empty())
+    run.block(item);
 }
 
 /// The RBAC and ConfigMaps that only this workload uses.
@@ -231,8 +215,8 @@ fn orphans(run: &Run<'_>, workload: Object<'_>) -> Option<String> {
             }
         }
     }
-    let shared: Vec<_> = others.iter().flat_map(|other| references::of_pod(other.pod())).collect();
-    for used in references::of_pod(pod).iter().filter(|used| used.kind == "ConfigMap") {
+    let shared: Vec<_> = others.iter().flat_map(|other| pods::references(other.pod())).collect();
+    for used in pods::references(pod).iter().filter(|used| used.kind == "ConfigMap") {
         if !shared.iter().any(|other| other.kind == used.kind && other.name.str() == used.name.str()) {
             orphans.insert(format!("ConfigMap `{}`", used.name.str()));
         }

@@ -4,17 +4,19 @@
 //! CSV, but applies a binding file with its subjects as written. So the decision is made for each subject: the
 //! operator's own go into the CSV, and only the others stay in a file.
 
+mod access;
 mod roles;
 mod subjects;
 mod warnings;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::remedy::Remedy;
 use super::run::{Item, Run};
 use super::serving::Serving;
-use super::{Remedy, edit, triage};
+use super::{edit, pods};
 use crate::finding::fate::Fate;
 use crate::k8s::Object;
 use crate::k8s::kinds::RBAC;
@@ -22,59 +24,13 @@ use crate::rules::generation::access::{
     AUTHENTICATION_READER, BINDING_KEPT, CLUSTER_ADMIN, GRANT_OMITTED, ROLE_UNKNOWN,
 };
 use crate::text::quoted_list;
+pub use access::Access;
+use access::Grant;
 use roles::Roles;
 use subjects::Subjects;
 
 pub use roles::built_in;
 pub use warnings::roles_bound_by_name;
-
-/// The rules that one account gets from one binding.
-pub struct Grant<'a> {
-    account: &'a str,
-    binding: Item<'a>,
-    cluster_wide: bool,
-    rules: Vec<Value>,
-}
-
-/// What goes into the CSV's permissions.
-#[derive(Default)]
-pub struct Access<'a> {
-    grants: Vec<Grant<'a>>,
-    /// Every account that needs an entry, with or without rules.
-    accounts: BTreeSet<&'a str>,
-    /// The ServiceAccount objects that OLM's own stand in for.
-    pub inlined_accounts: BTreeMap<&'a str, Item<'a>>,
-}
-
-impl Access<'_> {
-    fn rules(&self, account: &str, cluster_wide: bool) -> Vec<&Value> {
-        let mut rules = Vec::new();
-        for grant in self.grants.iter().filter(|grant| grant.account == account && grant.cluster_wide == cluster_wide) {
-            let new: Vec<&Value> = grant.rules.iter().filter(|rule| !rules.contains(rule)).collect();
-            rules.extend(new);
-        }
-        rules
-    }
-
-    /// The entries of `clusterPermissions` or of `permissions`. OLM creates only accounts that have an entry,
-    /// so one without any rules gets an empty one.
-    pub fn entries(&self, cluster_wide: bool) -> Vec<Value> {
-        let entry = |account: &&str| {
-            let rules = self.rules(account, cluster_wide);
-            let is_needed = !rules.is_empty() || (!cluster_wide && self.rules(account, true).is_empty());
-            is_needed.then(|| json!({"serviceAccountName": account, "rules": rules}))
-        };
-        self.accounts.iter().filter_map(entry).collect()
-    }
-
-    /// Whether a rule of the account names the resource, and allows the verb.
-    pub fn names_resource(&self, account: &str, resource: &str, verb: &str) -> bool {
-        let lists = |rule: &Value, key: &str, word: &str| edit::items(&rule[key]).iter().any(|item| item == word);
-        let mut rules = self.grants.iter().filter(|grant| grant.account == account).flat_map(|grant| &grant.rules);
-        rules
-            .any(|rule| lists(rule, "resources", resource) && (lists(rule, "verbs", verb) || lists(rule, "verbs", "*")))
-    }
-}
 
 pub fn binds_authentication_reader(object: Object<'_>) -> bool {
     object.is(RBAC, "RoleBinding")
@@ -87,12 +43,12 @@ pub fn plan<'a>(run: &mut Run<'a>, serving: &Serving<'a>, modes: &[&str]) -> Acc
     let of_deployments: BTreeSet<&str> = run.deployments().iter().map(|item| item.as_deployment().account()).collect();
     let mut own: BTreeSet<&str> =
         defined.iter().map(|account| account.name()).chain(of_deployments.iter().copied()).collect();
-    own.extend(run.unsettled().iter().filter_map(|item| triage::pod_account(item.object)));
+    own.extend(run.unsettled().iter().filter_map(|item| pods::pod_account(item.object)));
 
     let mut access = Access::default();
     let mut roles = Roles::new(run);
     for binding in [run.open(RBAC, "ClusterRoleBinding"), run.open(RBAC, "RoleBinding")].concat() {
-        let subjects = Subjects::sort(run, binding, &own);
+        let subjects = Subjects::classify(run, binding, &own);
         if binds_authentication_reader(binding.object) {
             place_authentication_reader(run, binding, &subjects, serving, &mut access);
         } else {
@@ -136,7 +92,7 @@ fn place_binding<'a>(
     }
     if kept.is_none() && !subjects.own.is_empty() {
         let Some(rules) = rules_to_inline(run, binding, &subjects.own, roles) else {
-            return run.settle(binding, Fate::Dropped, "its role is not known");
+            return run.block(binding);
         };
         let grant = |account: &&'a str| Grant { account, binding, cluster_wide, rules: rules.clone() };
         access.grants.extend(subjects.own.iter().map(grant));
@@ -163,7 +119,7 @@ fn pinned(run: &mut Run<'_>, binding: Item<'_>, accounts: &[&str]) -> Vec<Value>
     let mut subjects: Vec<Value> =
         accounts.iter().map(|name| json!({"kind": "ServiceAccount", "name": name})).collect();
     if binding.kind() == "ClusterRoleBinding" && !accounts.is_empty() {
-        let namespace = run.namespace.or(run.homes.names().first().copied()).unwrap_or("default");
+        let namespace = run.namespace.or(run.own_namespaces.names().first().copied()).unwrap_or("default");
         subjects.iter_mut().for_each(|subject| edit::set(subject, &[], "namespace", namespace));
         let message = format!(
             "{} stays a file, so it reaches {} only in the namespace `{namespace}`",
@@ -239,7 +195,7 @@ fn place_authentication_reader<'a>(
         let message =
             format!("{} is for `kube-system` and has subjects that are not the operator's own", binding.object);
         run.stop(&AUTHENTICATION_READER, binding.object, message, vec![remedy]);
-        return run.settle(binding, Fate::Dropped, "stops the run");
+        return run.block(binding);
     }
     let message = format!(
         "{} lets {} read a ConfigMap in `kube-system`, where a bundle can create nothing",
@@ -252,7 +208,7 @@ fn place_authentication_reader<'a>(
         "the right to read that one ConfigMap is granted in every namespace",
     );
     if !run.stop_unless_accepted(&AUTHENTICATION_READER, binding, binding.object, message, vec![remedy]) {
-        return run.settle(binding, Fate::Dropped, "stops the run");
+        return run.block(binding);
     }
     let rule = json!({
         "apiGroups": [""], "resources": ["configmaps"], "resourceNames": ["extension-apiserver-authentication"],

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::generate::run::{Item, Run};
-use crate::generate::{edit, homes};
+use crate::generate::{edit, own_namespaces};
 use crate::rules::generation::access::{BINDING_KEPT, SUBJECT_BROAD};
 
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub struct Subjects<'a> {
 
 impl<'a> Subjects<'a> {
     /// An account is own by name and namespace.
-    pub fn sort(run: &mut Run<'a>, binding: Item<'a>, own: &BTreeSet<&str>) -> Self {
+    pub fn classify(run: &mut Run<'a>, binding: Item<'a>, own: &BTreeSet<&str>) -> Self {
         let mut sorted = Self::default();
         for subject in binding.get("subjects").items() {
             let (kind, name) = (subject.get("kind").str(), subject.get("name"));
@@ -30,8 +30,10 @@ impl<'a> Subjects<'a> {
                 _ => None,
             };
             // The cluster has accounts of its own in its namespaces, even when the operator lives there too.
-            let is_the_clusters = |namespace: &str, name: &str| homes::is_system(namespace) && !own.contains(name);
-            match account.filter(|(namespace, name)| run.homes.contains(namespace) && !is_the_clusters(namespace, name))
+            let is_the_clusters =
+                |namespace: &str, name: &str| own_namespaces::is_system(namespace) && !own.contains(name);
+            match account
+                .filter(|(namespace, name)| run.own_namespaces.contains(namespace) && !is_the_clusters(namespace, name))
             {
                 Some((_, name)) if sorted.own.contains(&name) => {}
                 // Every namespace has a `default` account.
@@ -39,12 +41,12 @@ impl<'a> Subjects<'a> {
                 Some((_, name)) => sorted.undefined.push(name),
                 None => {
                     let mut value = subject.to_json();
-                    let home = name
+                    let own_namespace = name
                         .str()
                         .strip_prefix("system:serviceaccounts:")
-                        .filter(|namespace| run.homes.contains(namespace));
-                    if let Some(home) = home.filter(|_| kind == "Group") {
-                        let group = format!("system:serviceaccounts:{}", run.namespace.unwrap_or(home));
+                        .filter(|namespace| run.own_namespaces.contains(namespace));
+                    if let Some(own_namespace) = own_namespace.filter(|_| kind == "Group") {
+                        let group = format!("system:serviceaccounts:{}", run.namespace.unwrap_or(own_namespace));
                         let message =
                             format!("{} stays a file for the group `{group}`, which names a namespace", binding.object);
                         run.findings.add(&BINDING_KEPT, name, message);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::Access;
+use super::access::Access;
 use crate::generate::edit;
 use crate::generate::run::Run;
 use crate::k8s::Object;

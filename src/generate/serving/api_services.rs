@@ -3,15 +3,16 @@
 use serde_json::{Value, json};
 
 use super::backend::Backend;
-use super::{Front, Serving};
+use super::endpoints::{Endpoint, Serving};
 use crate::finding::fate::Fate;
+use crate::generate::edit;
+use crate::generate::remedy::Remedy;
 use crate::generate::run::{Item, Run};
-use crate::generate::{Remedy, edit};
 use crate::rules::generation::serving::{API_UNNAMED, UNSERVABLE};
 
 pub fn define<'a>(run: &mut Run<'a>, serving: &mut Serving<'a>, base: &Value) {
     for item in run.open("apiregistration.k8s.io", "APIService") {
-        run.settle(item, Fate::Dropped, "stops the run");
+        run.block(item);
         let (group, version) = (item.at("spec.group").str(), item.at("spec.version").str());
         let kinds = served_kinds(run, item, base);
         let backend = Backend::find(run, item.at("spec.service")).and_then(|backend| match backend.pod_port() {
@@ -44,7 +45,7 @@ pub fn define<'a>(run: &mut Run<'a>, serving: &mut Serving<'a>, base: &Value) {
                     serving.api_services.push(entry);
                 }
                 run.settle(item, Fate::Inlined, "in `apiservicedefinitions`; OLM fixes its priorities at 2000 and 15");
-                serving.fronts.push(Front { item, webhook: None, backend });
+                serving.endpoints.push(Endpoint { item, webhook: None, backend });
             }
         }
     }

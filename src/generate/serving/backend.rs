@@ -31,7 +31,7 @@ impl<'a> Backend<'a> {
         // kustomize often leaves a stale namespace in such references, so one is foreign only if a Service is there.
         let is_foreign =
             run.items.iter().any(|item| item.is("", "Service") && item.name() == name && item.namespace() == namespace)
-                && !run.homes.contains(namespace);
+                && !run.own_namespaces.contains(namespace);
         let service = run.kept("", "Service").into_iter().find(|service| service.name() == name && !is_foreign);
         let service = service.ok_or_else(|| format!("its Service `{name}` is not in the bundle"))?;
         let deployment = selected(run, service)?;

@@ -1,9 +1,9 @@
 //! OLM's serving certificate in the place of upstream's.
 
-use super::{Front, Serving, exclusions};
+use super::endpoints::{Endpoint, Serving, exclusions};
 use crate::finding::fate::Fate;
-use crate::generate::Remedy;
-use crate::generate::references::{self, is_below};
+use crate::generate::pods::{self, is_below};
+use crate::generate::remedy::Remedy;
 use crate::generate::run::{Item, Run};
 use crate::k8s::Deployment;
 use crate::rules::generation::losses::{DROPPED, UNSUPPORTED};
@@ -67,7 +67,7 @@ enum Reads<'a> {
 fn reads<'a>(deployment: Deployment<'a>, issued: &[&str]) -> Reads<'a> {
     let settings = settings(deployment);
     let secrets: Vec<_> =
-        references::of_pod(deployment.pod()).into_iter().filter(|reference| reference.kind == "Secret").collect();
+        pods::references(deployment.pod()).into_iter().filter(|reference| reference.kind == "Secret").collect();
     let olm_secret = format!("{}-service-cert", deployment.name());
     if mounts(deployment).any(|mount| is_olm_path(mount.get("mountPath").str()))
         || settings.iter().any(|(_, value, _)| value.contains(WEBHOOK_DIR) || value.contains(API_DIR))
@@ -105,9 +105,13 @@ pub fn reads_elsewhere(deployment: Deployment<'_>) -> bool {
     matches!(reads(deployment, &[]), Reads::From(..))
 }
 
-pub(super) fn check_path(run: &mut Run<'_>, deployment: Item<'_>, fronts: &[&Front<'_>]) {
-    let issued: Vec<&str> =
-        run.items.iter().filter(|item| covers(**item, fronts)).map(|item| item.at("spec.secretName").str()).collect();
+pub(super) fn check_path(run: &mut Run<'_>, deployment: Item<'_>, endpoints: &[&Endpoint<'_>]) {
+    let issued: Vec<&str> = run
+        .items
+        .iter()
+        .filter(|item| covers(**item, endpoints))
+        .map(|item| item.at("spec.secretName").str())
+        .collect();
     match reads(deployment.as_deployment(), &issued) {
         Reads::FromOlm => {}
         Reads::Unknown => {
@@ -123,27 +127,27 @@ pub(super) fn check_path(run: &mut Run<'_>, deployment: Item<'_>, fronts: &[&Fro
                 deployment.object
             );
             let reason = format!("{} reads its certificate from {path}, not from OLM's path", deployment.name());
-            run.stop_unless_accepted(&CERTIFICATE_PATH, deployment, at, message, exclusions(fronts, &reason));
+            run.stop_unless_accepted(&CERTIFICATE_PATH, deployment, at, message, exclusions(endpoints, &reason));
         }
     }
 }
 
-/// Whether a Certificate is for the Service of one of `fronts`.
-fn covers(certificate: Item<'_>, fronts: &[&Front<'_>]) -> bool {
+/// Whether a Certificate is for the Service of one of `endpoints`.
+fn covers(certificate: Item<'_>, endpoints: &[&Endpoint<'_>]) -> bool {
     let mut hosts = certificate.at("spec.dnsNames").strings().filter_map(|name| name.split('.').next());
     certificate.is(CERT_MANAGER, "Certificate")
-        && hosts.any(|host| fronts.iter().any(|front| front.backend.service.name() == host))
+        && hosts.any(|host| endpoints.iter().any(|endpoint| endpoint.backend.service.name() == host))
 }
 
 pub(super) fn settle_cert_manager(run: &mut Run<'_>, serving: &Serving<'_>) {
-    let fronts: Vec<&Front<'_>> = serving.fronts.iter().collect();
+    let endpoints: Vec<&Endpoint<'_>> = serving.endpoints.iter().collect();
     let mut any_replaced = false;
     for certificate in run.open(CERT_MANAGER, "Certificate").into_iter().filter(|item| !item.at("spec.isCA").is_true())
     {
         let secret = certificate.at("spec.secretName").str();
-        let (mut is_replaced, mut user) = (covers(certificate, &fronts), None);
+        let (mut is_replaced, mut user) = (covers(certificate, &endpoints), None);
         for deployment in run.deployments() {
-            for reference in references::of_pod(deployment.as_deployment().pod())
+            for reference in pods::references(deployment.as_deployment().pod())
                 .iter()
                 .filter(|reference| reference.name.str() == secret)
             {
@@ -167,7 +171,7 @@ pub(super) fn settle_cert_manager(run: &mut Run<'_>, serving: &Serving<'_>) {
                 "OLM issues certificates only for webhooks and APIServices, at its own paths",
             );
             run.stop(&UNSUPPORTED, certificate.object, message, vec![remedy]);
-            run.settle(certificate, Fate::Dropped, "stops the run");
+            run.block(certificate);
         } else if is_replaced {
             any_replaced = true;
             run.settle(certificate, Fate::Replaced, "OLM issues the serving certificate");

@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use super::backend::Backend;
-use super::{Front, Serving};
+use super::endpoints::{Endpoint, Serving};
 use crate::finding::fate::Fate;
+use crate::generate::edit;
+use crate::generate::remedy::Remedy;
 use crate::generate::run::{Item, Run};
-use crate::generate::{Remedy, edit};
 use crate::rules::generation::losses::ACCEPTED;
 use crate::rules::generation::serving::{CONVERSION_MODES, RENAMED, SCOPE_LOST, UNSERVABLE};
 use crate::text::count;
@@ -50,7 +51,7 @@ pub fn admission<'a>(run: &mut Run<'a>, serving: &mut Serving<'a>) {
                 }
                 edit::set(&mut definition, &[], "generateName", unique);
                 serving.webhooks.push(definition);
-                serving.fronts.push(Front { item, webhook: Some(name), backend });
+                serving.endpoints.push(Endpoint { item, webhook: Some(name), backend });
             }
             match (serving.webhooks.len() - before, item.get("webhooks").len()) {
                 (0, _) => run.settle(item, Fate::Dropped, "none of its webhooks is carried"),
@@ -105,7 +106,7 @@ pub fn conversion<'a>(run: &mut Run<'a>, serving: &mut Serving<'a>, modes: &[&st
             "admissionReviewVersions",
             versions.strings().chain(versions.is_empty().then_some("v1beta1")),
         );
-        serving.fronts.push(Front { item, webhook: Some("conversion"), backend });
+        serving.endpoints.push(Endpoint { item, webhook: Some("conversion"), backend });
     }
 }
 

@@ -7,14 +7,14 @@ use crate::k8s::{Deployment, Object};
 
 /// The namespaces that all become the install namespace.
 #[derive(Debug, Default)]
-pub struct Homes<'a> {
+pub struct OwnNamespaces<'a> {
     /// The likeliest first.
     names: Vec<&'a str>,
     /// Whether objects are placed there, rather than merely referring to it.
     is_stated: bool,
 }
 
-impl<'a> Homes<'a> {
+impl<'a> OwnNamespaces<'a> {
     pub fn infer(objects: &[Object<'a>]) -> Self {
         let of_kind = |kind: &'static str| objects.iter().copied().filter(move |object| object.kind() == kind);
         let accounts: BTreeSet<&str> =
@@ -80,3 +80,5 @@ fn by_frequency<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     names.sort_by_key(|name| std::cmp::Reverse(counts[name]));
     names
 }
+
+pub use OwnNamespaces as Homes;

@@ -1,0 +1,56 @@
+//! The rights that the CSV gives to each account.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use crate::generate::edit;
+use crate::generate::run::Item;
+
+/// The rules that one account gets from one binding.
+pub struct Grant<'a> {
+    pub(super) account: &'a str,
+    pub(super) binding: Item<'a>,
+    pub(super) cluster_wide: bool,
+    pub(super) rules: Vec<Value>,
+}
+
+/// What goes into the CSV's permissions.
+#[derive(Default)]
+pub struct Access<'a> {
+    pub(super) grants: Vec<Grant<'a>>,
+    /// Every account that needs an entry, with or without rules.
+    pub(super) accounts: BTreeSet<&'a str>,
+    /// The ServiceAccount objects that OLM's own stand in for.
+    pub inlined_accounts: BTreeMap<&'a str, Item<'a>>,
+}
+
+impl Access<'_> {
+    pub(super) fn rules(&self, account: &str, cluster_wide: bool) -> Vec<&Value> {
+        let mut rules = Vec::new();
+        for grant in self.grants.iter().filter(|grant| grant.account == account && grant.cluster_wide == cluster_wide) {
+            let new: Vec<&Value> = grant.rules.iter().filter(|rule| !rules.contains(rule)).collect();
+            rules.extend(new);
+        }
+        rules
+    }
+
+    /// The entries of `clusterPermissions` or of `permissions`. OLM creates only accounts that have an entry,
+    /// so one without any rules gets an empty one.
+    pub fn entries(&self, cluster_wide: bool) -> Vec<Value> {
+        let entry = |account: &&str| {
+            let rules = self.rules(account, cluster_wide);
+            let is_needed = !rules.is_empty() || (!cluster_wide && self.rules(account, true).is_empty());
+            is_needed.then(|| json!({"serviceAccountName": account, "rules": rules}))
+        };
+        self.accounts.iter().filter_map(entry).collect()
+    }
+
+    /// Whether a rule of the account names the resource, and allows the verb.
+    pub fn names_resource(&self, account: &str, resource: &str, verb: &str) -> bool {
+        let lists = |rule: &Value, key: &str, word: &str| edit::items(&rule[key]).iter().any(|item| item == word);
+        let mut rules = self.grants.iter().filter(|grant| grant.account == account).flat_map(|grant| &grant.rules);
+        rules
+            .any(|rule| lists(rule, "resources", resource) && (lists(rule, "verbs", verb) || lists(rule, "verbs", "*")))
+    }
+}
