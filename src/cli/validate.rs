@@ -16,6 +16,10 @@ pub struct Args {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     suites: SuiteArgs,
+    #[command(flatten)]
+    platforms: PlatformArgs,
+    #[command(flatten)]
+    config: super::generate::ConfigArgs,
     /// The install namespace [default: the configuration's, else the CSV's suggested one]
     #[arg(long, short, value_name = "NS")]
     namespace: Option<String>,
@@ -39,8 +43,16 @@ pub struct SuiteArgs {
     names: Vec<String>,
 }
 
+#[derive(clap::Args)]
+pub struct PlatformArgs {
+    /// Where it must work: olm-v0, olm-v1, kubernetes-1.34, openshift-4.20, openshift-4.20-olm-v1 or all
+    /// [default: the configuration's, else olm-v0]
+    #[arg(long = "platform", value_name = "PLATFORM", value_delimiter = ',')]
+    pub platforms: Vec<String>,
+}
+
 fn selectable() -> impl Iterator<Item = Suite> {
-    Suite::OFFLINE.iter().copied().chain([Suite::Multiarch])
+    Suite::OFFLINE.iter().copied().chain([Suite::Certified, Suite::Multiarch, Suite::Images])
 }
 
 fn suite_names() -> PossibleValuesParser {
@@ -58,6 +70,8 @@ pub fn run(args: Args) -> olmkit::Result<Outcome> {
     let mut options = ValidateOptions::default();
     options.paths = args.paths;
     options.suites = args.suites.chosen();
+    options.platforms = args.platforms.platforms;
+    options.config = args.config.file;
     options.namespace = args.namespace;
     options.previous = args.previous;
     options.kubernetes = args.kubernetes_version;

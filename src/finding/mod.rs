@@ -1,12 +1,18 @@
 //! What a check reports.
 
 pub mod fate;
+pub mod fix;
 pub mod rule;
+pub mod scope;
+pub mod verdict;
 
 use std::path::Path;
 use std::sync::Arc;
 
+use self::fix::Fix;
 use self::rule::{Rule, Severity};
+use self::scope::Claim;
+use crate::olm::platform::{Platform, Platforms};
 use crate::yaml::Location;
 
 /// One fault at one place.
@@ -15,8 +21,10 @@ use crate::yaml::Location;
 pub struct Finding {
     /// The kind of fault.
     pub rule: &'static Rule,
-    /// After the configuration's overrides.
+    /// On the chosen platforms, and after the configuration's overrides.
     pub severity: Severity,
+    /// Where it is certain to fail, of the chosen platforms, `olm-v0` and `olm-v1`.
+    pub blocks: Vec<Platform>,
     /// A headline that stands alone in a log.
     pub message: String,
     /// The next step.
@@ -29,9 +37,29 @@ pub struct Finding {
     pub related: Vec<(Location, String)>,
     /// The consequence, or further detail.
     pub notes: Vec<String>,
+    /// Ways to mend it. They are alternatives, of which `olmkit fix` applies the first that it may.
+    pub fixes: Vec<Fix>,
     pub(crate) label: Option<String>,
     /// OLM installs it, and a tool that the hubs run refuses it.
     pub(crate) hub_only: bool,
+    pub(crate) claim: Claim,
+}
+
+impl Finding {
+    /// Every platform on which it is certain to fail, chosen or not.
+    pub(crate) fn fails_on(&self) -> Platforms {
+        let Claim { severity, holds, fails, .. } = self.claim;
+        let by_default = if severity == Severity::Error { holds } else { Platforms::NONE };
+        self.rule.scope.stage.map_or(Platforms::NONE, |_| fails.unwrap_or(by_default) & holds)
+    }
+
+    /// Every platform on which it may fail, depending on the cluster.
+    pub(crate) fn depends_on(&self) -> Platforms {
+        let Claim { severity, holds, depends, .. } = self.claim;
+        let is_open = self.rule.scope.depends && severity == Severity::Warning && !self.hub_only;
+        let by_default = if is_open { holds } else { Platforms::NONE };
+        self.rule.scope.stage.map_or(Platforms::NONE, |_| (depends.unwrap_or(by_default) & holds) - self.fails_on())
+    }
 }
 
 /// Something that could not be judged. It is said, never passed.
@@ -57,14 +85,17 @@ impl Findings {
         Draft(self.list.push_mut(Finding {
             rule,
             severity: rule.severity,
+            blocks: Vec::new(),
             message: message.into(),
             help: rule.help.to_owned(),
             location: at.into(),
             bundle: None,
             related: Vec::new(),
             notes: Vec::new(),
+            fixes: Vec::new(),
             label: None,
             hub_only: false,
+            claim: Claim { severity: rule.severity, holds: rule.scope.platforms, fails: None, depends: None },
         }))
     }
 
@@ -108,8 +139,33 @@ impl Draft<'_> {
         self
     }
 
+    /// Adds one more way to mend it.
+    pub fn fix(self, fix: Fix) -> Self {
+        self.0.fixes.push(fix);
+        self
+    }
+
+    /// In the place of the rule's usual severity.
     pub fn severity(self, severity: Severity) -> Self {
-        self.0.severity = severity;
+        (self.0.severity, self.0.claim.severity) = (severity, severity);
+        self
+    }
+
+    /// It holds only here, whatever the rule's tags say, and is not reported for other platforms.
+    pub fn only_on(self, platforms: Platforms) -> Self {
+        self.0.claim.holds = platforms;
+        self
+    }
+
+    /// It is certain to fail here, and so an error if one of these is chosen. Elsewhere it is at most a warning.
+    pub fn blocks(self, platforms: Platforms) -> Self {
+        self.0.claim.fails = Some(platforms);
+        self
+    }
+
+    /// Here the outcome depends on the cluster.
+    pub fn depends_on(self, platforms: Platforms) -> Self {
+        self.0.claim.depends = Some(platforms);
         self
     }
 

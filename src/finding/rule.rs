@@ -5,6 +5,8 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::scope::Scope;
+
 /// How much a finding matters. The order is that of the variants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -53,6 +55,10 @@ pub enum Suite {
     Catalog,
     /// Reported by `preflight`.
     Preflight,
+    /// What Red Hat's certified catalog adds.
+    Certified,
+    /// That each image exists. It needs their registries.
+    Images,
 }
 
 impl Suite {
@@ -66,10 +72,12 @@ impl Suite {
             Self::Default => "default",
             Self::Operatorhub => "operatorhub",
             Self::Community => "community",
+            Self::Certified => "certified",
             Self::GoodPractices => "good-practices",
             Self::DeprecatedApis => "deprecated-apis",
             Self::OlmV1 => "olm-v1",
             Self::Multiarch => "multiarch",
+            Self::Images => "images",
             Self::Generate => "generate",
             Self::Diff => "diff",
             Self::Catalog => "catalog",
@@ -100,4 +108,6 @@ pub struct Rule {
     pub why: &'static str,
     /// The usual fix.
     pub help: &'static str,
+    #[serde(skip)]
+    pub(crate) scope: Scope,
 }

@@ -201,6 +201,11 @@ impl Platforms {
         }
     }
 
+    /// What `--platform` was given.
+    pub fn parse_all(names: &[String]) -> Result<Self> {
+        names.iter().try_fold(Self::NONE, |all, name| Ok(all | Self::parse(name)?))
+    }
+
     pub fn is_empty(self) -> bool {
         self == Self::NONE
     }

@@ -1,6 +1,7 @@
 //! `validate`.
 
-use std::path::PathBuf;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
@@ -13,7 +14,8 @@ use crate::finding::Findings;
 use crate::finding::rule::{Rule, Suite};
 use crate::k8s::names::Grammar;
 use crate::load::discover::{self, Found};
-use crate::load::{Store, folder, image};
+use crate::load::{Store, assets, folder, image};
+use crate::olm::platform::{Platform, Platforms};
 use crate::olm::range::Range;
 use crate::olm::{Bundle, Package, version};
 use crate::report::Report;
@@ -31,6 +33,11 @@ pub struct ValidateOptions {
     pub paths: Vec<PathBuf>,
     /// Suites to run beside the default one.
     pub suites: Vec<Suite>,
+    /// Where the bundles must work, such as `olm-v1`, `openshift-4.20` or `all`. The default is the configuration's
+    /// `platforms`, else `olm-v0`.
+    pub platforms: Vec<String>,
+    /// In the place of each package's own `olmkit.yaml`.
+    pub config: Option<PathBuf>,
     /// The install namespace. The default is the configuration's, else the CSV's suggested one.
     pub namespace: Option<String>,
     /// Earlier releases, beside those in the package's folder.
@@ -49,11 +56,13 @@ pub struct ValidateOptions {
 pub fn validate(options: &ValidateOptions) -> Result<Report> {
     let chosen = Options {
         suites: options.suites.clone(),
+        platforms: Platforms::parse_all(&options.platforms)?,
         namespace: options.namespace.as_deref().map(checked_namespace).transpose()?,
-        kubernetes: target_version(options.kubernetes.as_deref(), "Kubernetes", 1)?,
-        openshift: target_version(options.openshift.as_deref(), "OpenShift", 4)?,
+        kubernetes: target_version(options.kubernetes.as_deref(), "Kubernetes", 1..=1)?,
+        openshift: target_version(options.openshift.as_deref(), "OpenShift", 4..=5)?,
         ..Options::default()
     };
+    chosen.chosen().iter().try_for_each(|platform| Platform::new(platform.olm, platform.on).map(drop))?;
     let (images, folders): (Vec<_>, Vec<_>) =
         options.paths.iter().cloned().partition(|path| path.to_str().is_some_and(image::looks_like_reference));
     let packages = discover::packages(&folders)?;
@@ -62,7 +71,7 @@ pub fn validate(options: &ValidateOptions) -> Result<Report> {
     let tick = || options.progress.report(done.fetch_add(1, Ordering::Relaxed) + 1, total);
     let mut report = Report::default();
     for reference in images {
-        report.merge(check_image(&reference.to_string_lossy(), &options.previous, &chosen)?);
+        report.merge(check_image(&reference.to_string_lossy(), options, &chosen)?);
     }
     let mut load = 0;
     let batches = packages.chunk_by(|last, next| {
@@ -73,7 +82,7 @@ pub fn validate(options: &ValidateOptions) -> Result<Report> {
     });
     for batch in batches {
         let check_found = |found: &Found| {
-            let (mut package, config) = open(found, &options.previous)?;
+            let (mut package, config) = open_with(found, &options.previous, options.config.as_deref())?;
             let mut unread = Findings::default();
             super::history::add_from_git(&mut package, &Store::default(), &mut unread)?;
             let asked: Vec<bool> = package.bundles.iter().map(|bundle| found.asked.contains(&*bundle.dir)).collect();
@@ -99,20 +108,27 @@ fn as_finding(error: Error) -> Result<Findings> {
     Ok(findings)
 }
 
-fn check_image(reference: &str, previous: &[PathBuf], chosen: &Options) -> Result<Report> {
-    let (store, config) = (Store::default(), Config::default());
+fn check_image(reference: &str, options: &ValidateOptions, chosen: &Options) -> Result<Report> {
+    let store = Store::default();
+    let named = options.config.as_deref().map(|file| assets::config(Path::new("."), Some(file)));
+    let config = named.transpose()?.flatten().unwrap_or_default();
     let bundle = image::bundle(reference, &store)?;
     let dir = bundle.dir.clone();
     let mut package = Package::new(dir.clone(), vec![bundle], Vec::new());
-    super::history::add(&mut package, &config, previous, &store)?;
+    super::history::add(&mut package, &config, &options.previous, &store)?;
     let asked: Vec<bool> = package.bundles.iter().map(|bundle| bundle.dir == dir).collect();
     check(&package, &asked, &config, chosen, &|| {})
 }
 
 /// Loads a package with its configuration and all of its history.
 pub(crate) fn open(found: &Found, previous: &[PathBuf]) -> Result<(Package, Config)> {
+    open_with(found, previous, None)
+}
+
+/// As [`open`], with the configuration that `--config` names.
+pub(crate) fn open_with(found: &Found, previous: &[PathBuf], named: Option<&Path>) -> Result<(Package, Config)> {
     let store = Store::default();
-    let config = folder::config(&found.dir)?.unwrap_or_default();
+    let config = assets::config_of(found, named)?;
     let mut package = folder::package(&found.dir, &found.bundles, &store);
     super::history::add(&mut package, &config, previous, &store)?;
     Ok((package, config))
@@ -126,11 +142,8 @@ pub(crate) fn check(
     chosen: &Options,
     done: &(dyn Fn() + Sync),
 ) -> Result<Report> {
-    let mut policy = Policy::new(config)?;
-    let options = &Options {
-        namespace: chosen.namespace.clone().or_else(|| config.settings.namespace.clone()),
-        ..chosen.clone()
-    };
+    let options = &chosen.or_configured(config)?;
+    let mut policy = Policy::new(config)?.with(options);
     let mut findings = engine::check(&PackageContext { package, asked, config, options }, done);
     if options.has(Suite::Multiarch) {
         let bundles: Vec<&Bundle> =
@@ -143,7 +156,8 @@ pub(crate) fn check(
     let was_tried = |rule: &Rule, versions: Option<&Range>| {
         let is_covered =
             |bundle: &&Bundle| versions.is_none_or(|range| bundle.version().is_some_and(|it| range.contains(it)));
-        options.runs(rule) && !options.without_history && !unchecked.iter().any(is_covered)
+        let is_chosen = options.runs(rule) && rule.scope.platforms.meets(options.chosen());
+        is_chosen && !options.without_history && !unchecked.iter().any(is_covered)
     };
     policy.report_unused(was_tried, &mut findings);
     let mut report = Report { bundles: package.bundles.len() - unchecked.len(), allowed, ..Report::default() };
@@ -167,10 +181,12 @@ pub(crate) fn checked_namespace(name: &str) -> Result<String> {
         .with_help(format!("it must be {}", Grammar::Label.rule())))
 }
 
-fn target_version(text: Option<&str>, product: &str, major: u64) -> Result<Option<Version>> {
+fn target_version(text: Option<&str>, product: &str, majors: RangeInclusive<u64>) -> Result<Option<Version>> {
     let parse = |text| {
-        version::tolerant(text).filter(|version| version.major == major).ok_or_else(|| {
-            Error::new(format!("`{text}` is not a {product} version")).with_help(format!("write it as `{major}.MINOR`"))
+        version::tolerant(text).filter(|version| majors.contains(&version.major)).ok_or_else(|| {
+            let forms: Vec<_> = majors.clone().map(|major| format!("`{major}.MINOR`")).collect();
+            Error::new(format!("`{text}` is not a version of {product}"))
+                .with_help(format!("write it as {}", forms.join(" or ")))
         })
     };
     text.map(parse).transpose()

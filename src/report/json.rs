@@ -12,6 +12,7 @@ use crate::diff::{Change, Class, Comparison};
 use crate::finding::fate::{Accounted, Fate};
 use crate::finding::rule::Severity;
 use crate::finding::{Finding, NotChecked};
+use crate::olm::platform::Platform;
 use crate::yaml::Location;
 
 #[derive(Serialize)]
@@ -38,6 +39,7 @@ struct Output<'a> {
 struct Entry<'a> {
     rule: &'a str,
     severity: Severity,
+    blocks: &'a [Platform],
     message: &'a str,
     help: &'a str,
     bundle: Option<Cow<'a, str>>,
@@ -47,6 +49,13 @@ struct Entry<'a> {
     related: Vec<Related<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     notes: &'a [String],
+    fixes: Vec<Offered<'a>>,
+}
+
+#[derive(Serialize)]
+struct Offered<'a> {
+    title: &'a str,
+    safe: bool,
 }
 
 #[derive(Serialize)]
@@ -122,6 +131,7 @@ fn entry(finding: &Finding) -> Entry<'_> {
     Entry {
         rule: finding.rule.id,
         severity: finding.severity,
+        blocks: &finding.blocks,
         message: &finding.message,
         help: &finding.help,
         bundle: finding.bundle.as_ref().map(|dir| dir.to_string_lossy()),
@@ -132,6 +142,7 @@ fn entry(finding: &Finding) -> Entry<'_> {
             .map(|(location, message)| Related { message, place: place(location) })
             .collect(),
         notes: &finding.notes,
+        fixes: finding.fixes.iter().map(|fix| Offered { title: &fix.title, safe: fix.safe }).collect(),
     }
 }
 

@@ -6,15 +6,14 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::{BundleContext, Check, Group, Options, PackageContext, groups};
-use crate::finding::rule::Severity;
-use crate::finding::{Finding, Findings};
+use super::{BundleContext, Check, Group, PackageContext, groups};
+use crate::finding::Findings;
 use crate::olm::File;
 
 /// What the object checks found in a file's content, and the path that they found it under.
-type Verdict = OnceLock<(Arc<Path>, Findings)>;
+type Checked = OnceLock<(Arc<Path>, Findings)>;
 
-/// The findings of the chosen suites in the bundles that were asked for, before the configuration's policy.
+/// The findings of the chosen suites in the bundles that were asked for, before their severity is derived.
 /// `done` is called after each bundle.
 pub fn check(context: &PackageContext<'_>, done: &(dyn Fn() + Sync)) -> Findings {
     let options = context.options;
@@ -23,7 +22,6 @@ pub fn check(context: &PackageContext<'_>, done: &(dyn Fn() + Sync)) -> Findings
         rayon::join(|| check_bundles(context, &active, done), || check_package(context, &active));
     findings.append(of_package);
     findings.list.retain(|finding| options.runs(finding.rule));
-    findings.list.iter_mut().for_each(|finding| apply_hub_view(finding, options));
     findings
 }
 
@@ -37,15 +35,15 @@ fn check_bundles(context: &PackageContext<'_>, active: &[&Group], done: &(dyn Fn
         .filter_map(|(bundle, &asked)| asked.then_some(bundle))
         .collect();
     let content_of = |file: &File| file.content().map_or(0, |content| Arc::as_ptr(content).addr());
-    let verdicts: HashMap<usize, Verdict> = asked
+    let checked: HashMap<usize, Checked> = asked
         .iter()
         .flat_map(|bundle| bundle.manifests())
-        .map(|(file, _)| (content_of(file), Verdict::new()))
+        .map(|(file, _)| (content_of(file), Checked::new()))
         .collect();
     let check_one = |&bundle: &&crate::olm::Bundle| {
         let mut findings = Findings::default();
         for (file, object) in bundle.manifests() {
-            let (first_path, found) = verdicts[&content_of(file)].get_or_init(|| {
+            let (first_path, found) = checked[&content_of(file)].get_or_init(|| {
                 let mut found = Findings::default();
                 for group in active {
                     if let Check::Object(check) = group.check {
@@ -98,13 +96,4 @@ fn check_package(context: &PackageContext<'_>, active: &[&Group]) -> Findings {
         context.asked[index]
     });
     findings
-}
-
-fn apply_hub_view(finding: &mut Finding, options: &Options) {
-    if finding.hub_only {
-        finding.message.push_str("; OLM does not object, but the hubs' validator does");
-        if options.for_a_hub() {
-            finding.severity = Severity::Error;
-        }
-    }
 }

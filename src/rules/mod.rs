@@ -11,8 +11,17 @@
 ///         "What is found.", "What breaks, and for whom.", "the usual fix";
 /// }
 /// ```
+///
+/// [`Tag`](crate::finding::scope::Tag)s say which OLM a rule holds on and what it gets in the way of. A first line
+/// such as `#![V0, Upgrade]` gives them to each rule of the file, and a rule's own follow its help, as in
+/// `"the usual fix", Both, Depends;`.
 macro_rules! rules {
-    ($($name:ident: $id:literal, $suite:ident, $severity:ident, $summary:literal, $why:literal, $help:literal;)+) => {
+    (
+        $(#![$($shared:ident),+])?
+        $($name:ident: $id:literal, $suite:ident, $severity:ident, $summary:literal, $why:literal, $help:literal
+            $(, $tag:ident)*;)+
+    ) => {
+        const SHARED_TAGS: &[$crate::finding::scope::Tag] = &[$($($crate::finding::scope::Tag::$shared),+)?];
         $(pub const $name: $crate::finding::rule::Rule = $crate::finding::rule::Rule {
             id: $id,
             suite: $crate::finding::rule::Suite::$suite,
@@ -20,6 +29,9 @@ macro_rules! rules {
             summary: $summary,
             why: $why,
             help: $help,
+            scope: $crate::finding::scope::Scope::of($crate::finding::rule::Suite::$suite)
+                .with(SHARED_TAGS)
+                .with(&[$($crate::finding::scope::Tag::$tag),*]),
         };)+
         const RULES: &[&$crate::finding::rule::Rule] = &[$(&$name),+];
     };
@@ -37,19 +49,21 @@ pub mod hub;
 pub mod kube;
 pub mod multiarch;
 pub mod olm_v1;
+mod options;
 pub mod policy;
 pub mod practice;
 pub mod preflight;
+pub mod severity;
 pub mod subjects;
 pub mod upgrade;
 
 use std::collections::BTreeMap;
 
-use semver::Version;
+pub use options::{Options, Purpose};
 
 use crate::config::Config;
 use crate::finding::Findings;
-use crate::finding::rule::{Rule, Suite};
+use crate::finding::rule::Rule;
 use crate::k8s::Object;
 use crate::olm::{Bundle, Package};
 
@@ -87,39 +101,6 @@ pub enum Check {
     Package(fn(&PackageContext<'_>, &mut Findings)),
     /// The rules are reported by another group's check or by a command of their own.
     Elsewhere,
-}
-
-/// What the user chose for a run.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// Beside the default suite.
-    pub suites: Vec<Suite>,
-    /// `--namespace`, else the configuration's.
-    pub namespace: Option<String>,
-    /// Leaves out the checks over a package, for a caller that has a cluster's state in the place of history.
-    pub without_history: bool,
-    /// The releases that were asked for are being added, so they also answer for the upgrades that lead on from them.
-    pub are_new: bool,
-    /// The Kubernetes release that the bundle must install on.
-    pub kubernetes: Option<Version>,
-    /// The OpenShift release that the bundle must install on.
-    pub openshift: Option<Version>,
-}
-
-impl Options {
-    pub fn has(&self, suite: Suite) -> bool {
-        suite == Suite::Default || self.suites.contains(&suite)
-    }
-
-    /// The community pipeline relays the errors of OperatorHub's validators, so its suite includes that one's rules.
-    pub fn runs(&self, rule: &Rule) -> bool {
-        self.has(rule.suite) || (rule.suite == Suite::Operatorhub && self.for_a_hub())
-    }
-
-    /// Whether either hub's suite is on. Both hubs run operator-sdk.
-    pub fn for_a_hub(&self) -> bool {
-        self.has(Suite::Operatorhub) || self.has(Suite::Community)
-    }
 }
 
 #[derive(Clone, Copy)]

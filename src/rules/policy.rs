@@ -2,7 +2,7 @@
 
 use semver::Version;
 
-use super::{Check, Group};
+use super::{Check, Group, Options, Purpose, severity};
 use crate::config::Config;
 use crate::config::policy::Allow;
 use crate::error::{Error, Result};
@@ -40,6 +40,7 @@ struct Entry<'a> {
 /// The entries of one configuration, checked against the registry.
 pub struct Policy<'a> {
     config: &'a Config,
+    options: Options,
     entries: Vec<Entry<'a>>,
 }
 
@@ -58,16 +59,19 @@ impl<'a> Policy<'a> {
             });
             Ok(Entry { allow, rule, versions: versions.transpose()?, node, used: false })
         });
-        Ok(Self { config, entries: entries.collect::<Result<_>>()? })
+        Ok(Self { config, options: Options::default(), entries: entries.collect::<Result<_>>()? })
     }
 
-    /// Overrides severities, and takes out what is allowed. `bundles` are those that the findings may be in.
+    /// For a run with other platforms, suites or purpose than the default ones.
+    pub fn with(self, options: &Options) -> Self {
+        Self { options: options.clone(), ..self }
+    }
+
+    /// Derives severities, and takes out what is allowed. `bundles` are those that the findings may be in.
     pub fn apply(&mut self, findings: &mut Findings, bundles: &[Bundle]) -> Vec<Allowed> {
         let mut allowed = Vec::new();
+        severity::derive(findings, &self.options, self.config);
         for mut finding in std::mem::take(&mut findings.list) {
-            if let Some(&severity) = self.config.settings.severity.get(finding.rule.id) {
-                finding.severity = severity;
-            }
             let mut reason = None;
             for entry in self.entries.iter_mut().filter(|entry| entry.rule.id == finding.rule.id) {
                 let bundle = bundles.iter().find(|bundle| Some(&bundle.dir) == finding.bundle.as_ref());
@@ -77,6 +81,12 @@ impl<'a> Policy<'a> {
                 }
             }
             match reason {
+                Some(_) if self.options.purpose == Purpose::Submit && severity::hub_refuses(&finding) => {
+                    finding
+                        .notes
+                        .push("an `allow` entry matches this, but the hub does not read olmkit.yaml".to_owned());
+                    findings.list.push(finding);
+                }
                 Some(reason) => allowed.push((finding, reason)),
                 None => findings.list.push(finding),
             }
