@@ -5,6 +5,7 @@
 //! knows its file. Output is built as `serde_json::Value` and written by [`to_string`].
 
 mod build;
+mod compose;
 mod de;
 mod json;
 mod location;
@@ -15,6 +16,8 @@ mod text;
 mod tree;
 mod write;
 
+pub use compose::Part;
+pub(crate) use compose::part;
 pub use de::deserialize;
 pub use location::{Location, Span};
 pub use node::{Document, Node, Value};
