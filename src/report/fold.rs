@@ -1,15 +1,67 @@
 //! Shortening a report for a person.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use crate::finding::Finding;
 use crate::finding::rule::Severity;
-use crate::text::list;
+use crate::text::{count, list};
 
-/// A finding, and those like it in other releases of its package.
+/// How a finding stands to the release before its own.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Past {
+    /// This release had it too.
+    Shared(Arc<str>),
+    /// It is about input that the earlier release cannot be checked for, and nothing that it names has changed.
+    Likely,
+}
+
+/// The findings that are not new, by bundle and rule, and then by message. An error is always new.
+#[derive(Debug, Default)]
+pub struct History(HashMap<(Option<Arc<Path>>, &'static str), HashMap<String, Past>>);
+
+impl History {
+    pub fn record(&mut self, finding: &Finding, past: Past) {
+        self.0.entry((finding.bundle.clone(), finding.rule.id)).or_default().insert(finding.message.clone(), past);
+    }
+
+    pub fn append(&mut self, other: Self) {
+        for (key, messages) in other.0 {
+            self.0.entry(key).or_default().extend(messages);
+        }
+    }
+
+    pub fn of(&self, finding: &Finding) -> Option<&Past> {
+        let messages = self.0.get(&(finding.bundle.clone(), finding.rule.id));
+        messages.filter(|_| finding.severity < Severity::Error)?.get(&finding.message)
+    }
+
+    /// The earlier release that had `finding` too.
+    pub fn shared_with(&self, finding: &Finding) -> Option<&str> {
+        if let Some(Past::Shared(release)) = self.of(finding) { Some(release) } else { None }
+    }
+
+    /// "20 warnings and 1 note are as in 2.8.3", if any of `findings` are.
+    pub fn summary(&self, findings: &[Finding]) -> Option<String> {
+        let shared: Vec<_> = findings.iter().filter_map(|it| Some((it.severity, self.shared_with(it)?))).collect();
+        let releases: BTreeSet<&str> = shared.iter().map(|&(_, release)| release).collect();
+        let when = match Vec::from_iter(releases)[..] {
+            [] => return None,
+            [release] => format!("in {release}"),
+            _ => "before".to_owned(),
+        };
+        let counts = [Severity::Warning, Severity::Note].into_iter().filter_map(|severity| {
+            let total = shared.iter().filter(|(it, _)| *it == severity).count();
+            (total > 0).then(|| count(total, &severity.to_string()))
+        });
+        Some(format!("{} {} as {when}", list(counts), if shared.len() == 1 { "is" } else { "are" }))
+    }
+}
+
+/// A finding, and the same one in other releases of its package.
 pub struct Folded<'a> {
     pub newest: &'a Finding,
     pub others: Vec<&'a Finding>,
@@ -30,16 +82,19 @@ impl Folded<'_> {
     }
 }
 
-pub fn fold(findings: &[Finding]) -> Vec<Folded<'_>> {
+fn package_of(finding: &Finding) -> Option<&Path> {
+    finding.bundle.as_deref().and_then(Path::parent)
+}
+
+pub fn fold<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Folded<'a>> {
     let mut groups: Vec<Folded<'_>> = Vec::new();
     let mut places: HashMap<_, usize> = HashMap::default();
     let mut repeats: HashMap<_, usize> = HashMap::default();
     for finding in findings {
-        let package = finding.bundle.as_deref().and_then(Path::parent);
         let fault = (finding.rule.id, finding.severity, &finding.message);
         // The second such finding of a bundle goes with the second of the other releases.
         let nth = *repeats.entry((finding.bundle.as_deref(), fault)).and_modify(|seen| *seen += 1).or_default();
-        let place = *places.entry((package, fault, nth)).or_insert(groups.len());
+        let place = *places.entry((package_of(finding), fault, nth)).or_insert(groups.len());
         match groups.get_mut(place) {
             Some(group) => group.others.push(std::mem::replace(&mut group.newest, finding)),
             None => groups.push(Folded { newest: finding, others: Vec::new() }),
@@ -48,8 +103,25 @@ pub fn fold(findings: &[Finding]) -> Vec<Folded<'_>> {
     groups
 }
 
+/// Gathers the findings of one rule and severity in one package. In each list, the newest release comes first.
+pub fn alike<'f, 'a>(folded: impl IntoIterator<Item = &'f Folded<'a>>) -> Vec<Vec<&'f Folded<'a>>> {
+    let mut lists: Vec<Vec<&Folded<'_>>> = Vec::new();
+    let mut places: HashMap<_, usize> = HashMap::default();
+    for group in folded {
+        let finding = group.newest;
+        let place = *places.entry((package_of(finding), finding.rule.id, finding.severity)).or_insert(lists.len());
+        lists.resize_with(lists.len().max(place + 1), Vec::new);
+        lists[place].push(group);
+    }
+    let version = |dir: &Path| crate::olm::version::tolerant(dir.file_name()?.to_str()?);
+    for list in &mut lists {
+        list.sort_by_cached_key(|group| std::cmp::Reverse(group.newest.bundle.as_deref().and_then(version)));
+    }
+    lists
+}
+
 /// How many findings each rule has, by severity and id.
-pub fn tally(findings: &[Finding]) -> BTreeMap<(Severity, &'static str), usize> {
+pub fn tally<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> BTreeMap<(Severity, &'static str), usize> {
     let mut counts = BTreeMap::new();
     for finding in findings {
         *counts.entry((finding.severity, finding.rule.id)).or_default() += 1;

@@ -4,6 +4,9 @@
 
 use std::io::{self, Write};
 
+use foldhash::HashSet;
+
+use super::fold::{Folded, fold};
 use super::{Report, full_text, portable_path, severity_of};
 use crate::diff::Class;
 use crate::finding::rule::Severity;
@@ -11,15 +14,24 @@ use crate::text::printable;
 use crate::yaml::Location;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let folded = fold(report.findings.iter().filter(|finding| report.history.shared_with(finding).is_none()));
+    let (leading, rest): (Vec<_>, Vec<_>) = folded.iter().partition(|group| report.leads_with(group.newest));
+    leading.into_iter().try_for_each(|group| annotate_finding(group, out))?;
     // GitHub keeps only the first few annotations, so the gravest come first and lesser changes get none.
     for severity in [Severity::Error, Severity::Warning, Severity::Note] {
-        for finding in report.findings.iter().filter(|finding| finding.severity == severity) {
-            annotate(severity, Some(&finding.location), finding.rule.id, &full_text(finding), out)?;
+        let mut marked = HashSet::default();
+        for group in rest.iter().filter(|group| group.newest.severity == severity) {
+            annotate_finding(group, out)?;
+            marked.insert(&group.newest.location);
         }
-        let grave = report.each_change().filter(|change| change.class >= Class::Privilege);
+        // A finding at the same place says the same, with its consequence.
+        let grave = report.each_change().filter(|it| it.class >= Class::Privilege && !marked.contains(&it.location));
         for change in grave.filter(|change| severity_of(change.class) == severity) {
             annotate(severity, Some(&change.location), &format!("{} change", change.class), &change.message, out)?;
         }
+    }
+    if let Some(summary) = report.history.summary(&report.findings) {
+        annotate(Severity::Note, None, "olmkit", &summary, out)?;
     }
     for skipped in &report.not_checked {
         annotate(Severity::Note, None, "not checked", &format!("{}: {}", skipped.what, skipped.why), out)?;
@@ -27,7 +39,13 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for action in &report.actions {
         annotate(Severity::Note, None, "olmkit", action, out)?;
     }
-    report.totals().map_or(Ok(()), |totals| writeln!(out, "{totals}"))
+    report.totals().iter().chain(&report.outcome).try_for_each(|sentence| writeln!(out, "{sentence}"))
+}
+
+fn annotate_finding(group: &Folded<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let finding = group.newest;
+    let also = group.also().map(|also| format!("\nnote: {also}")).unwrap_or_default();
+    annotate(finding.severity, Some(&finding.location), finding.rule.id, &(full_text(finding) + &also), out)
 }
 
 fn annotate(severity: Severity, at: Option<&Location>, title: &str, text: &str, out: &mut dyn Write) -> io::Result<()> {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use super::Report;
-use super::fold::{Folded, fold, tally};
+use super::fold::{Folded, alike, fold, tally};
 use crate::diff::{Change, Class, Comparison};
 use crate::finding::fate::Fate;
 use crate::finding::rule::Severity;
@@ -17,6 +17,9 @@ const ITEM_BYTES: usize = 58_000;
 /// Kept back for each later section, so that a flood of one kind hides no other.
 const RESERVED_BYTES: usize = 2_500;
 
+/// Past this, a list of like findings ends with a count.
+const LIST_BYTES: usize = 6_000;
+
 /// The longest piece of text that is shown.
 const SHOWN_CHARS: usize = 600;
 
@@ -25,6 +28,8 @@ const SHORT_REPORT: usize = 20;
 
 struct Section<'a> {
     title: String,
+    /// The number in the heading.
+    count: usize,
     total: usize,
     items: Box<dyn Iterator<Item = String> + 'a>,
     collapsed: bool,
@@ -35,6 +40,7 @@ impl<'a> Section<'a> {
         let items: Vec<T> = items.into_iter().collect();
         Self {
             title: title.to_owned(),
+            count: items.len(),
             total: items.len(),
             items: Box::new(items.into_iter().map(render)),
             collapsed: false,
@@ -47,11 +53,11 @@ impl<'a> Section<'a> {
 
     /// Writes as many items as fit in `room`, and returns the bytes that they took.
     fn write(self, room: usize, out: &mut dyn Write) -> io::Result<usize> {
-        let Self { title, total, items, collapsed } = self;
+        let Self { title, count, total, items, collapsed } = self;
         if collapsed {
-            writeln!(out, "\n<details><summary>{title} ({total})</summary>\n")?;
+            writeln!(out, "\n<details><summary>{title} ({count})</summary>\n")?;
         } else {
-            writeln!(out, "\n### {title} ({total})\n")?;
+            writeln!(out, "\n### {title} ({count})\n")?;
         }
         // What is folded away must leave room for what is not.
         let room = if collapsed { room.min(ITEM_BYTES / 3) } else { room };
@@ -72,9 +78,11 @@ impl<'a> Section<'a> {
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "## olmkit\n\n**{}**", report.totals().as_deref().unwrap_or("Nothing to report."))?;
-    let folded = fold(&report.findings);
-    let mut sections = sections(report, &folded);
+    let outcome = report.outcome.as_ref().map(|outcome| format!("{outcome} ")).unwrap_or_default();
+    writeln!(out, "## olmkit\n\n**{outcome}{}**", report.totals().as_deref().unwrap_or("Nothing to report."))?;
+    let (old, new): (Vec<_>, Vec<_>) = report.findings.iter().partition(|it| report.history.shared_with(it).is_some());
+    let (old, new) = (fold(old), fold(new));
+    let mut sections = sections(report, &new, &old);
     sections.retain(|section| section.total > 0);
     let mut room = ITEM_BYTES;
     let mut later = sections.len();
@@ -86,9 +94,13 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// The gravest first.
-fn sections<'a>(report: &'a Report, folded: &'a [Folded<'a>]) -> Vec<Section<'a>> {
-    let findings =
-        |title, severity| Section::new(title, folded.iter().filter(|group| group.newest.severity == severity), finding);
+fn sections<'a>(report: &'a Report, folded: &'a [Folded<'a>], old: &'a [Folded<'a>]) -> Vec<Section<'a>> {
+    let (leading, rest): (Vec<_>, Vec<_>) = folded.iter().partition(|group| report.leads_with(group.newest));
+    let findings = |title, severity| {
+        let lists = alike(rest.iter().copied().filter(|group| group.newest.severity == severity));
+        // Each list is one item, but the heading counts findings.
+        Section { count: lists.iter().map(Vec::len).sum(), ..Section::new(title, lists, |list| findings_item(&list)) }
+    };
     let comparisons = report.comparisons();
     let changes = |title, class| {
         let all = comparisons.iter().flat_map(|of| of.digest().into_iter().map(move |change| (of, change)));
@@ -102,6 +114,7 @@ fn sections<'a>(report: &'a Report, folded: &'a [Folded<'a>]) -> Vec<Section<'a>
     let ignored = comparisons.iter().flat_map(|of| &of.ignored).filter(|_| report.shows_ignored);
     let objects = report.objects.iter().flatten().filter(|object| object.fate >= Fate::Replaced);
     vec![
+        Section::new("New exceptions", leading, |group| findings_item(&[group])),
         Section::new("Compared", comparisons, compared).collapsed(comparisons.len() > 5),
         Section::new("Findings by rule", rules, |((severity, rule), total)| {
             format!("`{rule}`: {}", count(total, &severity.to_string()))
@@ -124,6 +137,7 @@ fn sections<'a>(report: &'a Report, folded: &'a [Folded<'a>]) -> Vec<Section<'a>
         })
         .collapsed(true),
         findings("Notes", Severity::Note).collapsed(true),
+        Section::new("Findings that are not new", old, |group| findings_item(&[group])).collapsed(true),
         changes("Cosmetic changes", Class::Cosmetic),
         Section::new("Allowed findings", &report.allowed, |(finding, reason)| {
             format!("{} ({})", prose(&finding.message), prose(reason))
@@ -144,11 +158,24 @@ fn compared(comparison: &Comparison) -> String {
     }
 }
 
-fn finding(group: &Folded<'_>) -> String {
-    let finding = group.newest;
-    let also = group.also().map(|also| format!(", {}", prose(&also))).unwrap_or_default();
-    let (message, place) = (prose(&finding.message), code(&finding.location.to_string()));
-    format!("`{}`: {message}\n  - At {place}{also}\n  - Help: {}", finding.rule.id, prose(&finding.help))
+/// The first of some like findings in full, and a line for each other.
+fn findings_item(list: &[&Folded<'_>]) -> String {
+    let place = |group: &Folded<'_>| {
+        let also = group.also().map(|also| format!(", {}", prose(&also))).unwrap_or_default();
+        code(&group.newest.location.to_string()) + &also
+    };
+    let first = list[0].newest;
+    let (message, help) = (prose(&first.message), prose(&first.help));
+    let mut item = format!("`{}`: {message}\n  - At {}\n  - Help: {help}", first.rule.id, place(list[0]));
+    for (index, group) in list.iter().enumerate().skip(1) {
+        if item.len() > LIST_BYTES {
+            return format!("{item}\n  - {} more; `--format json` gives them all", list.len() - index);
+        }
+        let own_help = Some(&group.newest.help).filter(|help| **help != first.help);
+        let own_help = own_help.map(|help| format!("; {}", prose(help))).unwrap_or_default();
+        item += &format!("\n  - Also: {}, at {}{own_help}", prose(&group.newest.message), place(group));
+    }
+    item
 }
 
 fn change(among_several: Option<&Comparison>, change: &Change) -> String {

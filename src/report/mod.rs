@@ -1,11 +1,12 @@
 //! A run's result, and the formats that it is written in. Nothing here knows an individual rule.
 
+mod diagnostic;
 mod fold;
 mod github;
 mod json;
 mod markdown;
+mod quote;
 mod sarif;
-mod snippet;
 mod terminal;
 
 use std::collections::BTreeMap;
@@ -13,15 +14,20 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use crate::diff::{Change, Class, Comparison};
 use crate::finding::fate::Accounted;
-use crate::finding::rule::Severity;
+use crate::finding::rule::{Rule, Severity};
 use crate::finding::{Finding, Findings, NotChecked};
 use crate::olm::Bundle;
 use crate::olm::file::Content;
 use crate::text::count;
+use crate::yaml::Location;
 
-pub use terminal::write_error;
+pub use diagnostic::write_error;
+pub use fold::{History, Past};
+pub use quote::Quote;
 
 /// How a [`Report`] is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +51,7 @@ pub enum Format {
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
-    /// Sorted by bundle, place and rule.
+    /// Sorted by bundle, place and rule, after any exceptions that a branch makes for itself.
     pub findings: Vec<Finding>,
     /// What could not be judged.
     pub not_checked: Vec<NotChecked>,
@@ -61,8 +67,16 @@ pub struct Report {
     pub(crate) allowed: Vec<(Finding, String)>,
     /// What was written or decided, one sentence each.
     pub(crate) actions: Vec<String>,
+    /// Whether a gate passed, and why not. It is the last line.
+    pub(crate) outcome: Option<String>,
+    /// Which findings the release before had too.
+    pub(crate) history: History,
+    /// The rules whose findings come before all else.
+    pub(crate) leading: Vec<&'static Rule>,
     /// The text of files that findings point at and that may not be on disk.
     pub(crate) sources: BTreeMap<Arc<Path>, Arc<Content>>,
+    /// The lines that findings and changes point at.
+    pub(crate) quotes: HashMap<Location, Quote>,
 }
 
 impl Report {
@@ -101,7 +115,19 @@ impl Report {
         self.comparisons().iter().flat_map(|comparison| &comparison.changes)
     }
 
-    fn count_changes(&self, class: Class) -> usize {
+    fn leads_with(&self, finding: &Finding) -> bool {
+        self.leading.contains(&finding.rule)
+    }
+
+    /// The places whose lines it would show and does not have. What changes in a Secret is never shown.
+    pub(crate) fn unquoted(&self) -> impl Iterator<Item = &Location> {
+        let evidence = self.findings.iter().flat_map(|finding| &finding.related).map(|(location, _)| location);
+        let changes = self.each_change().filter(|change| change.kind != "Secret").map(|change| &change.location);
+        let places = self.findings.iter().map(|finding| &finding.location).chain(evidence).chain(changes);
+        places.filter(|place| place.span.is_known() && !self.quotes.contains_key(place))
+    }
+
+    pub(crate) fn count_changes(&self, class: Class) -> usize {
         self.each_change().filter(|change| change.class == class).count()
     }
 
@@ -152,7 +178,10 @@ impl Report {
         }
         self.allowed.extend(other.allowed);
         self.actions.extend(other.actions);
+        self.history.append(other.history);
+        self.leading.extend(other.leading);
         self.sources.extend(other.sources);
+        self.quotes.extend(other.quotes);
     }
 
     /// Keeps the files of a bundle that is not on disk, for snippets.
@@ -162,19 +191,19 @@ impl Report {
     }
 
     /// Puts it in its final order, without repeats.
-    pub(crate) fn finish(mut self) -> Self {
+    pub(crate) fn sort(&mut self) {
         // Releases of one package sort by version, so that a fault shows first where it began.
         self.findings.sort_by_cached_key(|finding| {
             let bundle = finding.bundle.as_deref();
             let version = bundle.and_then(|dir| crate::olm::version::tolerant(dir.file_name()?.to_str()?));
             let package = bundle.and_then(Path::parent).map(|dir| dir.as_os_str().to_owned());
             let file = finding.location.path.as_os_str().to_owned();
-            (package, version, file, finding.location.span, finding.rule.id, finding.message.clone())
+            let follows = !self.leading.contains(&finding.rule);
+            (follows, package, version, file, finding.location.span, finding.rule.id, finding.message.clone())
         });
         self.findings.dedup();
         self.not_checked.sort();
         self.not_checked.dedup();
-        self
     }
 }
 

@@ -13,6 +13,9 @@ use crate::finding::Finding;
 use crate::finding::rule::{Rule, Severity};
 use crate::yaml::Location;
 
+/// GitHub refuses a file with more results in one run.
+const MOST_RESULTS: usize = 25_000;
+
 #[derive(Serialize)]
 struct Log<'a> {
     #[serde(rename = "$schema")]
@@ -37,7 +40,10 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let classes = Class::ALL.into_iter().filter(|&class| shown_changes(report).any(|change| change.class == class));
     let rules: Vec<Value> = rules.into_values().map(describe_rule).chain(classes.map(describe_class)).collect();
     let skipped = report.not_checked.iter().map(|skipped| format!("not checked: {}: {}", skipped.what, skipped.why));
+    let left_out = (report.findings.len() + shown_changes(report).count()).saturating_sub(MOST_RESULTS);
+    let cut = format!("the least grave results are left out, {left_out} in all; `--format json` gives them all");
     let notifications: Vec<Value> = skipped
+        .chain((left_out > 0).then_some(cut))
         .chain(report.actions.iter().cloned())
         .map(|text| json!({"level": "note", "message": message(&text)}))
         .collect();
@@ -58,7 +64,13 @@ fn shown_changes(report: &Report) -> impl Iterator<Item = &Change> {
 }
 
 fn results<S: Serializer>(report: &&Report, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(report.findings.iter().map(of_finding).chain(shown_changes(report).map(of_change)))
+    let (leading, rest): (Vec<_>, Vec<_>) = report.findings.iter().partition(|finding| report.leads_with(finding));
+    let of_level = |level: Severity| {
+        let findings = rest.iter().copied().filter(move |finding| finding.severity == level).map(of_finding);
+        findings.chain(shown_changes(report).filter(move |change| severity_of(change.class) == level).map(of_change))
+    };
+    let gravest_first = [Severity::Error, Severity::Warning, Severity::Note].into_iter().flat_map(of_level);
+    serializer.collect_seq(leading.into_iter().map(of_finding).chain(gravest_first).take(MOST_RESULTS))
 }
 
 fn describe_rule(rule: &Rule) -> Value {

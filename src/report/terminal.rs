@@ -5,21 +5,27 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::Report;
-use super::fold::{Folded, fold, tally};
-use super::snippet::Sources;
+use super::fold::{Folded, alike, fold, tally};
+use super::{Report, diagnostic};
 use crate::diff::{Class, Comparison};
-use crate::error::Error;
 use crate::finding::Finding;
 use crate::finding::fate::{Accounted, Fate};
 use crate::finding::rule::Severity;
 use crate::text::{count, list, one_line, printable};
 
 /// The most diagnostics that are shown without `--verbose`. Past it, a table gives the count of each rule.
-const SHOWN_FINDINGS: usize = 40;
+const SHOWN_DIAGNOSTICS: usize = 40;
+
+/// The most findings that are listed below a like one. A report on what is new has room for more.
+fn listed_findings(report: &Report, severity: Severity) -> usize {
+    match severity {
+        _ if report.changes.is_some() || report.objects.is_some() => 50,
+        Severity::Error => 20,
+        Severity::Warning | Severity::Note => 5,
+    }
+}
 
 /// The most changes of one comparison that are shown without `--verbose`, by class.
 fn shown_changes(class: Class) -> usize {
@@ -31,49 +37,77 @@ fn shown_changes(class: Class) -> usize {
 }
 
 pub fn write(report: &Report, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
+    let (leading, rest): (Vec<_>, Vec<_>) = report.findings.iter().partition(|finding| report.leads_with(finding));
+    for finding in fold(leading) {
+        writeln!(out, "{}\n", diagnostic::tighten(&diagnostic::render(report, &finding, &[], 0)))?;
+    }
     for comparison in report.comparisons() {
         write_changes(comparison, verbose, report.shows_ignored, out)?;
     }
-    write_findings(report, verbose, out)?;
+    if verbose {
+        let mut folded = fold(rest);
+        folded.sort_by_key(|group| group.newest.severity);
+        folded.iter().try_for_each(|group| writeln!(out, "{}\n", diagnostic::render(report, group, &[], 0)))?;
+    } else {
+        write_findings(report, rest, out)?;
+    }
     if let Some(objects) = &report.objects {
-        write_objects(objects, verbose, out)?;
+        write_objects(report, objects, verbose, out)?;
     }
     write_summary(report, verbose, out)
 }
 
-fn write_findings(report: &Report, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
-    let folded = fold(&report.findings);
-    let mut shown = if verbose { folded.iter().collect() } else { sample(&folded) };
-    // Errors come last, where they are still on the screen.
-    shown.sort_by_key(|group| group.newest.severity);
-    let mut sources = Sources::new(&report.sources);
-    for group in &shown {
-        if group.newest.severity == Severity::Note && !verbose {
-            writeln!(out, "note[{}]: {}\n", group.newest.rule.id, one_line(&group.newest.message))?;
-        } else {
-            writeln!(out, "{}\n", diagnostic(group, &mut sources))?;
+/// Headlines first and errors last, where they are still on the screen.
+fn write_findings(report: &Report, mut findings: Vec<&Finding>, out: &mut dyn Write) -> io::Result<()> {
+    findings.retain(|finding| report.history.shared_with(finding).is_none());
+    let (old, new): (Vec<_>, Vec<_>) = findings.iter().partition(|finding| report.history.of(finding).is_some());
+    let (old, new) = (fold(old), fold(new));
+    let lists = alike(&new);
+    let (notes, mut graver): (Vec<_>, Vec<_>) =
+        sample(&lists).into_iter().partition(|list| list[0].newest.severity == Severity::Note);
+    graver.sort_by_key(|list| list[0].newest.severity);
+    let room = |list: &[&Folded<'_>]| list.len().min(1 + listed_findings(report, list[0].newest.severity));
+    let size = |group: &&Folded<'_>| 1 + group.others.len();
+
+    let headlines: Vec<_> = notes.into_iter().flat_map(|list| &list[..room(list)]).copied().chain(&old).collect();
+    headlines.iter().try_for_each(|group| writeln!(out, "{}", diagnostic::headline(group.newest)))?;
+    if !headlines.is_empty() {
+        writeln!(out)?;
+    }
+    let mut shown: usize = headlines.iter().map(size).sum();
+    for list in graver {
+        let (listed, unlisted) = list.split_at(room(list));
+        let text = diagnostic::render(report, listed[0], &listed[1..], unlisted.iter().map(size).sum());
+        let is_error = listed[0].newest.severity == Severity::Error;
+        writeln!(out, "{}\n", if is_error { text } else { diagnostic::tighten(&text) })?;
+        shown += listed.iter().map(size).sum::<usize>();
+    }
+    if lists.len() > SHOWN_DIAGNOSTICS {
+        for ((severity, rule), total) in tally(findings.iter().copied()) {
+            writeln!(out, "{total:>8}  {severity:<7}  {rule}")?;
+        }
+        writeln!(out)?;
+    }
+    match findings.len() - shown {
+        0 => Ok(()),
+        hidden => {
+            writeln!(out, "{} not shown; `--verbose` or `--format json` gives them all.", count(hidden, "finding"))
         }
     }
-    let hidden = report.findings.len() - shown.iter().map(|group| 1 + group.others.len()).sum::<usize>();
-    if hidden > 0 {
-        write_counts(&report.findings, out)?;
-        writeln!(out, "{} not shown; `--verbose` or `--format json` gives them all.\n", count(hidden, "finding"))?;
-    }
-    Ok(())
 }
 
-/// The gravest diagnostics, and among those of one severity one of each rule before a second of any.
-fn sample<'f, 'a>(folded: &'f [Folded<'a>]) -> Vec<&'f Folded<'a>> {
+/// The gravest lists, and among those of one severity one of each rule before a second of any.
+fn sample<'l, 'f, 'a>(lists: &'l [Vec<&'f Folded<'a>>]) -> Vec<&'l [&'f Folded<'a>]> {
     let mut seen: HashMap<(&str, Severity), usize> = HashMap::default();
-    let rank = |(index, group): (usize, &Folded<'a>)| {
-        let Finding { rule, severity, .. } = *group.newest;
+    let rank = |(index, list): (usize, &Vec<&Folded<'a>>)| {
+        let Finding { rule, severity, .. } = *list[0].newest;
         (Reverse(severity), *seen.entry((rule.id, severity)).and_modify(|n| *n += 1).or_default(), index)
     };
-    let mut ranks: Vec<_> = folded.iter().enumerate().map(rank).collect();
+    let mut ranks: Vec<_> = lists.iter().enumerate().map(rank).collect();
     ranks.sort_unstable();
-    let mut chosen: Vec<usize> = ranks.into_iter().take(SHOWN_FINDINGS).map(|(.., index)| index).collect();
+    let mut chosen: Vec<usize> = ranks.into_iter().take(SHOWN_DIAGNOSTICS).map(|(.., index)| index).collect();
     chosen.sort_unstable();
-    chosen.into_iter().map(|index| &folded[index]).collect()
+    chosen.into_iter().map(|index| &lists[index][..]).collect()
 }
 
 fn write_changes(comparison: &Comparison, verbose: bool, ignored: bool, out: &mut dyn Write) -> io::Result<()> {
@@ -112,45 +146,7 @@ fn write_changes(comparison: &Comparison, verbose: bool, ignored: bool, out: &mu
     writeln!(out)
 }
 
-/// Writes why a command could not run, with the line that caused it.
-pub fn write_error(error: &Error, out: &mut dyn Write) -> io::Result<()> {
-    let (headline, detail) = error.message().split_once('\n').unwrap_or((error.message(), ""));
-    let mut group = Group::with_title(Level::ERROR.primary_title(one_line(headline)));
-    if let Some(location) = error.location() {
-        group = group.element(Sources::new(&BTreeMap::new()).element(location, AnnotationKind::Primary, None));
-    }
-    group = group.elements(
-        Some(detail).filter(|detail| !detail.is_empty()).map(|detail| Level::NOTE.message(printable(detail))),
-    );
-    group = group.elements(error.help().map(|help| Level::HELP.message(printable(help))));
-    writeln!(out, "{}", Renderer::styled().render(&[group]))
-}
-
-fn diagnostic(folded: &Folded<'_>, sources: &mut Sources<'_>) -> String {
-    let finding = folded.newest;
-    let level = match finding.severity {
-        Severity::Error => Level::ERROR,
-        Severity::Warning => Level::WARNING,
-        Severity::Note => Level::NOTE,
-    };
-    let mut group = Group::with_title(level.primary_title(one_line(&finding.message)).id(finding.rule.id))
-        .element(sources.element(&finding.location, AnnotationKind::Primary, finding.label.as_deref()));
-    for (location, shows) in &finding.related {
-        group = group.element(sources.element(location, AnnotationKind::Context, Some(shows)));
-    }
-    group = group.elements(finding.notes.iter().map(|note| Level::NOTE.message(printable(note))));
-    group = group.elements(folded.also().map(|also| Level::NOTE.message(one_line(&also))));
-    Renderer::styled().render(&[group.element(Level::HELP.message(printable(&finding.help)))])
-}
-
-fn write_counts(findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {
-    for ((severity, rule), total) in tally(findings) {
-        writeln!(out, "{total:>8}  {severity:<7}  {rule}")?;
-    }
-    writeln!(out)
-}
-
-fn write_objects(objects: &[Accounted], verbose: bool, out: &mut dyn Write) -> io::Result<()> {
+fn write_objects(report: &Report, objects: &[Accounted], verbose: bool, out: &mut dyn Write) -> io::Result<()> {
     let mut fates: BTreeMap<Fate, Vec<&Accounted>> = BTreeMap::new();
     for object in objects {
         fates.entry(object.fate).or_default().push(object);
@@ -162,7 +158,9 @@ fn write_objects(objects: &[Accounted], verbose: bool, out: &mut dyn Write) -> i
     if !objects.is_empty() {
         writeln!(out, "{}: {}.", count(objects.len(), "input object"), list(totals))?;
     }
-    for object in fates.values().flatten().filter(|object| verbose || object.fate >= Fate::Replaced) {
+    let reported: HashSet<_> = report.findings.iter().map(|finding| &finding.location).collect();
+    let is_untold = |object: &Accounted| object.fate >= Fate::Replaced && !reported.contains(&object.location);
+    for object in fates.values().flatten().filter(|object| verbose || is_untold(object)) {
         writeln!(
             out,
             "  {:<8}  {}",
@@ -184,11 +182,15 @@ fn write_summary(report: &Report, verbose: bool, out: &mut dyn Write) -> io::Res
     for (finding, reason) in report.allowed.iter().filter(|_| verbose) {
         writeln!(out, "allowed[{}]: {} ({})", finding.rule.id, one_line(&finding.message), one_line(reason))?;
     }
-    let failing = report.findings.iter().filter(|finding| finding.severity > Severity::Note);
+    if let Some(summary) = report.history.summary(&report.findings).filter(|_| !verbose) {
+        writeln!(out, "{}; `--verbose` shows them.", one_line(&summary))?;
+    }
+    let is_shown = |finding: &&Finding| verbose || report.history.shared_with(finding).is_none();
+    let failing = report.findings.iter().filter(is_shown).filter(|finding| finding.severity > Severity::Note);
     match (report.totals(), failing.max_by_key(|finding| finding.severity)) {
         (Some(totals), Some(worst)) => writeln!(out, "{totals} For details, run `olmkit explain {}`.", worst.rule.id)?,
         (Some(totals), None) => writeln!(out, "{totals}")?,
         (None, _) => {}
     }
-    report.actions.iter().try_for_each(|action| writeln!(out, "{}", printable(action)))
+    report.actions.iter().chain(&report.outcome).try_for_each(|sentence| writeln!(out, "{}", printable(sentence)))
 }

@@ -2,6 +2,7 @@
 
 mod base;
 mod extent;
+pub(crate) mod known;
 mod review;
 
 use std::path::{Path, PathBuf};
