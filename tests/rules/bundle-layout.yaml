@@ -5,7 +5,8 @@ bundle-metadata-dir-missing:
   - {fires: no folder `metadata`, files: {metadata: null}}
   - {passes: the folder lacks only the annotations, files: {metadata: null, metadata/notes.txt: text}}
 bundle-manifests-empty:
-  - {fires: no manifest file, files: {manifests: null}}
+  - {fires: no manifest file, files: {manifests: null, manifests/more/notes.txt: text}}
+  - {passes: the missing folder is the fault, files: {manifests: null}}
   - {passes: there is a file, files: {manifests: null, manifests/notes.txt: text}}
 bundle-manifests-subdirectory:
   - {fires: "`manifests/more` is a folder", files: {manifests/more/a.yaml: &map {apiVersion: v1, kind: ConfigMap, metadata: {name: a}}}}
@@ -20,6 +21,8 @@ bundle-csv-missing:
   - {fires: no manifest is a ClusterServiceVersion, csv: {/kind: ClusterService}}
   - fires: is never read
     files: {manifests/kettle.clusterserviceversion.yaml: "# Licence\n---\nkind: ClusterServiceVersion\n"}
+  - {passes: it is there and does not parse, files: {manifests/kettle.clusterserviceversion.yaml: "["}}
+  - {fires: no manifest is a ClusterServiceVersion, csv: {/kind: ClusterService}, files: {manifests/other.yaml: "["}}
   - passes: the file's name does not count
     files: {manifests/kettle.clusterserviceversion.yaml: null, manifests/a: &csv {kind: ClusterServiceVersion, metadata: {name: b}}}
 bundle-csv-multiple:

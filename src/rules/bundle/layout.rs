@@ -17,7 +17,7 @@ rules! {
         "OLM unpacks that folder by name. A symbolic link does not count.",
         "add `metadata/annotations.yaml`";
     MANIFESTS_EMPTY: "bundle-manifests-empty", Default, Error,
-        "The bundle has no manifest file.",
+        "The bundle's `manifests` folder holds no file.",
         "There is nothing to install, and opm refuses the bundle.",
         "put the CSV and the other objects in `manifests/`";
     FILE_UNREADABLE: "bundle-file-unreadable", Default, Error,
@@ -47,18 +47,19 @@ pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };
 
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let bundle = context.bundle;
+    let entry = |folder| bundle.file(folder).map(|file| &file.entry);
     for (folder, rule) in [("manifests", &MANIFESTS_DIR_MISSING), ("metadata", &METADATA_DIR_MISSING)] {
-        if !bundle.file(folder).is_some_and(|file| matches!(file.entry, Entry::Folder)) {
+        if !matches!(entry(folder), Some(Entry::Folder)) {
             findings.add(rule, bundle, format!("the bundle has no folder `{folder}`"));
         }
     }
     for file in &bundle.files {
         check_entry(file, findings);
     }
-    if bundle.files_in("manifests").all(|file| matches!(file.entry, Entry::Folder)) {
-        findings.add(&MANIFESTS_EMPTY, bundle, "the bundle has no manifest file");
-    } else {
+    if bundle.files_in("manifests").any(|file| !matches!(file.entry, Entry::Folder)) {
         check_csvs(bundle, findings);
+    } else if matches!(entry("manifests"), Some(Entry::Folder)) {
+        findings.add(&MANIFESTS_EMPTY, bundle, "the bundle has no manifest file");
     }
 }
 
@@ -89,15 +90,28 @@ fn check_entry(file: &File, findings: &mut Findings) {
     }
 }
 
+fn mentions_csv(file: &File) -> bool {
+    file.bytes().is_some_and(|bytes| memchr::memmem::find(bytes, b"ClusterServiceVersion").is_some())
+}
+
+/// Whether it is meant to be the CSV, and has an error of its own for being unreadable.
+fn is_broken_csv(file: &File) -> bool {
+    let is_broken = matches!(file.entry, Entry::Unreadable(_)) || file.syntax_error().is_some();
+    is_broken && !file.name().starts_with('.') && (file.name().contains("clusterserviceversion") || mentions_csv(file))
+}
+
 fn is_stray_csv(file: &File) -> bool {
-    let mentions = || file.bytes().is_some_and(|bytes| memchr::memmem::find(bytes, b"ClusterServiceVersion").is_some());
-    !file.relative.contains('/') && mentions() && file.root().and_then(Object::new).and_then(Object::as_csv).is_some()
+    !file.relative.contains('/')
+        && mentions_csv(file)
+        && file.root().and_then(Object::new).and_then(Object::as_csv).is_some()
 }
 
 fn check_csvs(bundle: &Bundle, findings: &mut Findings) {
     let mut csvs = bundle.manifests().filter(|(_, object)| object.as_csv().is_some());
     let Some((file, first)) = csvs.next() else {
-        findings.add(&CSV_MISSING, bundle, "no manifest is a ClusterServiceVersion that can be read");
+        if !bundle.files_in("manifests").any(is_broken_csv) {
+            findings.add(&CSV_MISSING, bundle, "no manifest is a ClusterServiceVersion that can be read");
+        }
         return;
     };
     if let Some(separator) = documents::empty_first_document(file) {

@@ -40,13 +40,17 @@ rules! {
         "correct its `apiVersion` and `kind`, or remove it";
     WITHOUT_EXAMPLE: "csv-api-without-example", Default, Warning,
         "An owned API has no example.",
-        "Consoles start a new resource of it from an empty object.",
+        "Consoles start a new resource of it from an empty object. Outside the hubs' suites, none is needed for an \
+         API that the CSV marks as internal, or for a kind that has one at another version.",
         "add one to `alm-examples`";
 }
 
 pub const GROUP: Group = Group { rules: RULES, check: on_csv!(check) };
 
 const OLD_KEY: &str = "olm.examples";
+
+/// A JSON list of the CRDs that consoles hide, since users are not meant to create their objects.
+const INTERNAL: &str = "operators.operatorframework.io/internal-objects";
 
 /// What an example is an example of.
 #[derive(Deserialize)]
@@ -72,7 +76,7 @@ pub fn parse(text: &str) -> serde_json::Result<Vec<Example>> {
     serde_json::from_str::<Option<_>>(text).or_else(leniently).map(Option::unwrap_or_default)
 }
 
-fn check(csv: Csv<'_>, _: &Options, findings: &mut Findings) {
+fn check(csv: Csv<'_>, options: &Options, findings: &mut Findings) {
     let (annotations, node) = (csv.annotations(), annotation(csv));
     if annotations.is_empty() {
         findings.add(&ANNOTATIONS_MISSING, annotations, "the CSV has no annotations");
@@ -86,7 +90,7 @@ fn check(csv: Csv<'_>, _: &Options, findings: &mut Findings) {
         findings.add(&BOTH, annotations.get(OLD_KEY).key_location(), "`olm.examples` is ignored beside `alm-examples`");
     }
     match parse(node.str()) {
-        Ok(examples) => compare(csv, node, &examples, findings),
+        Ok(examples) => compare(csv, node, &examples, options, findings),
         Err(error) => {
             let is_json =
                 error.classify() == Category::Data && serde_json::from_str::<serde::de::IgnoredAny>(node.str()).is_ok();
@@ -98,15 +102,20 @@ fn check(csv: Csv<'_>, _: &Options, findings: &mut Findings) {
     }
 }
 
-fn compare(csv: Csv<'_>, node: Node<'_>, examples: &[Example], findings: &mut Findings) {
+fn compare(csv: Csv<'_>, node: Node<'_>, examples: &[Example], options: &Options, findings: &mut Findings) {
     let crds = csv.owned_crds().items().filter_map(|entry| Some((entry.get("name").str().split_once('.')?.1, entry)));
     let services = csv.spec().at("apiservicedefinitions.owned").items().map(|entry| (entry.get("group").str(), entry));
     let shown: BTreeSet<_> =
         examples.iter().map(|example| (split_api_version(&example.api_version), example.kind.as_str())).collect();
+    let kinds: BTreeSet<_> = shown.iter().map(|&((group, _), kind)| (group, kind)).collect();
+    let internal: BTreeSet<String> = serde_json::from_str(csv.annotations().get(INTERNAL).str()).unwrap_or_default();
     let mut provided = BTreeSet::new();
     for (group, entry) in crds.chain(services) {
         let (version, kind) = (entry.get("version").str(), entry.get("kind").str());
-        if provided.insert(((group, version), kind)) && !shown.contains(&((group, version), kind)) {
+        let is_spared = internal.contains(entry.get("name").str()) || kinds.contains(&(group, kind));
+        // The hubs' validator asks for an example of every version, internal or not.
+        let is_wanted = options.for_a_hub() || !is_spared;
+        if provided.insert(((group, version), kind)) && is_wanted && !shown.contains(&((group, version), kind)) {
             findings.add(
                 &WITHOUT_EXAMPLE,
                 entry.get("kind"),
