@@ -36,6 +36,7 @@ pub use error::{Error, Result};
 pub use finding::fate::{Accounted, Fate};
 pub use finding::rule::{Rule, Severity, Suite};
 pub use finding::{Finding, NotChecked};
+pub use olm::platform::Platform;
 pub use ops::Progress;
 pub use ops::generate::{GenerateOptions, generate};
 pub use ops::release::{ReleaseOptions, release};
