@@ -19,6 +19,7 @@ use foldhash::HashMap;
 use crate::diff::{Change, Class, Comparison};
 use crate::finding::fate::Accounted;
 use crate::finding::rule::{Rule, Severity};
+use crate::finding::verdict::Verdict;
 use crate::finding::{Finding, Findings, NotChecked};
 use crate::olm::Bundle;
 use crate::olm::file::Content;
@@ -61,6 +62,8 @@ pub struct Report {
     pub objects: Option<Vec<Accounted>>,
     /// What changed in each bundle, from a command that compares.
     pub changes: Option<Vec<Comparison>>,
+    /// Whether each bundle installs and upgrades on each chosen platform.
+    pub verdicts: Vec<Verdict>,
     /// Whether ignored changes are listed, and not just counted.
     pub(crate) shows_ignored: bool,
     /// Findings that `allow` entries took out, each with its reason.
@@ -176,6 +179,7 @@ impl Report {
         if let Some(changes) = other.changes {
             self.changes.get_or_insert_default().extend(changes);
         }
+        self.verdicts.extend(other.verdicts);
         self.allowed.extend(other.allowed);
         self.actions.extend(other.actions);
         self.history.append(other.history);

@@ -28,7 +28,7 @@ rules! {
         "`manifests/` or `metadata/` holds a folder, or a CSV lies beside those folders.",
         "OLM's unpack job reads every entry of both as a file, and fails on a folder. It ignores a CSV in the \
          bundle's root, but validators take the folder with a CSV for the manifests, and refuse the folders in it.",
-        "move its files up a level, or take it out of the bundle";
+        "move its files up a level, or take it out of the bundle", V0;
     HIDDEN_FILE: "bundle-hidden-file", Default, Warning,
         "A file in `manifests/` has a name that starts with a dot.",
         "opm leaves it out of the catalog, and operator-sdk refuses the bundle.",
