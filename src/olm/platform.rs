@@ -91,6 +91,16 @@ impl Platform {
         }
     }
 
+    /// Whether it is the next release after `last`, with the same OLM.
+    pub(crate) fn follows(self, last: Self) -> bool {
+        let is_next = match (last.on, self.on) {
+            (Distribution::Kubernetes(last), Distribution::Kubernetes(own)) => last + 1 == own,
+            (Distribution::OpenShift(last), Distribution::OpenShift(own)) => last.next() == own,
+            _ => false,
+        };
+        is_next && last.olm == self.olm
+    }
+
     fn bit(self) -> u64 {
         match self.on {
             Distribution::Any => 0,
@@ -210,10 +220,6 @@ impl Platforms {
         self == Self::NONE
     }
 
-    pub fn len(self) -> usize {
-        (self.0[0].count_ones() + self.0[1].count_ones()) as usize
-    }
-
     pub fn contains(self, platform: Platform) -> bool {
         self.meets(platform.into())
     }
@@ -240,20 +246,13 @@ impl Platforms {
 impl fmt::Display for Platforms {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let all: Vec<Platform> = self.iter().collect();
-        let runs = all.chunk_by(|&last, &next| {
-            let follows = match (last.on, next.on) {
-                (Distribution::Kubernetes(last), Distribution::Kubernetes(next)) => last + 1 == next,
-                (Distribution::OpenShift(last), Distribution::OpenShift(next)) => last.next() == next,
-                _ => false,
-            };
-            follows && last.olm == next.olm
-        });
+        let runs = all.chunk_by(|&last, next| next.follows(last));
         f.write_str(&text::list(runs.map(|run| match (run[0], run[run.len() - 1]) {
             (first, last) if first == last => first.to_string(),
             (first, last) => {
-                let last = last.to_string();
-                let first = Platform { olm: Olm::V0, ..first };
-                format!("{first} to {}", last.split_once('-').map_or("", |(_, release)| release))
+                let olm = if first.olm == Olm::V1 { " with OLM v1" } else { "" };
+                let [first, last] = [first, last].map(|platform| Platform { olm: Olm::V0, ..platform }.to_string());
+                format!("{first} to {}{olm}", last.split_once('-').map_or("", |(_, release)| release))
             }
         })))
     }
@@ -324,7 +323,7 @@ mod tests {
             Platforms::known().to_string(),
             format!(
                 "olm-v0, kubernetes-1.25 to 1.{NEWEST_KNOWN}, openshift-4.12 to 5.1, olm-v1 and \
-                 openshift-4.18 to 5.1-olm-v1"
+                 openshift-4.18 to 5.1 with OLM v1"
             )
         );
     }
