@@ -11,6 +11,7 @@
 //! # Ok::<(), olmkit::Error>(())
 //! ```
 
+mod catalog;
 mod cluster;
 mod config;
 mod diff;
@@ -34,7 +35,9 @@ mod yaml;
 pub use diff::{Change, Class, Comparison};
 pub use error::{Error, Result};
 pub use finding::fate::{Accounted, Fate};
+pub use finding::fix::Fix;
 pub use finding::rule::{Rule, Severity, Suite};
+pub use finding::verdict::{Outlook, Verdict};
 pub use finding::{Finding, NotChecked};
 pub use olm::platform::Platform;
 pub use ops::Progress;
