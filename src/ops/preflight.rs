@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
-use crate::load::{Store, discover, folder, image};
+use crate::load::{Store, assets, discover, folder, image};
 use crate::olm::{Bundle, Package};
 use crate::report::Report;
 use crate::rules::preflight::facts::Facts;
@@ -62,19 +62,23 @@ pub(super) fn open(path: &Path) -> Result<(Bundle, Config)> {
     let bundles = found.asked.iter().map(|dir| folder::bundle(dir, &store));
     let newest = bundles.max_by(|a, b| a.version().cmp(&b.version()));
     let newest = newest.ok_or_else(|| Error::new(format!("{} holds no bundle", path.display())))?;
-    Ok((newest, folder::config(&found.dir)?.unwrap_or_default()))
+    Ok((newest, assets::config_of(found, None)?))
+}
+
+/// What `validate` finds in a bundle without its history.
+pub(super) fn own_faults(bundle: &Bundle, config: &Config, options: Options) -> Result<Report> {
+    let alone = Package::new(bundle.dir.clone(), vec![bundle.clone()], Vec::new());
+    super::validate::check(&alone, &[true], config, &Options { without_history: true, ..options }, &|| {})
 }
 
 /// The bundle's own faults, less those that the cluster decides.
 fn offline(bundle: &Bundle, config: &Config, facts: &Facts) -> Result<Report> {
-    let alone = Package::new(bundle.dir.clone(), vec![bundle.clone()], Vec::new());
     let options = Options {
         namespace: Some(facts.namespace.clone()),
         kubernetes: facts.version.clone().ok(),
-        without_history: true,
         ..Options::default()
     };
-    let mut report = super::validate::check(&alone, &[true], config, &options, &|| {})?;
+    let mut report = own_faults(bundle, config, options)?;
     report.findings.retain(|finding| !rules::preflight::supersedes(finding.rule));
     report.allowed.retain(|(finding, _)| !rules::preflight::supersedes(finding.rule));
     Ok(report)

@@ -2,18 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use super::validate::checked_namespace;
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::finding::Findings;
+use crate::finding::rule::Severity;
 use crate::k8s::image::ImageRef;
-use crate::load::{Store, discover, folder};
+use crate::load::{Store, assets, discover, folder};
+use crate::olm::platform::{Platform, Platforms};
 use crate::olm::{Bundle, version};
-use crate::publish::catalog::Syntax;
-use crate::publish::subscription::Install;
-use crate::rules::subjects::{self, SUBJECT_NAMESPACE};
-use crate::rules::{BundleContext, Check, Options};
+use crate::publish::subscription::{GROUP_COMMENT, Install};
+use crate::rules::Options;
+use crate::rules::subjects::SUBJECT_NAMESPACE;
 use crate::text::{list, one_line, quoted_list};
+use crate::yaml;
 
 pub use crate::publish::subscription::Catalog;
 
@@ -34,11 +37,22 @@ pub struct SubscriptionOptions {
     pub catalog: Catalog,
     /// Each install and upgrade waits for approval.
     pub is_manual: bool,
+    /// As `--platform` spells it. It says which OLM to write for.
+    pub platform: String,
+    /// The namespace has an OperatorGroup already.
+    pub has_group: bool,
+    /// An account in the namespace for OLM v1 to install as. Without one, an account with every right is added.
+    pub installer: Option<String>,
+    /// In the place of the package's `olmkit.yaml`.
+    pub config: Option<PathBuf>,
 }
 
 /// The install manifests as a YAML stream, and warnings about them, one line each.
 pub fn subscription(options: &SubscriptionOptions) -> Result<(String, Vec<String>)> {
-    let Release { bundle, config, .. } = &find_release(&options.dir, options.version.as_deref())?;
+    let platform: Platform = options.platform.parse()?;
+    let Release { bundle, config, package_dir } = find_release(&options.dir, options.version.as_deref())?;
+    let named_config = options.config.as_deref().map(|file| assets::config(&package_dir, Some(file))).transpose()?;
+    let (bundle, config) = (&bundle, named_config.flatten().unwrap_or(config));
     let Some(csv) = bundle.csv().filter(|_| !bundle.package().is_empty()) else {
         return Err(Error::new(format!("{} has no CSV or no package name", bundle.dir.display()))
             .with_help("`olmkit validate` says what is wrong with it"));
@@ -51,18 +65,28 @@ pub fn subscription(options: &SubscriptionOptions) -> Result<(String, Vec<String
     if let Catalog::Image { reference, .. } = &options.catalog {
         ImageRef::parse(reference).map_err(|why| Error::new(format!("`{reference}` is not an image: {why}")))?;
     }
+    let mut catalog = options.catalog.clone();
+    if let Catalog::Existing { is_openshift, .. } = &mut catalog {
+        *is_openshift |= platform.openshift().is_some();
+    }
     let install = Install {
         bundle,
         csv,
         namespace: &namespace,
         channel: &channel(bundle, options)?,
         targets: &options.targets,
-        catalog: &options.catalog,
+        catalog: &catalog,
         is_pinned: options.version.is_some(),
         is_manual: options.is_manual,
+        has_group: options.has_group,
+        installer: options.installer.as_deref(),
     };
-    let text = install.objects()?.iter().map(|object| Syntax::Yaml.write(object)).collect();
-    Ok((text, warnings(&install)))
+    let write = |object: &Value| {
+        let comment = if object["kind"] == "OperatorGroup" { GROUP_COMMENT } else { "" };
+        format!("---\n{comment}{}", yaml::to_string(object))
+    };
+    let text = install.objects(platform.olm)?.iter().map(write).collect();
+    Ok((text, [faults(bundle, &namespace, platform)?, install.cautions(platform.olm)].concat()))
 }
 
 fn channel(bundle: &Bundle, options: &SubscriptionOptions) -> Result<String> {
@@ -77,17 +101,15 @@ fn channel(bundle: &Bundle, options: &SubscriptionOptions) -> Result<String> {
     })
 }
 
-fn warnings(install: &Install<'_>) -> Vec<String> {
-    let mut findings = Findings::default();
-    if let Check::Bundle(check) = subjects::GROUP.check {
-        let options = &Options { namespace: Some(install.namespace.to_owned()), ..Options::default() };
-        check(&BundleContext { bundle: install.bundle, options }, &mut findings);
-    }
-    let missed = findings.list.iter().filter(|finding| *finding.rule == SUBJECT_NAMESPACE);
-    let shared = install.is_in_shared_namespace().then(|| {
-        format!("other operators share `{}`, and the labels and policies here apply to them too", install.namespace)
+/// The errors that come of this namespace or of OLM v1. The bundle's other faults are for `validate` to tell.
+fn faults(bundle: &Bundle, namespace: &str, platform: Platform) -> Result<Vec<String>> {
+    let options = Options { namespace: Some(namespace.to_owned()), platforms: platform.into(), ..Options::default() };
+    let mut found = super::preflight::own_faults(bundle, &Config::default(), options)?.findings;
+    found.retain(|finding| {
+        let is_of_v1 = finding.severity == Severity::Error && !finding.fails_on().meets(Platforms::V0);
+        is_of_v1 || *finding.rule == SUBJECT_NAMESPACE
     });
-    missed.map(|finding| one_line(&finding.message)).chain(shared).collect()
+    Ok(found.iter().map(|finding| one_line(&finding.message)).collect())
 }
 
 /// One release, with the folder and the configuration of its package.
@@ -119,6 +141,6 @@ pub(crate) fn find_release(dir: &Path, wanted: Option<&str>) -> Result<Release> 
         return Err(Error::new(format!("{} has no release {}", dir.display(), wanted.unwrap_or_default()))
             .with_help(format!("`olmkit release` adds one; its newest are {newest}")));
     };
-    let config = folder::config(&found.dir)?.unwrap_or_default();
+    let config = assets::config_of(found, None)?;
     Ok(Release { bundle: folder::bundle(release, &store), package_dir: found.dir.clone(), config })
 }

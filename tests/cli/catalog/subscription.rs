@@ -84,3 +84,53 @@ fn a_binding_that_the_namespace_breaks_is_warned_of() {
     assert_eq!(sandbox.olmkit(&["subscription", "kettle", "-n", "kitchen"]).exits(0).stderr, "");
     sandbox.olmkit(&["subscription", "kettle", "-n", "pantry"]).exits(0).says("but the install namespace is `pantry`");
 }
+
+#[test]
+fn the_operator_group_can_be_left_out_and_says_why() {
+    let sandbox = Sandbox::new();
+    kettle::releases(&sandbox, &[""]);
+    sandbox.olmkit(&["subscription", "kettle"]).exits(0).says("TooManyOperatorGroups").says("--no-operator-group");
+    assert_eq!(kinds(&objects(&sandbox, &["--no-operator-group"])), ["Namespace", "Subscription"]);
+}
+
+#[test]
+fn olm_v1_gets_a_catalog_an_extension_and_an_account_to_install_as() {
+    let sandbox = Sandbox::new();
+    kettle::releases(&sandbox, &["", ""]);
+    let on_v1 = |more: &[&str]| objects(&sandbox, &[&["--platform", "olm-v1"], more].concat());
+    let all = on_v1(&["--catalog-image", "example.com/catalog:1"]);
+    assert_eq!(
+        kinds(&all),
+        ["Namespace", "ServiceAccount", "ClusterRoleBinding", "ClusterCatalog", "ClusterExtension"]
+    );
+    assert_eq!(all[3]["spec"]["source"]["image"], json!({"ref": "example.com/catalog:1", "pollIntervalMinutes": 10}));
+    let selector = json!({"matchLabels": all[3]["metadata"]["labels"]});
+    let catalog = json!({"packageName": "kettle", "channels": ["stable"], "selector": selector});
+    let account = json!({"name": all[2]["subjects"][0]["name"]});
+    let source = json!({"sourceType": "Catalog", "catalog": catalog});
+    assert_eq!(all[4]["spec"], json!({"namespace": "kettle", "serviceAccount": account, "source": source}));
+    sandbox.olmkit(&["subscription", "kettle", "--platform", "olm-v1"]).exits(0).says("cluster-admin");
+
+    let by_digest = format!("example.com/catalog@sha256:{}", "a".repeat(64));
+    assert_eq!(on_v1(&["--catalog-image", &by_digest])[3]["spec"]["source"]["image"], json!({"ref": by_digest}));
+    let own = on_v1(&["1.0.0", "--service-account", "mine", "--source", "ours"]);
+    assert_eq!(kinds(&own), ["Namespace", "ClusterExtension"]);
+    assert_eq!(own[1]["spec"]["source"]["catalog"]["version"], "1.0.0");
+    assert_eq!(on_v1(&["--manual"])[4]["spec"]["source"]["catalog"]["version"], "1.1.0");
+    let openshift = sandbox.olmkit(&["subscription", "kettle", "--platform", "openshift-4.20-olm-v1"]);
+    openshift.exits(0).says("openshift-community-operators");
+}
+
+#[test]
+fn what_olm_v1_cannot_do_is_refused_or_warned_of() {
+    let sandbox = Sandbox::new();
+    let requires =
+        "csv: {/spec/customresourcedefinitions/required: [{name: leaves.tea.example.com, version: v1, kind: Leaf}]}";
+    kettle::releases(&sandbox, &["", requires, "csv: {/spec/installModes: [{type: OwnNamespace, supported: true}]}"]);
+    let on_v1 = |more: &[&str]| sandbox.olmkit(&[&["subscription", "kettle", "--platform", "olm-v1"], more].concat());
+    on_v1(&[]).exits(2).says("needs the mode AllNamespaces");
+    on_v1(&["1.1.0"]).exits(0).says("Leaf");
+    on_v1(&["1.0.0", "--target-namespace", "a"]).exits(2).says("watches all namespaces");
+    on_v1(&["1.0.0", "--catalog-image", "example.com/catalog"]).exits(2).says("a tag or a digest");
+    on_v1(&["1.0.0", "--service-account", "Mine"]).exits(2).says("cannot name the account `Mine`");
+}
