@@ -3,7 +3,10 @@
 use std::error::Error as _;
 use std::time::Duration;
 
+use reqwest::redirect;
+
 use super::folder::read_bounded;
+use super::offline;
 use crate::error::{Error, Result};
 
 /// Chooses the TLS implementation. Call it before building any HTTP client.
@@ -17,6 +20,7 @@ pub fn init_tls() {
 pub fn download(url: &str) -> Result<Vec<u8>> {
     init_tls();
     let shown = without_credentials(url);
+    offline::check(url, &format!("downloading {shown}"))?;
     let failed = |error: reqwest::Error| {
         let error = error.without_url();
         let cause = std::iter::successors(error.source(), |&cause| cause.source()).last();
@@ -27,13 +31,28 @@ pub fn download(url: &str) -> Result<Vec<u8>> {
     let client = reqwest::blocking::Client::builder()
         .user_agent(concat!("olmkit/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(Duration::from_secs(10))
-        .timeout(Duration::from_secs(60));
+        .timeout(Duration::from_secs(60))
+        .redirect(redirect::Policy::custom(follow));
+    // A proxy would be a connection to another host.
+    let client = if offline::is_on() { client.no_proxy() } else { client };
     let response = client.build().and_then(|client| client.get(url).send()).map_err(failed)?;
     if !response.status().is_success() {
         return Err(Error::new(format!("cannot download {shown}: the server answered {}", response.status()))
             .with_help("check the address, and that this version is published"));
     }
     read_bounded(response, 0).map_err(Error::io("download", shown))
+}
+
+/// Follows a redirect, unless there were too many or offline mode forbids it.
+pub(super) fn follow(attempt: redirect::Attempt<'_>) -> redirect::Action {
+    const REDIRECTS: usize = 10;
+    if attempt.previous().len() > REDIRECTS {
+        return attempt.error("the server redirects in a circle");
+    }
+    match offline::check(attempt.url().as_str(), "a redirect") {
+        Ok(()) => attempt.follow(),
+        Err(refused) => attempt.error(refused.message().to_owned()),
+    }
 }
 
 /// The address as it may be shown.

@@ -6,7 +6,7 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, Tag};
 
 use super::scalar::{self, Plain};
 use super::tree::{Data, Slot};
-use super::{Oddity, Span, SyntaxError, Tree};
+use super::{KeyProblem, Span, SyntaxError, Tree};
 use crate::limits;
 
 const FIX: &str = "correct the YAML at this place";
@@ -96,7 +96,9 @@ impl Builder {
                     self.anchors.clear();
                     self.tree.roots.extend(self.pending.pop().filter(|root| !matches!(root.data, Data::Null)));
                     self.documents += 1;
-                    for (what, found) in [("documents", self.documents), ("repeated keys", self.tree.oddities.len())] {
+                    for (what, found) in
+                        [("documents", self.documents), ("repeated keys", self.tree.key_problems.len())]
+                    {
                         if found > limits::ITEMS {
                             return Err(too_many(what, limits::ITEMS, span));
                         }
@@ -185,7 +187,7 @@ impl Builder {
         };
         let data = self.tree.push_str(&read);
         if let Some(written) = bare.filter(|written| *written != read) {
-            self.tree.oddities.push(Oddity::CoercedKey { written: written.to_owned(), read, span: slot.span });
+            self.tree.key_problems.push(KeyProblem::CoercedKey { written: written.to_owned(), read, span: slot.span });
         }
         Ok(data)
     }
@@ -296,7 +298,7 @@ impl Builder {
             }
         }
         let mut places: HashMap<&str, (usize, Option<Span>)> = HashMap::new();
-        let mut oddities = Vec::new();
+        let mut key_problems = Vec::new();
         for (key, value, is_written) in assignments {
             let name = self.tree.key(&key);
             let (place, written_at) = places.entry(name).or_insert_with(|| {
@@ -306,10 +308,15 @@ impl Builder {
             self.pending[*place..*place + 2].copy_from_slice(&[key, value]);
             if is_written && let Some(first) = written_at.replace(key.span) {
                 let top_level = self.open.is_empty();
-                oddities.push(Oddity::DuplicateKey { key: name.to_owned(), first, second: key.span, top_level });
+                key_problems.push(KeyProblem::DuplicateKey {
+                    key: name.to_owned(),
+                    first,
+                    second: key.span,
+                    top_level,
+                });
             }
         }
-        self.tree.oddities.append(&mut oddities);
+        self.tree.key_problems.append(&mut key_problems);
         Ok(())
     }
 }

@@ -23,7 +23,7 @@ pub use location::{Location, Span};
 pub use node::{Document, Node, Value};
 pub use read::{SyntaxError, parse};
 pub use text::decode;
-pub use tree::{Oddity, Tree};
+pub use tree::{KeyProblem, KeyProblem as Oddity, Tree};
 pub use write::{to_flow, to_string};
 
 #[cfg(test)]

@@ -45,11 +45,11 @@ fn keys_become_strings_and_repeats_are_recorded() {
         json!({"true": 1, "8": 2, "a": {"z": 2}, "80": "http"})
     );
     assert!(matches!(
-        tree.oddities(),
+        tree.key_problems(),
         [
-            Oddity::CoercedKey { .. },
-            Oddity::CoercedKey { .. },
-            Oddity::DuplicateKey { first: Span { line: 3, .. }, second: Span { line: 4, .. }, top_level: true, .. }
+            KeyProblem::CoercedKey { .. },
+            KeyProblem::CoercedKey { .. },
+            KeyProblem::DuplicateKey { first: Span { line: 3, .. }, second: Span { line: 4, .. }, top_level: true, .. }
         ]
     ));
 }

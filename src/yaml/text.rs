@@ -4,37 +4,18 @@ use std::borrow::Cow;
 
 use super::{Span, SyntaxError};
 
-const RESAVE: &str = "save the file as UTF-8";
-
 /// Reads UTF-8, or UTF-16 with a byte order mark. The mark is not part of the result.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, SyntaxError> {
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes).map(Cow::Owned),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes).map(Cow::Owned),
-        [0, 1..=127, 0, ..] | [1..=127, 0, _, 0, ..] => {
-            Err(SyntaxError::new(end_of(""), "the file is UTF-16 without a byte order mark", RESAVE))
-        }
-        [0xEF, 0xBB, 0xBF, rest @ ..] => utf8(rest).map(Cow::Borrowed),
-        _ => utf8(bytes).map(Cow::Borrowed),
-    }
-}
-
-fn utf8(bytes: &[u8]) -> Result<&str, SyntaxError> {
-    str::from_utf8(bytes).map_err(|error| {
-        let (valid, rest) = bytes.split_at(error.valid_up_to());
-        let message = format!("byte 0x{:02X} is not UTF-8; the file may be in Latin-1 or Windows-1252", rest[0]);
-        SyntaxError::new(end_of(&String::from_utf8_lossy(valid)), message, RESAVE)
-    })
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, SyntaxError> {
-    let (pairs, odd) = bytes.as_chunks();
-    let broken = |text: &str| SyntaxError::new(end_of(text), "the file is not valid UTF-16", RESAVE);
-    let mut text = String::with_capacity(pairs.len());
-    for c in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        text.push(c.map_err(|_| broken(&text))?);
-    }
-    if odd.is_empty() { Ok(text) } else { Err(broken(&text)) }
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let (at, message) = if let Some(at) = memchr::memchr(0, text.as_bytes()) {
+        (at, "this NUL is not text; the file may be UTF-16 without a byte order mark".to_owned())
+    } else if is_malformed {
+        let message = format!("this is not {}; the file may be in Latin-1 or Windows-1252", encoding.name());
+        (text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default(), message)
+    } else {
+        return Ok(text);
+    };
+    Err(SyntaxError::new(end_of(&text[..at]), message, "save the file as UTF-8"))
 }
 
 /// Refuses control characters, and rewrites the two that go-yaml reads in its own way: U+0085 is a line

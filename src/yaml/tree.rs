@@ -44,9 +44,9 @@ pub(super) struct Slot {
     pub span: Span,
 }
 
-/// Something that Kubernetes reads without complaint, but not as its author meant.
+/// A key that Kubernetes reads without complaint, but not as its author meant.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Oddity {
+pub enum KeyProblem {
     /// The later value wins and the earlier one is lost.
     DuplicateKey { key: String, first: Span, second: Span, top_level: bool },
     /// A bare key such as `on` or `010` that becomes another string.
@@ -59,12 +59,16 @@ pub struct Tree {
     pub(super) slots: Vec<Slot>,
     pub(super) text: String,
     pub(super) roots: Vec<Slot>,
-    pub(super) oddities: Vec<Oddity>,
+    pub(super) key_problems: Vec<KeyProblem>,
 }
 
 impl Tree {
-    pub fn oddities(&self) -> &[Oddity] {
-        &self.oddities
+    pub fn oddities(&self) -> &[KeyProblem] {
+        self.key_problems()
+    }
+
+    pub fn key_problems(&self) -> &[KeyProblem] {
+        &self.key_problems
     }
 
     #[inline]

@@ -2,7 +2,6 @@
 
 use std::error::Error as _;
 use std::io::{self, Read};
-use std::net::IpAddr;
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -11,7 +10,9 @@ use reqwest::header::{HeaderName, RETRY_AFTER};
 use reqwest::{Method, StatusCode, Url, redirect};
 use serde_json::Value;
 
-use crate::load::http::init_tls;
+use crate::error::Error;
+use crate::load::http::{self, init_tls};
+use crate::load::offline::{self, is_loopback};
 
 /// Lists the registries, as `HOST[:PORT]` joined by commas, that may be spoken to without TLS.
 pub const PLAIN_HTTP_VARIABLE: &str = "OLMKIT_PLAIN_HTTP";
@@ -19,7 +20,6 @@ pub const PLAIN_HTTP_VARIABLE: &str = "OLMKIT_PLAIN_HTTP";
 const ATTEMPTS: u32 = 4;
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
-const REDIRECTS: usize = 10;
 
 /// Why an exchange with a registry failed.
 #[derive(Debug)]
@@ -68,6 +68,12 @@ impl Failure {
     }
 }
 
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self { help: error.help().map(str::to_owned), ..Self::lasting(error.message()) }
+    }
+}
+
 /// The address is left out, as its query may hold a signature.
 impl From<reqwest::Error> for Failure {
     fn from(error: reqwest::Error) -> Self {
@@ -103,21 +109,17 @@ pub fn retry<T>(mut step: impl FnMut() -> Attempt<T>) -> Attempt<T> {
 
 /// A request to `url`, which is refused if it would go unencrypted without leave.
 pub fn request(method: Method, url: &Url, plain_http: bool) -> Attempt<RequestBuilder> {
+    offline::check(url.as_str(), "that")?;
     if url.scheme() != "https" && !plain_http && !allows_plain_http(url) {
         return Err(Failure::lasting(format!("the registry refers to {}, which has no TLS", url.authority()))
             .with_help(format!("to allow that, list the host in {PLAIN_HTTP_VARIABLE}")));
     }
-    Ok(client(is_loopback(url))?.request(method, url.clone()))
+    Ok(client(is_loopback(url.as_str()))?.request(method, url.clone()))
 }
 
 pub fn allows_plain_http(url: &Url) -> bool {
     let listed = std::env::var(PLAIN_HTTP_VARIABLE).unwrap_or_default();
-    is_loopback(url) || listed.split(',').any(|host| host.trim().eq_ignore_ascii_case(url.authority()))
-}
-
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+    is_loopback(url.as_str()) || listed.split(',').any(|host| host.trim().eq_ignore_ascii_case(url.authority()))
 }
 
 /// Loopback never goes through a proxy.
@@ -137,12 +139,10 @@ fn client(loopback: bool) -> Attempt<&'static Client> {
 
 fn follow(attempt: redirect::Attempt<'_>) -> redirect::Action {
     let was_secure = attempt.previous().last().is_some_and(|url| url.scheme() == "https");
-    if attempt.previous().len() > REDIRECTS {
-        attempt.error("the registry redirects in a circle")
-    } else if was_secure && attempt.url().scheme() != "https" && !allows_plain_http(attempt.url()) {
+    if was_secure && attempt.url().scheme() != "https" && !allows_plain_http(attempt.url()) {
         attempt.error("the registry redirects to an address without TLS")
     } else {
-        attempt.follow()
+        http::follow(attempt)
     }
 }
 

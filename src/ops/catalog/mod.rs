@@ -1,6 +1,5 @@
 //! `catalog render`, `catalog validate` and `catalog build`.
 
-mod files;
 mod images;
 mod render;
 
@@ -16,8 +15,8 @@ use crate::publish::image::Image;
 use crate::report::Report;
 use crate::rules::catalog;
 
-pub use crate::publish::catalog::Syntax;
-pub use crate::publish::catalog::bundle::BundleFormat;
+pub use crate::catalog::Syntax;
+pub use crate::catalog::bundle::BundleFormat;
 pub use render::{Destination, RenderOptions, Rendered, render};
 
 /// The image that holds opm, which serves a catalog.
@@ -76,7 +75,7 @@ fn non_empty(path: &Path) -> Result<Vec<File>> {
             "`olmkit validate` checks a bundle, and `olmkit catalog render` makes a catalog of its package",
         ));
     }
-    let files = files::read(path)?;
+    let files = crate::load::catalog::read(path)?;
     if files.iter().all(|file| file.tree().is_some() && file.root().is_none()) {
         return Err(Error::new(format!("{} holds no catalog", path.display()))
             .with_help("name the folder that `olmkit catalog render --out` wrote"));

@@ -6,20 +6,20 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::{BundleFormat, Syntax, files, images};
+use super::{BundleFormat, Syntax, images};
+use crate::catalog::package::{self, Choices, Outline};
+use crate::catalog::{self, Identity, METADATA_PROPERTY, Members, bundle, merge, name_of, template};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
 use crate::load::discover::{self, Found};
-use crate::load::{Store, folder, image};
+use crate::load::{self, Store, folder, image};
 use crate::olm::graph::Graph;
 use crate::olm::{Bundle, File, Package};
 use crate::publish::atomic;
-use crate::publish::catalog::package::{self, Outline};
-use crate::publish::catalog::{Identity, bundle, merge, template};
 use crate::report::Report;
-use crate::rules::catalog::{self, METADATA_PROPERTY, Members, name_of};
+use crate::rules;
 use crate::text::{count, list};
 use crate::yaml::Document;
 
@@ -75,7 +75,7 @@ pub fn render(options: &RenderOptions) -> Result<Rendered> {
     objects.sort_by_cached_key(Identity::of);
     let documents: Vec<Document> = objects.par_iter().map(|it| Document::from_json(it, &options.path)).collect();
     let mut findings = Findings::default();
-    report.bundles = catalog::check_objects(documents.iter().map(Document::root), &mut findings);
+    report.bundles = rules::catalog::check_objects(documents.iter().map(Document::root), &mut findings);
     report.add(findings);
     let write = |objects: &[Value]| objects.par_iter().map(|object| options.syntax.write(object)).collect::<String>();
     let Destination::Folder(root) = &options.destination else {
@@ -161,7 +161,11 @@ fn whole_package(
         bundle::render(broken, "", BundleFormat::Object)?;
     }
     let template = package::choose_template(graph, options.template.as_deref())?;
-    let Outline { objects, releases } = Outline::new(graph, template, config)?;
+    let choices = Choices {
+        default_channel: config.settings.default_channel.as_deref(),
+        deprecations: Some(config.node().at("publish.deprecations")),
+    };
+    let Outline { objects, releases } = Outline::new(graph, template, choices)?;
     let left_out: Vec<String> =
         (0..bundles.len()).filter(|release| !releases.contains(release)).map(|it| bundles[it].label()).collect();
     if let Some(template) = template {
@@ -177,7 +181,7 @@ fn whole_package(
 
 /// Adds the releases at `options.path` that the catalog at `root` lacks.
 fn add_to(root: &Path, options: &RenderOptions) -> Result<Report> {
-    let mut files = files::read(root)?;
+    let mut files = load::catalog::read(root)?;
     let (mut changed, mut actions) = (BTreeSet::new(), Report::default());
     for found in discover::packages(std::slice::from_ref(&options.path))? {
         let (package, config) = open(&found)?;
@@ -194,7 +198,11 @@ fn add_to(root: &Path, options: &RenderOptions) -> Result<Report> {
         for (path, text) in merge::apply(&files, &objects, new_file, options.syntax)? {
             files.retain(|file| file.path != path);
             changed.insert(path.clone());
-            files.push(File { relative: path.display().to_string(), path, entry: files::entry(Ok(text.into_bytes())) });
+            files.push(File {
+                relative: path.display().to_string(),
+                path,
+                entry: load::catalog::entry(Ok(text.into_bytes())),
+            });
         }
     }
     let mut report = super::check(&files);

@@ -9,7 +9,7 @@ use crate::k8s::Object;
 use crate::olm::File;
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::closest;
-use crate::yaml::{Location, Oddity, Span};
+use crate::yaml::{KeyProblem, Location, Span};
 
 rules! {
     UNPARSABLE: "bundle-manifest-unparsable", Default, Error,
@@ -101,9 +101,9 @@ pub fn report_lost(rule: &'static Rule, separator: Location, object: Object<'_>,
 }
 
 fn check_keys(file: &File, findings: &mut Findings) {
-    for oddity in file.tree().map_or(&[][..], |tree| tree.oddities()) {
-        match oddity {
-            Oddity::DuplicateKey { key, first, second, top_level } => {
+    for problem in file.tree().map_or(&[][..], |tree| tree.key_problems()) {
+        match problem {
+            KeyProblem::DuplicateKey { key, first, second, top_level } => {
                 let message = format!("the key `{key}` is repeated, and its earlier value is lost");
                 let draft = findings
                     .add(&KEY_REPEATED, file.location(*second), message)
@@ -112,7 +112,7 @@ fn check_keys(file: &File, findings: &mut Findings) {
                     draft.severity(Severity::Error).help("two objects run together here; give each a file of its own");
                 }
             }
-            Oddity::CoercedKey { written, read, span } => {
+            KeyProblem::CoercedKey { written, read, span } => {
                 findings.add(&KEY_COERCED, file.location(*span), format!("the key `{written}` is read as `{read}`"));
             }
         }
@@ -120,6 +120,7 @@ fn check_keys(file: &File, findings: &mut Findings) {
 }
 
 fn repeats_at_top(file: &File, wanted: &str) -> bool {
-    let mut oddities = file.tree().into_iter().flat_map(|tree| tree.oddities());
-    oddities.any(|oddity| matches!(oddity, Oddity::DuplicateKey { key, top_level: true, .. } if key == wanted))
+    let mut key_problems = file.tree().into_iter().flat_map(|tree| tree.key_problems());
+    key_problems
+        .any(|problem| matches!(problem, KeyProblem::DuplicateKey { key, top_level: true, .. } if key == wanted))
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use semver::{Prerelease, Version};
 
-use super::shape::Shape::{self, Any, Base64, Integer, Record, Text};
-use super::shape::{CSV_METADATA, GVK, decode_base64};
-use super::{Members, PACKAGE, field, group, name_of, package_of, repeats};
+use super::{group, repeats};
+use crate::catalog::shape::Shape::{self, Any, Base64, Integer, Record, Text};
+use crate::catalog::shape::{CSV_METADATA, GVK, decode_base64};
+use crate::catalog::{METADATA_PROPERTY, Members, OBJECT_PROPERTY, PACKAGE, field, name_of, package_of, properties};
 use crate::finding::Findings;
 use crate::k8s::image::ImageRef;
 use crate::rules::Group;
@@ -58,9 +59,6 @@ rules! {
 
 pub const GROUP: Group = group(RULES);
 
-pub const OBJECT_PROPERTY: &str = "olm.bundle.object";
-pub const METADATA_PROPERTY: &str = "olm.csv.metadata";
-
 const RELEASE_LENGTH: usize = 20;
 
 fn shape(property_type: &str) -> Shape {
@@ -73,16 +71,6 @@ fn shape(property_type: &str) -> Shape {
         METADATA_PROPERTY => CSV_METADATA,
         _ => Any,
     }
-}
-
-/// The values of a bundle's properties of one type.
-pub fn properties<'a>(bundle: Node<'a>, wanted: &'a str) -> impl Iterator<Item = Node<'a>> {
-    let all = field(bundle, "properties").items();
-    all.filter(move |&property| field(property, "type").str() == wanted).map(|property| field(property, "value"))
-}
-
-pub fn version_of(bundle: Node<'_>) -> Option<Version> {
-    Version::parse(field(properties(bundle, PACKAGE).next()?, "version").str()).ok()
 }
 
 pub fn check(members: &Members<'_>, findings: &mut Findings) {

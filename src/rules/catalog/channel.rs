@@ -5,7 +5,8 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::{Members, field, group, name_of, properties, repeats, version_of};
+use super::{group, repeats};
+use crate::catalog::{Members, field, name_of, properties, version_of};
 use crate::finding::Findings;
 use crate::olm::graph::{Channel, Graph};
 use crate::olm::range::Range;

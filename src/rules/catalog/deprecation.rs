@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{BUNDLE, CHANNEL, Members, PACKAGE, field, group, name_of, package_of, repeats};
+use super::{group, repeats};
+use crate::catalog::{BUNDLE, CHANNEL, Members, PACKAGE, field, name_of, package_of};
 use crate::finding::Findings;
 use crate::rules::Group;
 use crate::yaml::Node;

@@ -1,8 +1,9 @@
 //! What every file and object of a catalog must be.
 
-use super::shape::Shape::{self, Any, List, Record, Text};
-use super::shape::{ICON, RELATED_IMAGE};
-use super::{field, group, repeats};
+use super::{group, repeats};
+use crate::catalog::shape::Shape::{self, Any, List, Record, Text};
+use crate::catalog::shape::{ICON, RELATED_IMAGE};
+use crate::catalog::{BUNDLE, CHANNEL, DEPRECATIONS, PACKAGE, field};
 use crate::finding::Findings;
 use crate::olm::File;
 use crate::olm::file::Entry;
@@ -25,11 +26,6 @@ rules! {
 }
 
 pub const GROUP: Group = group(RULES);
-
-pub const PACKAGE: &str = "olm.package";
-pub const CHANNEL: &str = "olm.channel";
-pub const BUNDLE: &str = "olm.bundle";
-pub const DEPRECATIONS: &str = "olm.deprecations";
 
 const PROPERTIES: (&str, Shape) = ("properties", List(&Record(&[("type", Text), ("value", Any)])));
 const ENTRY: Shape = Record(&[("name", Text), ("replaces", Text), ("skips", List(&Text)), ("skipRange", Text)]);

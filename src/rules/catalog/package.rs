@@ -1,6 +1,7 @@
 //! A package's `olm.package` object.
 
-use super::{Members, field, group, name_of};
+use super::group;
+use crate::catalog::{Members, field, name_of};
 use crate::finding::Findings;
 use crate::k8s::names::Grammar;
 use crate::rules::Group;

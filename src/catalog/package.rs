@@ -5,14 +5,22 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::template;
-use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::olm::graph::{Channel, Entry, Graph};
 use crate::olm::range::Range;
 use crate::olm::{Bundle, File, Package, version};
-use crate::rules::catalog::shape::ICON;
-use crate::rules::catalog::{BUNDLE, CHANNEL, DEPRECATIONS, PACKAGE, field};
+use super::shape::ICON;
+use super::{BUNDLE, CHANNEL, DEPRECATIONS, PACKAGE, field};
 use crate::text::quoted_list;
+use crate::yaml::Node;
+
+/// What the maintainer says about a package's catalog, beyond its bundles.
+#[derive(Clone, Copy, Default)]
+pub struct Choices<'a> {
+    pub default_channel: Option<&'a str>,
+    /// A list of `{channel, version, message}`, as under `publish.deprecations` in olmkit.yaml.
+    pub deprecations: Option<Node<'a>>,
+}
 
 /// A package's catalog, but for the `olm.bundle` objects.
 pub struct Outline {
@@ -23,7 +31,7 @@ pub struct Outline {
 
 impl Outline {
     /// The channels are the graph's; if they come from templates, those of `template`.
-    pub fn new(graph: &Graph<'_>, template: Option<&File>, config: &Config) -> Result<Self> {
+    pub fn new(graph: &Graph<'_>, template: Option<&File>, choices: Choices<'_>) -> Result<Self> {
         if let Some(unreadable) = graph.unreadable.iter().find(|unreadable| unreadable.is_fault) {
             return Err(Error::new(&unreadable.why).at(&unreadable.at));
         }
@@ -37,12 +45,12 @@ impl Outline {
         if objects.iter().all(|object| object["schema"] != PACKAGE) {
             let default = match template.and_then(File::root) {
                 Some(root) => template::default_channel(root, package, &channels),
-                None => default_channel(package, &channels, config),
+                None => default_channel(package, &channels, choices.default_channel),
             };
             objects.push(header(name, package, default));
         }
-        if !config.settings.publish.deprecations.is_empty() {
-            objects.push(deprecations(name, package, &releases, config)?);
+        if let Some(notices) = choices.deprecations.filter(|notices| notices.has_children()) {
+            objects.push(deprecations(name, package, &releases, notices)?);
         }
         Ok(Self { objects, releases })
     }
@@ -72,10 +80,10 @@ pub fn channels_in<'g>(graph: &'g Graph<'_>, template: Option<&File>) -> Vec<&'g
     graph.channels.iter().filter(|channel| channel.template.as_deref() == template.map(template::name)).collect()
 }
 
-fn default_channel<'c>(package: &Package, channels: &[&'c Channel], config: &Config) -> Option<&'c Channel> {
+fn default_channel<'c>(package: &Package, channels: &[&'c Channel], chosen: Option<&str>) -> Option<&'c Channel> {
     let newest_first = package.bundles.iter().rev();
     let named = newest_first.clone().filter_map(Bundle::default_channel).chain(newest_first.flat_map(Bundle::channels));
-    let mut names = config.settings.default_channel.clone().into_iter().chain(named);
+    let mut names = chosen.map(str::to_owned).into_iter().chain(named);
     names.find_map(|name| channels.iter().copied().find(|channel| channel.name == name))
 }
 
@@ -113,12 +121,11 @@ pub fn entry(entry: &Entry) -> Value {
     object
 }
 
-fn deprecations(name: &str, package: &Package, releases: &BTreeSet<usize>, config: &Config) -> Result<Value> {
+fn deprecations(name: &str, package: &Package, releases: &BTreeSet<usize>, notices: Node<'_>) -> Result<Value> {
     let mut entries = Vec::new();
-    for (notice, node) in
-        config.settings.publish.deprecations.iter().zip(config.node().at("publish.deprecations").items())
-    {
-        let references = match (&notice.channel, &notice.version) {
+    for node in notices.items() {
+        let [channel, version] = ["channel", "version"].map(|key| node.get(key).is_set().then(|| node.get(key).text()));
+        let references = match (&channel, &version) {
             (None, None) => vec![json!({"schema": PACKAGE})],
             (Some(channel), None) => vec![json!({"schema": CHANNEL, "name": channel})],
             (None, Some(text)) => {
@@ -137,7 +144,7 @@ fn deprecations(name: &str, package: &Package, releases: &BTreeSet<usize>, confi
                 return Err(error.with_help("write one entry for each"));
             }
         };
-        entries.extend(references.into_iter().map(|it| json!({"reference": it, "message": notice.message})));
+        entries.extend(references.into_iter().map(|it| json!({"reference": it, "message": node.get("message").text()})));
     }
     Ok(json!({"schema": DEPRECATIONS, "package": name, "entries": entries}))
 }

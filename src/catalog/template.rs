@@ -9,8 +9,8 @@ use super::package;
 use crate::error::{Error, Result};
 use crate::olm::graph::{self, Channel};
 use crate::olm::{Bundle, File, Package};
-use crate::rules::catalog::shape::Shape::{self, Flag, List, Record, Text};
-use crate::rules::catalog::{BUNDLE, CHANNEL, DEPRECATIONS, PACKAGE, field};
+use super::shape::Shape::{self, Flag, List, Record, Text};
+use super::{BUNDLE, CHANNEL, DEPRECATIONS, PACKAGE, field};
 use crate::text::quoted_list;
 use crate::yaml::Node;
 

@@ -10,8 +10,8 @@ use crate::error::{Error, Result};
 use crate::k8s::Object;
 use crate::olm::bundle::key;
 use crate::olm::{Bundle, Csv};
-use crate::rules::catalog::shape::{CSV_METADATA, GVK, RELATED_IMAGE};
-use crate::rules::catalog::{BUNDLE, METADATA_PROPERTY, OBJECT_PROPERTY, PACKAGE, field};
+use super::shape::{CSV_METADATA, GVK, RELATED_IMAGE};
+use super::{BUNDLE, METADATA_PROPERTY, OBJECT_PROPERTY, PACKAGE, field};
 use crate::yaml::{Document, Node};
 
 const PROVIDED: &str = "olm.gvk";

@@ -12,7 +12,7 @@ use super::{Identity, Syntax, package};
 use crate::error::{Error, Result};
 use crate::olm::File;
 use crate::olm::graph::{Channel, Entry, Graph, Mode};
-use crate::rules::catalog::{CHANNEL, Members, name_of, package_of, version_of};
+use super::{CHANNEL, Members, name_of, package_of, version_of};
 use crate::yaml::{self, Document};
 
 /// The channels of a catalog's package, as releases are added to them.
