@@ -6,12 +6,12 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
+use super::shape::{CSV_METADATA, GVK, RELATED_IMAGE};
+use super::{BUNDLE, METADATA_PROPERTY, OBJECT_PROPERTY, PACKAGE, field};
 use crate::error::{Error, Result};
 use crate::k8s::Object;
 use crate::olm::bundle::key;
 use crate::olm::{Bundle, Csv};
-use super::shape::{CSV_METADATA, GVK, RELATED_IMAGE};
-use super::{BUNDLE, METADATA_PROPERTY, OBJECT_PROPERTY, PACKAGE, field};
 use crate::yaml::{Document, Node};
 
 const PROVIDED: &str = "olm.gvk";

@@ -8,11 +8,11 @@ use semver::Version;
 use serde_json::{Value, json};
 
 use super::stream::Stream;
+use super::{CHANNEL, Members, name_of, package_of, version_of};
 use super::{Identity, Syntax, package};
 use crate::error::{Error, Result};
 use crate::olm::File;
 use crate::olm::graph::{Channel, Entry, Graph, Mode};
-use super::{CHANNEL, Members, name_of, package_of, version_of};
 use crate::yaml::{self, Document};
 
 /// The channels of a catalog's package, as releases are added to them.

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::shape::ICON;
 use super::template;
+use super::{BUNDLE, CHANNEL, DEPRECATIONS, PACKAGE, field};
 use crate::error::{Error, Result};
 use crate::olm::graph::{Channel, Entry, Graph};
 use crate::olm::range::Range;
 use crate::olm::{Bundle, File, Package, version};
-use super::shape::ICON;
-use super::{BUNDLE, CHANNEL, DEPRECATIONS, PACKAGE, field};
 use crate::text::quoted_list;
 use crate::yaml::Node;
 
@@ -144,7 +144,8 @@ fn deprecations(name: &str, package: &Package, releases: &BTreeSet<usize>, notic
                 return Err(error.with_help("write one entry for each"));
             }
         };
-        entries.extend(references.into_iter().map(|it| json!({"reference": it, "message": node.get("message").text()})));
+        entries
+            .extend(references.into_iter().map(|it| json!({"reference": it, "message": node.get("message").text()})));
     }
     Ok(json!({"schema": DEPRECATIONS, "package": name, "entries": entries}))
 }

@@ -32,4 +32,3 @@ impl Syntax {
         format!("{package}/catalog.{}", if self == Self::Yaml { "yaml" } else { "json" })
     }
 }
-

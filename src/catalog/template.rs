@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use super::bundle::{self, BundleFormat};
 use super::package;
+use super::shape::Shape::{self, Flag, List, Record, Text};
+use super::{BUNDLE, CHANNEL, DEPRECATIONS, PACKAGE, field};
 use crate::error::{Error, Result};
 use crate::olm::graph::{self, Channel};
 use crate::olm::{Bundle, File, Package};
-use super::shape::Shape::{self, Flag, List, Record, Text};
-use super::{BUNDLE, CHANNEL, DEPRECATIONS, PACKAGE, field};
 use crate::text::quoted_list;
 use crate::yaml::Node;
 

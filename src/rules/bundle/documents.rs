@@ -16,11 +16,11 @@ rules! {
         "A file in `manifests/` is not YAML, or not a Kubernetes object.",
         "opm skips the file, so what it holds is never installed. An empty file, or one that is not named as a \
          manifest, loses nothing, and only operator-sdk refuses it.",
-        "make it one object with `apiVersion`, `kind` and `metadata`, or take it out of `manifests/`";
+        "make it one object with `apiVersion`, `kind` and `metadata`, or take it out of `manifests/`", V0;
     SEVERAL_DOCUMENTS: "bundle-multiple-documents", Default, Error,
         "A manifest file holds more than one YAML document.",
         "OLM v0 installs only the first, and reports success.",
-        "give each object a file of its own";
+        "give each object a file of its own", V0;
     KEY_REPEATED: "bundle-key-repeated", Default, Warning,
         "A map has the same key twice.",
         "The later value wins without a word. When two objects run together for want of a `---`, one is lost, \
