@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use super::Report;
 use super::fold::{Folded, alike, fold, tally};
+use super::{Report, verdicts};
 use crate::diff::{Change, Class, Comparison};
 use crate::finding::fate::Fate;
 use crate::finding::rule::Severity;
@@ -84,11 +84,20 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let (old, new) = (fold(old), fold(new));
     let mut sections = sections(report, &new, &old);
     sections.retain(|section| section.total > 0);
-    let mut room = ITEM_BYTES;
+    let table = verdicts::markdown(&report.verdicts, prose);
+    let mut room = ITEM_BYTES.saturating_sub(table.len());
     let mut later = sections.len();
-    for section in sections {
+    let leading = usize::from(new.iter().any(|group| report.leads_with(group.newest)));
+    let mut write_section = |section: Section<'_>, out: &mut dyn Write| {
         later -= 1;
-        room -= section.write(room.saturating_sub(later * RESERVED_BYTES), out)?;
+        section.write(room.saturating_sub(later * RESERVED_BYTES), out).map(|used| room -= used)
+    };
+    sections.drain(..leading).try_for_each(|section| write_section(section, out))?;
+    if !table.is_empty() {
+        write!(out, "\n{table}")?;
+    }
+    for section in sections {
+        write_section(section, out)?;
     }
     Ok(())
 }

@@ -3,11 +3,13 @@
 mod diagnostic;
 mod fold;
 mod github;
+pub mod graph;
 mod json;
 mod markdown;
 mod quote;
 mod sarif;
 mod terminal;
+mod verdicts;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -64,6 +66,8 @@ pub struct Report {
     pub changes: Option<Vec<Comparison>>,
     /// Whether each bundle installs and upgrades on each chosen platform.
     pub verdicts: Vec<Verdict>,
+    /// The packages' upgrade graphs, where they were asked for.
+    pub(crate) graphs: Vec<graph::UpgradeGraph>,
     /// Whether ignored changes are listed, and not just counted.
     pub(crate) shows_ignored: bool,
     /// Findings that `allow` entries took out, each with its reason.
@@ -180,6 +184,7 @@ impl Report {
             self.changes.get_or_insert_default().extend(changes);
         }
         self.verdicts.extend(other.verdicts);
+        self.graphs.extend(other.graphs);
         self.allowed.extend(other.allowed);
         self.actions.extend(other.actions);
         self.history.append(other.history);

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use foldhash::{HashMap, HashSet};
 
 use super::fold::{Folded, alike, fold, tally};
-use super::{Report, diagnostic};
+use super::{Report, diagnostic, verdicts};
 use crate::diff::{Class, Comparison};
 use crate::finding::Finding;
 use crate::finding::fate::{Accounted, Fate};
@@ -185,6 +185,7 @@ fn write_summary(report: &Report, verbose: bool, out: &mut dyn Write) -> io::Res
     if let Some(summary) = report.history.summary(&report.findings).filter(|_| !verbose) {
         writeln!(out, "{}; `--verbose` shows them.", one_line(&summary))?;
     }
+    verdicts::terminal(&report.verdicts).iter().try_for_each(|line| writeln!(out, "{line}"))?;
     let is_shown = |finding: &&Finding| verbose || report.history.shared_with(finding).is_none();
     let failing = report.findings.iter().filter(is_shown).filter(|finding| finding.severity > Severity::Note);
     match (report.totals(), failing.max_by_key(|finding| finding.severity)) {
