@@ -10,5 +10,6 @@ pub mod http;
 pub mod image;
 pub mod offline;
 pub mod source;
+pub mod tls;
 
 pub use crate::olm::Store;
