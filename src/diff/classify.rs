@@ -8,7 +8,7 @@ use crate::k8s::change::immutable;
 use crate::k8s::{Crd, Deployment, Object};
 use crate::olm::bundle::key;
 use crate::olm::csv::EXAMPLES;
-use crate::olm::rbac::Grants;
+use crate::olm::rights::Grants;
 
 /// Annotations that only a console, a hub or a build tool reads.
 const DISPLAY_ANNOTATIONS: &[&str] = &[

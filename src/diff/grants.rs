@@ -4,12 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use crate::olm::rbac::{self, Grant, Grants, Holder, Permission, Rights, Scope, Source, Target};
+use super::lists::fingerprint;
+use crate::k8s::rbac::{self, MOST_PERMISSIONS, Permission, Protected, RuleIndex};
+use crate::olm::render::Origin;
+use crate::olm::rights::{Grant, Grants, Holder, Rights, Scope, Written};
 use crate::text::list;
-use crate::yaml::Node;
-
-/// A rule that spells out more permissions than this is not taken apart: it is equal to another or it is new.
-const MOST_PERMISSIONS: usize = 50_000;
 
 /// How many things one message names.
 const NAMED: usize = 8;
@@ -19,7 +18,7 @@ pub struct Surplus<'g, 'a> {
     pub holder: Holder<'a>,
     pub grant: &'g Grant<'a>,
     /// The rule, or the subject when the other side ships the same rule and does not give it to the holder.
-    pub source: &'g Source<'a>,
+    pub source: &'g Written<'a>,
     /// As in "gains …".
     pub words: String,
     /// The part of the rule that the other side lacks.
@@ -28,19 +27,16 @@ pub struct Surplus<'g, 'a> {
 
 /// What `ours` grants and `theirs` does not.
 pub fn surplus<'g, 'a>(ours: &'g Grants<'a>, theirs: &Grants<'a>) -> Vec<Surplus<'g, 'a>> {
-    let mut shipped: BTreeMap<(&str, &str), Vec<Node<'a>>> = BTreeMap::new();
-    for source in theirs.values().flatten().map(|grant| &grant.source) {
-        shipped.entry((source.object.kind(), source.object.name())).or_default().push(source.node);
-    }
+    let identity = |source: &Written<'a>| (source.object.kind(), source.object.name(), fingerprint(source.node));
+    let shipped: BTreeSet<_> = theirs.values().flatten().map(|grant| identity(&grant.source)).collect();
     let mut found = Vec::new();
-    for (&holder, held) in ours {
+    for (&holder, held) in ours.iter() {
         // A role that nobody has yet, or that the other side binds, gives and takes nothing by being unbound.
         if matches!(holder, Holder::Unbound { .. }) && !theirs.contains_key(&holder) {
             continue;
         }
-        for (grant, words, mut value) in beyond(held, held_by(theirs, holder)) {
-            let role = shipped.get(&(grant.source.object.kind(), grant.source.object.name()));
-            let rule_is_shared = role.is_some_and(|rules| rules.contains(&grant.source.node));
+        for (grant, words, mut value) in beyond(held, held_by(theirs, holder), ours.namespace) {
+            let rule_is_shared = shipped.contains(&identity(&grant.source));
             let source = grant.binding.as_ref().filter(|_| rule_is_shared).unwrap_or(&grant.source);
             value["subject"] = name_of(holder, grant.pinned).replace('`', "").into();
             value["scope"] = if grant.scope == Scope::Cluster { "cluster" } else { "namespace" }.into();
@@ -53,7 +49,7 @@ pub fn surplus<'g, 'a>(ours: &'g Grants<'a>, theirs: &Grants<'a>) -> Vec<Surplus
 /// Whether a pod that goes from the account `old` to `new` may then do more.
 pub fn is_wider<'a>((before, after): (&Grants<'a>, &Grants<'a>), old: &'a str, new: &'a str) -> bool {
     let (old, new) = (Holder::Account(old), Holder::Account(new));
-    old != new && !beyond(held_by(after, new), held_by(before, old)).is_empty()
+    old != new && !beyond(held_by(after, new), held_by(before, old), after.namespace).is_empty()
 }
 
 fn held_by<'g, 'a>(grants: &'g Grants<'a>, holder: Holder<'a>) -> &'g [Grant<'a>] {
@@ -64,6 +60,12 @@ impl Surplus<'_, '_> {
     pub fn message(&self, verb: &str) -> String {
         let place = match (self.holder, self.grant.scope) {
             (Holder::Aggregate(_) | Holder::Unbound { .. }, _) => "",
+            _ if self.grant.by.elsewhere.is_some() => {
+                &format!(", in `{}`", self.grant.by.elsewhere.as_deref().unwrap_or_default())
+            }
+            (_, Scope::Cluster) if self.grant.by.origin == Origin::Promoted => {
+                ", cluster-wide in the mode AllNamespaces"
+            }
             (_, Scope::Cluster) => ", cluster-wide",
             (_, Scope::Namespace) => ", in the operator's namespaces",
         };
@@ -82,36 +84,61 @@ fn name_of(holder: Holder<'_>, pinned: Option<&str>) -> String {
     }
 }
 
+/// What a holder has on the other side that reaches as far as one of its grants on this side.
+#[derive(Default)]
+struct Rivals<'a> {
+    rules: RuleIndex<'a>,
+    /// The kind and name of each role whose rules are unknown.
+    roles: BTreeSet<(&'a str, &'a str)>,
+}
+
+impl<'a> Rivals<'a> {
+    /// Where the install namespace is not known, an account in a fixed one may be the operator's own. But a binding
+    /// to that account never stands in for one that holds wherever the operator is installed.
+    fn new(grant: &Grant<'_>, theirs: &[Grant<'a>], namespace: &str) -> Self {
+        let reaches = |other: &&Grant<'_>| {
+            other.scope >= grant.scope
+                && (other.pinned == grant.pinned || (other.pinned.is_none() && namespace.is_empty()))
+        };
+        let (mut rules, mut roles) = (Vec::new(), BTreeSet::new());
+        for other in theirs.iter().filter(reaches) {
+            match other.rights {
+                Rights::Rule(rule) => rules.push(rule),
+                Rights::Role(role) => drop(roles.insert((role.get("kind").str(), role.get("name").str()))),
+            }
+        }
+        Self { rules: rules.into_iter().collect(), roles }
+    }
+}
+
 /// The parts of one holder's grants that `theirs` does not cover, in words and as rules.
-fn beyond<'g, 'a>(ours: &'g [Grant<'a>], theirs: &[Grant<'_>]) -> Vec<(&'g Grant<'a>, String, Value)> {
+fn beyond<'g, 'a>(ours: &'g [Grant<'a>], theirs: &[Grant<'a>], namespace: &str) -> Vec<(&'g Grant<'a>, String, Value)> {
     let keeps_admin = ours.iter().any(is_cluster_admin);
+    let mut rivals_of = BTreeMap::new();
     let mut told = BTreeSet::new();
     let mut found = Vec::new();
-    for grant in ours {
-        let reaches = |other: &&Grant<'_>| {
-            other.scope >= grant.scope && other.pinned.zip(grant.pinned).is_none_or(|(theirs, ours)| theirs == ours)
-        };
-        let rivals: Vec<&Grant<'_>> = theirs.iter().filter(reaches).collect();
+    // A right that is gained in the whole cluster is not told again for the operator's namespaces.
+    let (wide, narrow): (Vec<_>, Vec<_>) = ours.iter().partition(|grant| grant.scope == Scope::Cluster);
+    for grant in wide.into_iter().chain(narrow) {
+        let rivals =
+            rivals_of.entry((grant.scope, grant.pinned)).or_insert_with(|| Rivals::new(grant, theirs, namespace));
         // A right that is spelt out beside cluster-admin is still told: that binding may work in one namespace only.
-        if rivals.iter().any(|other| same_rights(other, grant) || (!keeps_admin && is_cluster_admin(other))) {
+        if !keeps_admin && rivals.roles.contains(&CLUSTER_ADMIN) {
             continue;
         }
         match grant.rights {
+            Rights::Role(role) if rivals.roles.contains(&(role.get("kind").str(), role.get("name").str())) => {}
             Rights::Role(role) => {
                 let words = format!("the {} `{}`", role.get("kind").str(), role.get("name").str());
                 found.push((grant, words, json!({"roleRef": role.to_json()})));
             }
-            Rights::Rule(rule) if rbac::permissions(rule).nth(MOST_PERMISSIONS).is_some() => {
+            Rights::Rule(rule) if rivals.rules.covers(rule) => {}
+            Rights::Rule(rule) if rbac::is_vast(rule) => {
                 found.push((grant, format!("a rule of over {MOST_PERMISSIONS} permissions"), rule.to_json()));
             }
             Rights::Rule(rule) => {
-                let is_covered = |permission| {
-                    rivals
-                        .iter()
-                        .any(|other| matches!(other.rights, Rights::Rule(rule) if rbac::allows(rule, permission)))
-                };
-                let extra = rbac::permissions(rule).filter(|&permission| !is_covered(permission));
-                let extra = extra.filter(|&permission| told.insert((grant.scope, grant.pinned, permission)));
+                let extra =
+                    rbac::permissions(rule).filter(|&it| !rivals.rules.allows(it) && told.insert((grant.pinned, it)));
                 found.extend(as_rules(extra).into_iter().map(|(words, value)| (grant, words, value)));
             }
         }
@@ -119,30 +146,24 @@ fn beyond<'g, 'a>(ours: &'g [Grant<'a>], theirs: &[Grant<'_>]) -> Vec<(&'g Grant
     found
 }
 
-fn same_rights(a: &Grant<'_>, b: &Grant<'_>) -> bool {
-    match (a.rights, b.rights) {
-        (Rights::Role(a), Rights::Role(b)) => a.get("kind") == b.get("kind") && a.get("name") == b.get("name"),
-        (Rights::Rule(a), Rights::Rule(b)) => a == b,
-        _ => false,
-    }
-}
+const CLUSTER_ADMIN: (&str, &str) = ("ClusterRole", "cluster-admin");
 
 fn is_cluster_admin(grant: &Grant<'_>) -> bool {
     matches!(grant.rights, Rights::Role(role)
-        if role.get("kind").str() == "ClusterRole" && role.get("name").str() == "cluster-admin")
+        if (role.get("kind").str(), role.get("name").str()) == CLUSTER_ADMIN)
 }
 
 /// Gathers permissions into one rule for each set of verbs.
 fn as_rules<'a>(permissions: impl Iterator<Item = Permission<'a>>) -> Vec<(String, Value)> {
-    let mut verbs_of: BTreeMap<Target<'a>, BTreeSet<&str>> = BTreeMap::new();
+    let mut verbs_of: BTreeMap<Protected<'a>, BTreeSet<&str>> = BTreeMap::new();
     for permission in permissions {
         verbs_of.entry(permission.target).or_default().insert(permission.verb);
     }
-    let mut targets_of: BTreeMap<BTreeSet<&str>, Vec<Target<'a>>> = BTreeMap::new();
+    let mut targets_of: BTreeMap<BTreeSet<&str>, Vec<Protected<'a>>> = BTreeMap::new();
     for (target, verbs) in verbs_of {
         targets_of.entry(verbs).or_default().push(target);
     }
-    let describe = |(verbs, targets): (BTreeSet<&str>, Vec<Target<'a>>)| {
+    let describe = |(verbs, targets): (BTreeSet<&str>, Vec<Protected<'a>>)| {
         let verb_words = if verbs.contains("*") { "every verb".to_owned() } else { list(&verbs) };
         let more = (targets.len() > NAMED).then(|| format!("{} more", targets.len() - NAMED));
         let words = format!("{verb_words} on {}", list(targets.iter().take(NAMED).map(target_words).chain(more)));
@@ -151,10 +172,10 @@ fn as_rules<'a>(permissions: impl Iterator<Item = Permission<'a>>) -> Vec<(Strin
     targets_of.into_iter().map(describe).collect()
 }
 
-fn target_words(target: &Target<'_>) -> String {
+fn target_words(target: &Protected<'_>) -> String {
     let (group, resource, name) = match *target {
-        Target::Url(url) => return format!("the URL `{url}`"),
-        Target::Resource { group, resource, name } => (group, resource, name),
+        Protected::Url(url) => return format!("the URL `{url}`"),
+        Protected::Resource { group, resource, name } => (group, resource, name),
     };
     let what = match (group, resource) {
         ("*", "*") => "everything".to_owned(),
@@ -167,7 +188,7 @@ fn target_words(target: &Target<'_>) -> String {
     name.map_or_else(|| what.clone(), |name| format!("{what} named `{name}`"))
 }
 
-fn rule_json<'a>(verbs: BTreeSet<&'a str>, targets: &[Target<'a>]) -> Value {
+fn rule_json<'a>(verbs: BTreeSet<&'a str>, targets: &[Protected<'a>]) -> Value {
     let mut fields = BTreeMap::from([("verbs", verbs)]);
     let mut add = |field, value: Option<&'a str>| {
         if let Some(value) = value {
@@ -176,8 +197,8 @@ fn rule_json<'a>(verbs: BTreeSet<&'a str>, targets: &[Target<'a>]) -> Value {
     };
     for &target in targets {
         match target {
-            Target::Url(url) => add("nonResourceURLs", Some(url)),
-            Target::Resource { group, resource, name } => {
+            Protected::Url(url) => add("nonResourceURLs", Some(url)),
+            Protected::Resource { group, resource, name } => {
                 add("apiGroups", Some(group));
                 add("resources", Some(resource));
                 add("resourceNames", name);

@@ -51,6 +51,8 @@ pub fn compare_objects(old: &[Object<'_>], name: Option<&str>, new: &Bundle, con
 /// Sorts changes into those that count and those that are ignored.
 struct Ledger<'a> {
     filter: Filter<'a>,
+    /// The install namespace, if one is chosen or the new side suggests one.
+    namespace: Option<String>,
     changes: Vec<Change>,
     ignored: Vec<(Change, Excuse)>,
 }
@@ -59,6 +61,7 @@ impl<'a> Ledger<'a> {
     fn new(new: &Bundle, config: &'a Config) -> Self {
         Self {
             filter: Filter::new(&config.settings.diff.ignore, new.version()),
+            namespace: config.settings.namespace.clone().or_else(|| new.csv()?.suggested_namespace()),
             changes: Vec::new(),
             ignored: Vec::new(),
         }

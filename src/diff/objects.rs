@@ -11,8 +11,11 @@ use crate::k8s::change::schema;
 use crate::k8s::crd::CrdVersion;
 use crate::k8s::{Crd, Object};
 use crate::olm::Csv;
-use crate::olm::rbac::{self, Grants, Holder};
-use crate::yaml::{Location, Node};
+use crate::olm::install::{InstallMode, Placement};
+use crate::olm::platform::Olm;
+use crate::olm::render::{Rendered, render};
+use crate::olm::rights::{self, Grants, Holder};
+use crate::yaml::{Location, Node, Part};
 
 /// `home` is where a change is located when the new side has no object for it.
 pub fn compare<'a>(old: &[Object<'a>], new: &[Object<'a>], home: &Location, ledger: &mut Ledger<'_>) {
@@ -24,7 +27,8 @@ pub fn compare<'a>(old: &[Object<'a>], new: &[Object<'a>], home: &Location, ledg
         .by(|node| repeated.contains(&identity(node)).then(|| fingerprint(node)))
         .by(|node| Some(identity(node)))
         .finish();
-    let (mut held, holds) = (rbac::grants(old), rbac::grants(new));
+    let [before, after] = [old, new].map(|objects| rendered_rights(objects, ledger.namespace.as_deref()));
+    let [mut held, holds] = [&before, &after].map(|side| rights::grants(side, &side.placement.namespace));
     let grants = (&held, &holds);
     for (from, to) in pairs {
         match (from.map(|at| old[at]), to.map(|at| new[at])) {
@@ -37,6 +41,18 @@ pub fn compare<'a>(old: &[Object<'a>], new: &[Object<'a>], home: &Location, ledg
     let counterpart = |gone: Object<'_>| new.iter().find(|object| identity(object.node()) == identity(*gone)).copied();
     follow_renamed_accounts(old, new, &mut held, &holds);
     compare_grants((&held, &holds), &counterpart, home, ledger);
+}
+
+/// What OLM v0 makes of the objects that bear on rights, in the widest mode that the CSV supports. Without a chosen
+/// `namespace`, it is installed where it suggests.
+fn rendered_rights(objects: &[Object<'_>], namespace: Option<&str>) -> Rendered {
+    let csv = objects.iter().find_map(|object| object.as_csv());
+    let namespace = namespace.map(str::to_owned).or_else(|| csv?.suggested_namespace()).unwrap_or_default();
+    let bearing = objects
+        .iter()
+        .filter(|it| it.as_csv().is_some() || it.kind().ends_with("Role") || it.kind().ends_with("RoleBinding"));
+    let documents = bearing.map(|object| Part::from(**object).finish(**object)).collect();
+    render(documents, Placement::new(Olm::V0, &namespace, InstallMode::usual(csv)))
 }
 
 /// When a deployment's account only takes another name, what it could do before is still what it is compared with.
@@ -104,7 +120,7 @@ fn compare_pair(pair: &Pair<'_, '_>, ledger: &mut Ledger<'_>) {
 
 /// A permissions entry without rules grants nothing, but makes OLM create the account.
 fn add_bare_accounts<'a>(csv: Csv<'a>, other: &Grants<'a>, edit: Edit, new: Csv<'_>, ledger: &mut Ledger<'_>) {
-    for (entry, _) in rbac::permission_entries(csv).filter(|(entry, _)| entry.node.get("rules").is_empty()) {
+    for (entry, _) in rights::permission_entries(csv).filter(|(entry, _)| entry.node.get("rules").is_empty()) {
         let account = entry.node.get("serviceAccountName").str();
         if !other.contains_key(&Holder::Account(account)) {
             let message = format!("CSV: the account `{account}` {}", wording::verb(edit));

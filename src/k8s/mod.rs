@@ -5,17 +5,22 @@
 //! unknown field and every position, and they can be asked about a malformed object without failing.
 
 pub mod change;
+pub mod claims;
 pub mod crd;
+pub mod decode;
 mod deployment;
 pub mod image;
 pub mod kinds;
 pub mod labels;
 pub mod names;
 pub mod object;
+pub mod pod;
 pub mod quantity;
+pub mod rbac;
 pub mod removals;
 pub mod schema;
 pub mod served;
+pub mod shape;
 
 pub use crd::Crd;
 pub use deployment::Deployment;

@@ -71,6 +71,12 @@ impl<'a> Object<'a> {
     }
 }
 
+/// The items of a `List`, at any depth; for any other document, itself.
+pub fn flattened(document: Node<'_>) -> Vec<Node<'_>> {
+    let items = document.get("items");
+    if items.is_seq() { items.items().flat_map(flattened).collect() } else { vec![document] }
+}
+
 /// The group and the version.
 pub fn split_api_version(api_version: &str) -> (&str, &str) {
     api_version.split_once('/').unwrap_or(("", api_version))

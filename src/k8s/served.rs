@@ -38,3 +38,8 @@ const STABLE: &[(&str, &str)] = &[
 pub fn is_stable(api_version: &str, kind: &str) -> bool {
     STABLE.iter().any(|(version, kinds)| *version == api_version && kinds.split(' ').any(|known| known == kind))
 }
+
+/// Whether Kubernetes itself serves this group and version.
+pub fn is_stable_version(api_version: &str) -> bool {
+    STABLE.iter().any(|(version, _)| *version == api_version)
+}

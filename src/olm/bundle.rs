@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use semver::Version;
 
+use super::install::{InstallMode, Placement};
+use super::platform::Olm;
+use super::render::{self, Rendered};
 use super::{Csv, File, version};
-use crate::k8s::{Crd, Object};
-use crate::yaml::{Location, Node, Span};
+use crate::k8s::{Crd, Object, object};
+use crate::yaml::{Document, Location, Node, Span};
 
 /// Keys of `metadata/annotations.yaml`.
 pub mod key {
@@ -35,6 +38,8 @@ pub struct Bundle {
     objects: Vec<usize>,
     csv: Option<usize>,
     version: Option<Version>,
+    /// By OLM.
+    rendered: [OnceLock<Arc<Rendered>>; 2],
 }
 
 impl Bundle {
@@ -50,7 +55,7 @@ impl Bundle {
         let csv = objects.iter().copied().find(|&index| object(index).and_then(Object::as_csv).is_some());
         let version = csv.and_then(|index| object(index)?.as_csv()?.semver());
         let version = version.or_else(|| version::tolerant(dir.file_name()?.to_str()?));
-        Self { dir, files, objects, csv, version }
+        Self { dir, files, objects, csv, version, rendered: Default::default() }
     }
 
     pub fn file(&self, relative: &str) -> Option<&File> {
@@ -70,6 +75,31 @@ impl Bundle {
     /// The objects of [`Self::manifests`], the CSV and the CRDs among them.
     pub fn objects(&self) -> impl Iterator<Item = Object<'_>> + Clone {
         self.manifests().map(|(_, object)| object)
+    }
+
+    /// The objects that an OLM reads. OLM v1 takes every document of every file in `manifests/`, and opens a `List`.
+    pub fn documents(&self, olm: Olm) -> Vec<Document> {
+        fn keep(file: &File, node: Node<'_>) -> Option<Document> {
+            Some(Document::new(file.tree()?, *Object::new(node)?))
+        }
+        match olm {
+            Olm::V0 => self.manifests().filter_map(|(file, object)| keep(file, *object)).collect(),
+            Olm::V1 => self
+                .files_in("manifests")
+                .flat_map(|file| file.documents().flat_map(object::flattened).filter_map(move |node| keep(file, node)))
+                .collect(),
+        }
+    }
+
+    /// What an OLM makes of it in the usual install mode, in a namespace that is not known. It is worked out once.
+    pub fn rendered(&self, olm: Olm) -> &Rendered {
+        let placement = || Placement::new(olm, "", InstallMode::usual(self.csv()));
+        self.rendered[olm as usize].get_or_init(|| Arc::new(self.render(placement())))
+    }
+
+    /// What an OLM makes of it in one particular install.
+    pub fn render(&self, placement: Placement) -> Rendered {
+        render::render(self.documents(placement.olm), placement)
     }
 
     pub fn of_kind<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = Object<'a>> + Clone {
@@ -131,11 +161,7 @@ impl Bundle {
 
     /// The accounts that OLM creates: those with a permissions entry, and those shipped as manifests.
     pub fn created_accounts(&self) -> BTreeSet<&str> {
-        let entries = self.csv().into_iter().flat_map(Csv::all_permissions);
-        entries
-            .map(|entry| entry.get("serviceAccountName").str())
-            .chain(self.of_kind("ServiceAccount").map(Object::name))
-            .collect()
+        self.rendered(Olm::V0).of_kind("ServiceAccount").map(render::Created::name).collect()
     }
 }
 

@@ -14,7 +14,10 @@ pub const SKIP_RANGE: &str = "olm.skipRange";
 pub const EXAMPLES: &str = "alm-examples";
 
 /// The install modes, in their customary order.
-pub const INSTALL_MODES: [&str; 4] = ["OwnNamespace", "SingleNamespace", "MultiNamespace", "AllNamespaces"];
+pub const INSTALL_MODES: [&str; 4] = {
+    let [own, single, multi, all] = super::install::InstallMode::ALL;
+    [own.name(), single.name(), multi.name(), all.name()]
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Csv<'a>(Object<'a>);

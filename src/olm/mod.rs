@@ -3,15 +3,22 @@
 
 pub mod bundle;
 pub mod csv;
+pub mod csv_shape;
 pub mod file;
 pub mod graph;
+pub mod install;
 pub mod kinds;
 pub mod openshift;
 pub mod package;
 pub mod platform;
+pub mod properties;
 pub mod range;
-pub mod rbac;
+pub mod render;
+pub mod requirements;
+pub mod rights;
+pub mod serving;
 mod store;
+pub mod upgrade;
 pub mod version;
 
 pub use bundle::Bundle;

@@ -3,11 +3,12 @@
 use super::{BundleContext, Check, Group};
 use crate::finding::Findings;
 use crate::finding::rule::Suite;
-use crate::k8s::Object;
+use crate::k8s::{Object, rbac};
 use crate::text::quoted_list;
 use crate::yaml::Node;
 
 rules! {
+    #![Depends]
     SUBJECT_NAMESPACE: "rbac-subject-namespace", Default, Error,
         "A binding names one of the bundle's own accounts in a namespace other than the install namespace.",
         "OLM never rewrites subjects, so the install succeeds and the account lacks these rights. The install \
@@ -37,10 +38,10 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
         [(context.install_namespace(), "the install namespace is"), (on_the_hub, "OperatorHub.io installs it in")];
 
     for binding in bindings {
-        let subjects: Vec<Subject<'_>> = binding
+        let subjects: Vec<NamedAccount<'_>> = binding
             .get("subjects")
             .items()
-            .filter_map(Subject::new)
+            .filter_map(NamedAccount::new)
             .filter(|subject| own.contains(subject.account))
             .collect();
         // An account that the binding also lists for the install namespace, or for any, gets its rights.
@@ -49,7 +50,7 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
                 .iter()
                 .any(|other| other.account == account && (other.namespace == namespace || other.namespace.is_empty()))
         };
-        let pinned: Vec<&Subject<'_>> = subjects.iter().filter(|subject| !reaches(subject.account, "")).collect();
+        let pinned: Vec<&NamedAccount<'_>> = subjects.iter().filter(|subject| !reaches(subject.account, "")).collect();
         let missed = installs.iter().find_map(|(namespace, lead)| {
             let namespace = namespace.as_deref()?;
             let missed: Vec<_> =
@@ -75,28 +76,25 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     }
 }
 
-struct Subject<'a> {
+struct NamedAccount<'a> {
     account: &'a str,
     namespace: &'a str,
     place: Node<'a>,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> NamedAccount<'a> {
     fn new(node: Node<'a>) -> Option<Self> {
-        let (name, namespace) = (node.get("name"), node.get("namespace"));
-        match node.get("kind").str() {
-            "ServiceAccount" => Some(Self { account: name.str(), namespace: namespace.str(), place: namespace }),
-            "User" => {
-                let (namespace, account) = name.str().strip_prefix("system:serviceaccount:")?.split_once(':')?;
-                Some(Self { account, namespace, place: name })
-            }
-            _ => None,
-        }
+        let rbac::Subject::Account { name, namespace } = rbac::Subject::of(node) else { return None };
+        Some(Self {
+            account: name,
+            namespace: namespace.unwrap_or_default(),
+            place: rbac::Subject::namespace_node(node),
+        })
     }
 }
 
-fn describe(binding: Object<'_>, subjects: &[&Subject<'_>]) -> String {
-    let distinct = |field: for<'s> fn(&Subject<'s>) -> &'s str| {
+fn describe(binding: Object<'_>, subjects: &[&NamedAccount<'_>]) -> String {
+    let distinct = |field: for<'s> fn(&NamedAccount<'s>) -> &'s str| {
         quoted_list(subjects.iter().map(|subject| field(subject)).collect::<std::collections::BTreeSet<_>>())
     };
     format!(

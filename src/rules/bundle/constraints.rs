@@ -10,6 +10,7 @@ use crate::text::quoted_list;
 use crate::yaml::Node;
 
 rules! {
+    #![V0]
     CEL_MISSING: "dependencies-cel-missing", Default, Error,
         "A constraint has no CEL rule.",
         "A constraint that says nothing stops resolution. One with `gvk`, `package`, `all`, `any` or `not` in place \

@@ -13,7 +13,7 @@ rules! {
     UNPARSABLE: "dependencies-unparsable", Default, Error,
         "`metadata/dependencies.yaml` is not YAML, or has no `dependencies` list.",
         "opm passes over the file without a word, so OLM installs the operator without what it needs.",
-        "make it a list of `type` and `value` under `dependencies`";
+        "make it a list of `type` and `value` under `dependencies`", V0;
     ENTRY_UNPARSABLE: "dependencies-entry-unparsable", Default, Error,
         "A dependency has an unknown type, or a value of the wrong shape.",
         "opm refuses a malformed value, and OLM ignores a type that it does not know.",

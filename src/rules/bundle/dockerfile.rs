@@ -26,10 +26,10 @@ const KEYS: [&str; 7] = [
 ];
 
 #[derive(Debug, PartialEq)]
-struct Label {
-    key: String,
-    value: String,
-    line: u32,
+pub struct Label {
+    pub key: String,
+    pub value: String,
+    pub line: u32,
 }
 
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
@@ -62,7 +62,7 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     }
 }
 
-fn labels(dockerfile: &str) -> Vec<Label> {
+pub fn labels(dockerfile: &str) -> Vec<Label> {
     let mut labels = Vec::new();
     let mut lines = (1..).zip(dockerfile.lines()).filter(|(_, text)| !text.trim().is_empty() && !is_comment(text));
     while let Some((line, first)) = lines.next() {

@@ -1,9 +1,10 @@
 //! A bundle's layout, metadata and objects.
 
 mod annotations;
+mod collisions;
 mod constraints;
 mod dependencies;
-mod dockerfile;
+pub mod dockerfile;
 mod documents;
 mod layout;
 mod objects;
@@ -28,6 +29,7 @@ pub const GROUPS: &[Group] = &[
     constraints::GROUP,
     properties::GROUP,
     objects::GROUP,
+    collisions::GROUP,
     owned::GROUP,
     references::GROUP,
     requirements::GROUP,

@@ -14,12 +14,12 @@ rules! {
         "An object is of a kind that OLM does not install.",
         "The InstallPlan fails, with a message that names no object. That holds for PodMonitor too, although \
          operator-sdk accepts it.",
-        "have the operator create it, or ship it beside the bundle";
+        "have the operator create it, or ship it beside the bundle", V0;
     WRONG_GROUP: "bundle-kind-wrong-group", Default, Error,
         "An object has the name of a supported kind, but belongs to another API group.",
         "OLM goes by the kind alone. It takes a ConfigMap, Secret, ServiceAccount or RBAC object for the built-in \
          one, which is a warning; the others fail or become something else.",
-        "correct `apiVersion`, or have the operator create the object";
+        "correct `apiVersion`, or have the operator create the object", V0;
     NAMESPACE_SET: "object-namespace-set", Default, Warning,
         "An object names a namespace.",
         "OLM puts it in the install namespace whatever it says, and operator-sdk refuses the bundle.",
@@ -27,7 +27,7 @@ rules! {
     DUPLICATE: "bundle-object-duplicate", Default, Error,
         "Two objects have the same kind and name.",
         "Both land in one place, so one overwrites the other. If they are alike nothing is lost, which is a warning.",
-        "rename or remove one";
+        "rename or remove one", V0;
 }
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };

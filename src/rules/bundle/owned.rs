@@ -12,7 +12,7 @@ rules! {
     CRD_DUPLICATE: "bundle-crd-duplicate", Default, Error,
         "Two CRDs have one name, or define the same group, version and kind.",
         "One overwrites the other, or never becomes Established. If the two are alike, only operator-sdk objects.",
-        "keep one of them";
+        "keep one of them", V0;
     NAMES_CLASH: "bundle-crd-names-clash", Default, Error,
         "Two CRDs of one group share a plural, singular, short name or kind.",
         "The API server does not accept the second one's names, so it never becomes Established and the CSV stays \
@@ -33,7 +33,7 @@ rules! {
     NOT_SERVED: "upgrade-owned-version-not-served", Default, Error,
         "The last owned entry for a CRD names a version that is not served.",
         "OLM checks one entry for each CRD, the last, and the CSV stays Pending until that version is served.",
-        "own only versions that are served";
+        "own only versions that are served", V0;
 }
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };

@@ -2,10 +2,13 @@
 
 use super::references;
 use crate::finding::Findings;
+use crate::finding::fix::Fix;
 use crate::finding::rule::Suite;
 use crate::k8s::{Deployment, Object};
 use crate::olm::openshift::Release;
+use crate::olm::render::{Created, Lifetime, Origin, Rendered};
 use crate::olm::{Bundle, Csv};
+use crate::rules::kube::each_olm::on_rendered;
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::{closest, quoted_list};
 use crate::yaml::Node;
@@ -16,6 +19,10 @@ rules! {
         "OLM creates only the accounts named in `permissions` or `clusterPermissions`, and those shipped as \
          manifests. No pod starts, and the install times out after five minutes.",
         "add the account to the CSV's `permissions`; `rules: []` is enough";
+    ACCOUNT_IGNORED: "deployment-account-ignored", Default, Error,
+        "A deployment that serves a webhook or an API service names its account only in the old field `serviceAccount`.",
+        "OLM v0 sets `serviceAccountName` to `default` there, so the operator runs without its permissions.",
+        "write `serviceAccountName`", V0;
     ACCOUNT_DUPLICATE: "bundle-service-account-duplicate", Default, Warning,
         "The bundle ships the ServiceAccount that a deployment runs as.",
         "OLM installs it, but operator-sdk refuses the bundle.",
@@ -45,20 +52,8 @@ const WITHOUT_SECCOMP: [&str; 6] = ["anyuid", "hostaccess", "hostmount-anyuid", 
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let (bundle, options) = (context.bundle, context.options);
     let Some(csv) = bundle.csv() else { return };
-    let accounts = bundle.created_accounts();
+    on_rendered(context, findings, check_pods);
     for deployment in csv.deployments() {
-        let account = deployment.account();
-        if account != "default" && !accounts.contains(account) {
-            let message = format!(
-                "Deployment `{}` runs as the account `{account}`, which the bundle does not create",
-                deployment.name()
-            );
-            let draft = findings.add(&ACCOUNT_MISSING, deployment.account_node(), message);
-            if let Some(near) = closest(account, accounts.iter().copied()) {
-                draft.help(format!("did you mean `{near}`?"));
-            }
-        }
-        check_keys(bundle, deployment, findings);
         if options.openshift.is_some() || options.has(Suite::Community) {
             check_constraints(context, csv, deployment, findings);
         }
@@ -72,21 +67,43 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     }
 }
 
-fn check_keys(bundle: &Bundle, deployment: Deployment<'_>, findings: &mut Findings) {
+fn check_pods(rendered: &Rendered, findings: &mut Findings) {
+    let Some(csv) = rendered.csv() else { return };
+    for deployment in rendered.objects.iter().filter_map(Created::as_deployment) {
+        let (name, account) = (deployment.name(), deployment.account());
+        let written = csv.deployments().filter(|entry| entry.name() == name).last();
+        if let Some(meant) = written.filter(|entry| entry.account() != account && account == "default") {
+            let message = format!("Deployment `{name}` runs as `default`, and not as `{}`", meant.account());
+            let fix = Fix::safe("write `serviceAccountName`").rename_key(meant.account_node(), "serviceAccountName");
+            findings.add(&ACCOUNT_IGNORED, meant.account_node(), message).fix(fix);
+        }
+        if account != "default"
+            && rendered.find("ServiceAccount", account).is_none_or(|it| it.lifetime == Lifetime::Never)
+        {
+            let message =
+                format!("Deployment `{name}` runs as the account `{account}`, which the bundle does not create");
+            let draft = findings.add(&ACCOUNT_MISSING, deployment.account_node(), message);
+            if let Some(near) = closest(account, rendered.of_kind("ServiceAccount").map(Created::name)) {
+                draft.help(format!("did you mean `{near}`?"));
+            }
+        }
+        check_keys(rendered, deployment, findings);
+    }
+}
+
+fn check_keys(rendered: &Rendered, deployment: Deployment<'_>, findings: &mut Findings) {
     for source in references::sources(deployment, true) {
-        let Some(object) = bundle.find(source.kind, source.name.str()) else { continue };
+        let shipped = rendered.find(source.kind, source.name.str()).filter(|it| it.origin == Origin::Manifest);
+        let Some(object) = shipped.map(Created::object) else { continue };
         let data = ["data", "binaryData", "stringData"].map(|field| object.get(field));
         // An empty one is a shell for the cluster to fill, as with an injected CA bundle or a token.
         if data.iter().all(|map| map.is_empty()) {
             continue;
         }
-        let selectors = std::iter::once(source.selector).chain(source.selector.get("items").items());
-        for key in selectors.map(|selector| selector.get("key")).filter(|key| !key.is_empty()) {
-            if !data.iter().any(|map| map.get(key.str()).exists()) {
-                let message =
-                    format!("Deployment `{}` needs the key `{}`, which {object} lacks", deployment.name(), key.str());
-                findings.add(&KEY_MISSING, key, message).related(object, "it is shipped here");
-            }
+        for key in source.keys().filter(|key| !data.iter().any(|map| map.get(key.str()).exists())) {
+            let message =
+                format!("Deployment `{}` needs the key `{}`, which {object} lacks", deployment.name(), key.str());
+            findings.add(&KEY_MISSING, key, message).related(object, "it is shipped here");
         }
     }
 }

@@ -3,8 +3,9 @@
 use super::{constraints, dependencies};
 use crate::finding::Findings;
 use crate::olm::Bundle;
+pub use crate::olm::properties::Properties;
 use crate::rules::{BundleContext, Check, Group};
-use crate::yaml::{Document, Location, Node};
+use crate::yaml::{Location, Node};
 
 rules! {
     UNPARSABLE: "properties-unparsable", Default, Warning,
@@ -19,41 +20,14 @@ rules! {
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };
 
-pub const ANNOTATION: &str = "olm.properties";
-
-/// The properties that a bundle declares.
-pub struct Properties<'a> {
-    file: Option<Node<'a>>,
-    /// The annotation, and the list inside its text.
-    inline: Option<(Node<'a>, Document)>,
-    /// Sources that could not be read, each with the reason.
-    pub faults: Vec<(Location, String)>,
-}
-
-impl<'a> Properties<'a> {
-    pub fn of(bundle: &'a Bundle) -> Self {
-        let mut faults = Vec::from_iter(dependencies::unreadable_list(bundle, "properties"));
-        let annotation = bundle.csv().map(|csv| csv.annotations().get(ANNOTATION)).filter(|node| !node.is_empty());
-        let inline = annotation.and_then(|node| {
-            let list = serde_json::from_str::<Vec<serde_json::Map<_, _>>>(node.str())
-                .map_err(|why| faults.push((node.location(), format!("`{ANNOTATION}` is no JSON list of maps: {why}"))))
-                .ok()?;
-            Some((node, Document::from_json(&list.into(), node.location().path())))
-        });
-        Self { file: bundle.metadata("properties"), inline, faults }
-    }
-
-    /// Each `{type, value}`, with the place to report it at.
-    pub fn entries(&self) -> impl Iterator<Item = (Node<'_>, Location)> {
-        let listed = self.file.into_iter().flat_map(Node::items).map(|entry| (entry, entry.location()));
-        let inline = self.inline.iter().flat_map(|(at, list)| list.root().items().map(|entry| (entry, at.location())));
-        listed.chain(inline)
-    }
+/// The sources of properties that cannot be read, each with the reason.
+pub fn unreadable(bundle: &Bundle) -> impl Iterator<Item = (Location, String)> {
+    dependencies::unreadable_list(bundle, "properties").into_iter().chain(Properties::of(bundle).faults)
 }
 
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let properties = Properties::of(context.bundle);
-    for (at, why) in &properties.faults {
+    for (at, why) in unreadable(context.bundle) {
         findings.add(&UNPARSABLE, at, format!("these properties are ignored: {why}"));
     }
     for (entry, at) in properties.entries() {

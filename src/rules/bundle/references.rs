@@ -1,18 +1,20 @@
 //! Names that lead outside the bundle. The cluster may have them, so `preflight` has the last word.
 
-use foldhash::{HashMap, HashSet};
-
 use crate::finding::Findings;
 use crate::finding::rule::Rule;
+use crate::k8s::pod::{self, PodReference};
 use crate::k8s::{Deployment, Object};
 use crate::olm::bundle::key;
+use crate::olm::platform::Olm;
+use crate::olm::render::{Created, Lifetime, Origin, Rendered};
 use crate::olm::{Bundle, Csv};
-use crate::rules::csv::webhooks::is_conversion;
+use crate::rules::kube::each_olm::on_rendered;
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::closest;
 use crate::yaml::Node;
 
 rules! {
+    #![Depends]
     ROLE_MISSING: "reference-role-missing", Default, Warning,
         "A binding refers to a role that is neither in the bundle nor built into Kubernetes.",
         "OLM reports success, and unless the cluster has the role the binding grants nothing. A Role must be in the \
@@ -47,10 +49,6 @@ rules! {
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };
 
-/// Where OLM mounts its certificates, in place of whatever is mounted there.
-const CERTIFICATE_PATHS: [&str; 2] = ["/tmp/k8s-webhook-server/serving-certs", "/apiserver.local.config/certificates"];
-const CERTIFICATE_VOLUMES: [&str; 2] = ["webhook-cert", "apiservice-cert"];
-
 /// An object that the bundle needs.
 #[derive(Debug)]
 pub struct Reference<'a> {
@@ -66,85 +64,83 @@ pub struct Reference<'a> {
 }
 
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
-    let bundle = context.bundle;
-    for Reference { rule, kind, name, namespace, node, referrer } in
-        outside(bundle, context.install_namespace().as_deref())
-    {
-        let place = namespace.map(|namespace| format!(" in the namespace `{namespace}`")).unwrap_or_default();
-        let message = format!("{referrer} refers to {kind} `{name}`{place}, which the bundle does not create");
-        let draft = findings.add(rule, node, message);
-        let accounts = if kind == "ServiceAccount" { bundle.created_accounts() } else { Default::default() };
-        if let Some(near) =
-            closest(name, bundle.of_kind(kind).map(Object::name).chain(accounts)).filter(|&near| near != name)
+    let install_namespace = context.install_namespace();
+    on_rendered(context, findings, |rendered, findings| {
+        for Reference { rule, kind, name, namespace, node, referrer } in
+            outside_on(rendered.olm(), context.bundle, install_namespace.as_deref())
         {
-            draft.help(format!("did you mean `{near}`?"));
+            let place = namespace.map(|namespace| format!(" in the namespace `{namespace}`")).unwrap_or_default();
+            let message = format!("{referrer} refers to {kind} `{name}`{place}, which the bundle does not create");
+            let draft = findings.add(rule, node, message);
+            let known = rendered.of_kind(kind).filter(|it| !it.has_generated_name).map(Created::name);
+            if let Some(near) = closest(name, known).filter(|&near| near != name) {
+                draft.help(format!("did you mean `{near}`?"));
+            }
         }
-    }
+    });
+}
+
+/// [`outside_on`] for OLM v0.
+pub fn outside<'a>(bundle: &'a Bundle, install_namespace: Option<&str>) -> Vec<Reference<'a>> {
+    outside_on(Olm::V0, bundle, install_namespace)
 }
 
 /// Everything that the bundle refers to, and that neither it, OLM nor Kubernetes creates.
-pub fn outside<'a>(bundle: &'a Bundle, install_namespace: Option<&str>) -> Vec<Reference<'a>> {
-    let Some(csv) = bundle.csv() else { return Vec::new() };
-    let mut search = Search { created: created(bundle, csv), install_namespace, found: Vec::new() };
-    for object in bundle.objects() {
-        match object.kind() {
-            "RoleBinding" | "ClusterRoleBinding" => search.binding(object),
-            "ConsolePlugin" => {
+pub fn outside_on<'a>(olm: Olm, bundle: &'a Bundle, install_namespace: Option<&str>) -> Vec<Reference<'a>> {
+    let rendered = bundle.rendered(olm);
+    let Some(csv) = rendered.csv() else { return Vec::new() };
+    let mut search = Search { bundle, rendered, install_namespace, found: Vec::new() };
+    for created in &rendered.objects {
+        let object = created.object();
+        match (created.origin, object.kind()) {
+            (Origin::Manifest, "RoleBinding" | "ClusterRoleBinding") => search.binding(object),
+            (Origin::Manifest, "ConsolePlugin") => {
                 search.service(object, object.at("spec.backend.service"));
                 search.service(object, object.at("spec.service"));
             }
-            "CustomResourceDefinition" => search.conversion(object, csv),
+            (Origin::Manifest, "CustomResourceDefinition") => search.conversion(object, csv),
+            (Origin::Deployment, _) => search.pod(Deployment(*object)),
             _ => {}
         }
-    }
-    for deployment in csv.deployments() {
-        search.pod(deployment, serves_certificates(csv).any(|name| name == deployment.name()));
     }
     search.found
 }
 
-/// The deployments for which OLM makes a Service and a certificate.
-fn serves_certificates(csv: Csv<'_>) -> impl Iterator<Item = &str> {
-    let served = csv.webhooks().items().chain(csv.spec().at("apiservicedefinitions.owned").items());
-    served.map(|entry| entry.get("deploymentName").str())
-}
-
-/// The names that exist once the bundle is installed, by kind.
-fn created<'a>(bundle: &'a Bundle, csv: Csv<'a>) -> HashMap<&'a str, HashSet<String>> {
-    let mut created: HashMap<&str, HashSet<String>> = HashMap::default();
-    let mut add = |kind, name: &str| created.entry(kind).or_default().extend([name.to_owned()]);
-    let for_openshift = bundle.annotation(key::OPENSHIFT_VERSIONS).is_some_and(Node::is_set);
-    for object in bundle.objects().filter(|object| object.as_crd().is_none()) {
-        add(object.kind(), object.name());
-        // OpenShift makes a certificate for a Service that asks for one.
-        for (_, secret) in object.annotations().entries().filter(|(key, _)| key.ends_with("/serving-cert-secret-name"))
-        {
-            if for_openshift {
-                add("Secret", secret.str());
-            }
-        }
-    }
-    bundle.created_accounts().into_iter().chain(["default"]).for_each(|account| add("ServiceAccount", account));
-    for deployment in serves_certificates(csv) {
-        add("Service", &format!("{deployment}-service"));
-        add("Secret", &format!("{deployment}-service-cert"));
-    }
-    add("ConfigMap", "kube-root-ca.crt");
-    if for_openshift {
-        add("ConfigMap", "openshift-service-ca.crt");
-    }
-    ["cluster-admin", "admin", "edit", "view"].into_iter().for_each(|role| add("ClusterRole", role));
-    ["system-cluster-critical", "system-node-critical"].into_iter().for_each(|class| add("PriorityClass", class));
-    created
-}
-
 struct Search<'a, 'n> {
-    created: HashMap<&'a str, HashSet<String>>,
+    bundle: &'a Bundle,
+    rendered: &'a Rendered,
     install_namespace: Option<&'n str>,
     found: Vec<Reference<'a>>,
 }
 
+/// Whether OpenShift makes it: its CA bundle, or a certificate for a Service that asks for one.
+pub fn is_from_service_ca(bundle: &Bundle, kind: &str, name: &str) -> bool {
+    let mut annotations = bundle.of_kind("Service").flat_map(|service| service.annotations().entries());
+    match kind {
+        "Secret" => annotations.any(|(key, value)| key.ends_with("/serving-cert-secret-name") && value.str() == name),
+        "ConfigMap" => name == "openshift-service-ca.crt",
+        _ => false,
+    }
+}
+
 impl<'a> Search<'a, '_> {
+    /// Whether it is there once the bundle is installed.
+    fn exists(&self, kind: &str, name: &str) -> bool {
+        let is_built_in = matches!(
+            (kind, name),
+            ("ServiceAccount", "default")
+                | ("ConfigMap", "kube-root-ca.crt")
+                | ("ClusterRole", "cluster-admin" | "admin" | "edit" | "view")
+                | ("PriorityClass", "system-cluster-critical" | "system-node-critical")
+        );
+        let for_openshift = || self.bundle.annotation(key::OPENSHIFT_VERSIONS).is_some_and(Node::is_set);
+        let is_issued = || kind == "Secret" && self.rendered.find("Certificate", name).is_some();
+        is_built_in
+            || self.rendered.find(kind, name).is_some_and(|created| created.lifetime != Lifetime::Never)
+            || is_issued()
+            || (for_openshift() && is_from_service_ca(self.bundle, kind, name))
+    }
+
     /// Records `node` unless the bundle creates what it names, or it is recorded already.
     fn need(
         &mut self,
@@ -155,7 +151,7 @@ impl<'a> Search<'a, '_> {
     ) {
         let name = node.str();
         let is_here = namespace.is_none() || kind != "Service" || namespace == self.install_namespace;
-        if name.is_empty() || (is_here && self.created.get(kind).is_some_and(|names| names.contains(name))) {
+        if name.is_empty() || (is_here && self.exists(kind, name)) {
             return;
         }
         let referrer = referrer();
@@ -197,57 +193,25 @@ impl<'a> Search<'a, '_> {
 
     fn conversion(&mut self, crd: Object<'a>, csv: Csv<'a>) {
         let conversion = crd.at("spec.conversion");
-        let declared = || {
-            let hooks = csv.webhooks().items().filter(|hook| is_conversion(*hook));
-            hooks.flat_map(|hook| hook.get("conversionCRDs").strings()).any(|name| name == crd.name())
-        };
-        if conversion.get("strategy").str() == "Webhook" && !declared() {
+        if conversion.get("strategy").str() == "Webhook" && csv.conversion_of(crd.name()).is_none() {
             self.service(crd, conversion.at("webhook.clientConfig.service"));
             self.service(crd, conversion.at("webhookClientConfig.service"));
         }
     }
 
-    fn pod(&mut self, deployment: Deployment<'a>, gets_certificates: bool) {
+    fn pod(&mut self, deployment: Deployment<'a>) {
         let referrer = || format!("Deployment `{}`", deployment.name());
         let pod = deployment.pod();
         self.need((&PRIORITY_CLASS_MISSING, "PriorityClass"), pod.get("priorityClassName"), None, referrer);
         self.need((&RUNTIME_CLASS_MISSING, "RuntimeClass"), pod.get("runtimeClassName"), None, referrer);
-        for source in sources(deployment, gets_certificates) {
+        for source in sources(deployment, true) {
             let rule = if source.kind == "Secret" { &SECRET_MISSING } else { &CONFIG_MAP_MISSING };
             self.need((rule, source.kind), source.name, None, referrer);
         }
     }
 }
 
-/// A Secret or ConfigMap without which a pod does not start.
-pub struct Source<'a> {
-    pub kind: &'static str,
-    pub name: Node<'a>,
-    /// What holds the name, and any `key` or `items`.
-    pub selector: Node<'a>,
-}
-
-/// The kubelet skips a volume that no container mounts, and OLM replaces those in the place of its certificates.
-pub fn sources(deployment: Deployment<'_>, gets_certificates: bool) -> impl Iterator<Item = Source<'_>> {
-    let replaced = move |mount: &Node<'_>| {
-        let (path, name) = (mount.get("mountPath").str(), mount.get("name").str());
-        gets_certificates && (CERTIFICATE_PATHS.contains(&path) || CERTIFICATE_VOLUMES.contains(&name))
-    };
-    let mounts = deployment.containers().flat_map(|container| container.get("volumeMounts").items());
-    let mounted: HashSet<&str> = mounts.filter(|mount| !replaced(mount)).map(|mount| mount.get("name").str()).collect();
-    let volumes =
-        deployment.pod().get("volumes").items().filter(move |volume| mounted.contains(volume.get("name").str()));
-    let in_volumes = volumes.flat_map(|volume| std::iter::once(volume).chain(volume.at("projected.sources").items()));
-    let in_containers = deployment.containers().flat_map(|container| {
-        container.get("env").items().map(|variable| variable.get("valueFrom")).chain(container.get("envFrom").items())
-    });
-    in_volumes.chain(in_containers).flat_map(Node::entries).filter_map(|(key, selector)| {
-        let kind = match key {
-            "secret" | "secretRef" | "secretKeyRef" => "Secret",
-            "configMap" | "configMapRef" | "configMapKeyRef" => "ConfigMap",
-            _ => return None,
-        };
-        let name = Some(selector.get("secretName")).filter(|name| name.is_set()).unwrap_or(selector.get("name"));
-        (!selector.get("optional").is_true()).then_some(Source { kind, name, selector })
-    })
+/// The Secrets and ConfigMaps without which a rendered Deployment's pods do not start.
+pub fn sources(deployment: Deployment<'_>, _: bool) -> impl Iterator<Item = PodReference<'_>> {
+    pod::references(deployment.pod()).into_iter().filter(|it| it.is_needed() && it.kind != "PersistentVolumeClaim")
 }

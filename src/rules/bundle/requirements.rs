@@ -1,16 +1,16 @@
 //! APIs and packages that the cluster or a catalog must supply.
 
-use std::fmt;
-
-use super::properties::Properties;
 use crate::finding::Findings;
-use crate::k8s::{removals, served};
+use crate::k8s::{Crd, removals, served};
 use crate::olm::range::Range;
-use crate::olm::{Bundle, Csv, kinds};
+use crate::olm::requirements::api_version;
+pub use crate::olm::requirements::{Need, Requirement, native_apis, of};
+use crate::olm::{Bundle, kinds};
 use crate::rules::{BundleContext, Check, Group};
-use crate::yaml::{Location, Node};
+use crate::yaml::Node;
 
 rules! {
+    #![V0, Depends]
     DEPENDENCY: "reference-dependency", Default, Warning,
         "The bundle requires an API or a package from another bundle.",
         "Unless an installed operator or a catalog on the cluster provides it, the Subscription reports \
@@ -20,6 +20,10 @@ rules! {
         "The bundle requires what no bundle can provide: an API of Kubernetes itself, or another version of its own package.",
         "OLM's resolver looks only at bundles and takes one of each package, so the Subscription reports ResolutionFailed.",
         "remove the requirement; a built-in API belongs under the CSV's `nativeAPIs`";
+    NOT_SERVED: "required-crd-not-served", Default, Error,
+        "The CSV requires one of the bundle's own CRDs under another name, or at a version that it does not serve.",
+        "OLM looks for a CRD of that name that serves that version, so the CSV stays `Pending`.",
+        "require a version that is served, or remove the entry";
     NATIVE_API: "reference-native-api", Default, Warning,
         "`nativeAPIs` lists an API that is not a stable part of Kubernetes.",
         "The CSV stays Pending on a cluster that does not serve it.",
@@ -27,101 +31,30 @@ rules! {
     KIND_EXTERNAL: "bundle-kind-external", Default, Warning,
         "An object is of a kind that another project serves, such as ServiceMonitor.",
         "The whole install fails on a cluster without that project's CRD.",
-        "have the operator create it where the API exists, or require that API in the CSV";
+        "have the operator create it where the API exists, or require that API in the CSV", Both;
 }
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };
 
-/// What OLM's resolver must find.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Need {
-    Api {
-        group: String,
-        version: String,
-        kind: String,
-    },
-    Package {
-        name: String,
-        range: String,
-    },
-    /// A label, or a constraint of any form.
-    Constraint,
-}
-
-#[derive(Clone, Debug)]
-pub struct Requirement {
-    pub need: Need,
-    pub location: Location,
-}
-
-impl fmt::Display for Need {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Api { group, version, kind } => write!(f, "the API `{kind}` of `{}`", api_version(group, version)),
-            Self::Package { name, range } => write!(f, "the package `{name}` at `{range}`"),
-            Self::Constraint => f.write_str("a bundle that meets a constraint"),
-        }
-    }
-}
-
-/// From the CSV's required CRDs and API services, the dependencies and the properties.
-pub fn of(bundle: &Bundle) -> Vec<Requirement> {
-    let mut found = Vec::new();
-    if let Some(csv) = bundle.csv() {
-        let crds = csv.required_crds().items().map(|entry| (crd_group(entry), entry));
-        let services =
-            csv.spec().at("apiservicedefinitions.required").items().map(|entry| (entry.get("group").str(), entry));
-        found.extend(
-            crds.chain(services)
-                .map(|(group, entry)| Requirement { need: api(group, entry), location: entry.location() }),
-        );
-    }
-    let dependencies = bundle.metadata("dependencies").into_iter().flat_map(Node::items);
-    found.extend(dependencies.filter_map(|entry| {
-        let kind = entry.get("type").str().trim_end_matches(".required");
-        Some(Requirement { need: need(kind, entry.get("value"))?, location: entry.location() })
-    }));
-    found.extend(Properties::of(bundle).entries().filter_map(|(entry, location)| {
-        let kind = entry.get("type").str();
-        let kind = kind.strip_suffix(".required").or(Some(kind).filter(|&kind| kind == "olm.constraint"))?;
-        Some(Requirement { need: need(kind, entry.get("value"))?, location })
-    }));
-    found
-}
-
-fn crd_group(entry: Node<'_>) -> &str {
-    entry.get("name").str().split_once('.').map_or("", |(_, group)| group)
-}
-
-fn api(group: &str, entry: Node<'_>) -> Need {
-    Need::Api {
-        group: group.to_owned(),
-        version: entry.get("version").str().to_owned(),
-        kind: entry.get("kind").str().to_owned(),
-    }
-}
-
-fn need(kind: &str, value: Node<'_>) -> Option<Need> {
-    match kind {
-        "olm.gvk" => Some(api(value.get("group").str(), value)),
-        "olm.package" => {
-            let range = value.get("versionRange").as_str().unwrap_or(value.get("version").str());
-            Some(Need::Package { name: value.get("packageName").str().to_owned(), range: range.to_owned() })
-        }
-        "olm.label" | "olm.constraint" => Some(Need::Constraint),
-        _ => None,
-    }
-}
-
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let bundle = context.bundle;
-    let ships = |group: &str, kind: &str| bundle.crds().any(|crd| crd.api_group() == group && crd.api_kind() == kind);
+    let shipped =
+        |group: &str, kind: &str| bundle.crds().find(|crd| crd.api_group() == group && crd.api_kind() == kind);
+    // The resolver counts every version of a CRD, served or not.
+    let provides = |group: &str, version: &str, kind: &str| {
+        let is_it = |api: Node<'_>| {
+            [("group", group), ("version", version), ("kind", kind)].iter().all(|(key, it)| api.get(key).str() == *it)
+        };
+        shipped(group, kind).is_some_and(|crd| crd.find_version(version).is_some())
+            || bundle.csv().is_some_and(|csv| csv.owned_api_services().items().any(is_it))
+    };
+    check_own_crds(bundle, findings);
     let required = of(bundle);
-    for Requirement { need, location } in &required {
+    for Requirement { need, location, .. } in &required {
         let is_itself =
             |range: &str| Range::parse(range).ok().zip(bundle.version()).is_none_or(|(range, own)| range.contains(own));
         let (rule, why) = match need {
-            Need::Api { group, kind, .. } if ships(group, kind) => continue,
+            Need::Api { group, version, kind } if provides(group, version, kind) => continue,
             Need::Api { group, version, kind } if served::is_stable(&api_version(group, version), kind) => {
                 (&UNSATISFIABLE, "which is built into Kubernetes and so in no bundle")
             }
@@ -135,7 +68,7 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
         let Some(provider) = kinds::supported(object.kind()).and_then(|supported| supported.provider) else { continue };
         let is_required =
             required.iter().any(|it| matches!(&it.need, Need::Api { group, kind, .. } if object.is(group, kind)));
-        if !is_required && !ships(object.group(), object.kind()) {
+        if !is_required && shipped(object.group(), object.kind()).is_none() {
             findings.add(
                 &KIND_EXTERNAL,
                 object.get("kind"),
@@ -146,19 +79,37 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     for (api_version, entry) in bundle.csv().into_iter().flat_map(native_apis) {
         let kind = entry.get("kind").str();
         let known = served::is_stable(&api_version, kind) || removals::find(&api_version, kind).is_some();
-        if !known && !ships(entry.get("group").str(), kind) {
+        if let Some(crd) = shipped(entry.get("group").str(), kind) {
+            check_served(crd, entry, "`nativeAPIs` lists", findings);
+        } else if !known {
             let message = format!("`nativeAPIs` lists `{kind}` of `{api_version}`, which not every cluster serves");
             findings.add(&NATIVE_API, entry, message);
         }
     }
 }
 
-/// Each entry of `nativeAPIs`, with its `apiVersion`.
-pub fn native_apis(csv: Csv<'_>) -> impl Iterator<Item = (String, Node<'_>)> {
-    let entries = csv.spec().get("nativeAPIs").items();
-    entries.map(|entry| (api_version(entry.get("group").str(), entry.get("version").str()), entry))
+/// Once the resolver is content, OLM waits for a CRD of the required name that serves the required version.
+///
+/// Source: operator-lifecycle-manager v0.46, `pkg/controller/operators/olm/requirements.go`.
+fn check_own_crds(bundle: &Bundle, findings: &mut Findings) {
+    for entry in bundle.csv().into_iter().flat_map(|csv| csv.required_crds().items()) {
+        let (name, kind) = (entry.get("name"), entry.get("kind").str());
+        let group = name.str().split_once('.').map_or("", |(_, group)| group);
+        if let Some(crd) = bundle.crds().find(|crd| crd.name() == name.str()) {
+            check_served(crd, entry, "the CSV requires", findings);
+        } else if let Some(crd) = bundle.crds().find(|crd| crd.api_group() == group && crd.api_kind() == kind) {
+            let message =
+                format!("the CSV requires the CRD `{}`, but the bundle has that kind in {}", name.str(), *crd);
+            findings.add(&NOT_SERVED, name, message).related(*crd, "it is shipped here");
+        }
+    }
 }
 
-fn api_version(group: &str, version: &str) -> String {
-    if group.is_empty() { version.to_owned() } else { format!("{group}/{version}") }
+fn check_served(crd: Crd<'_>, entry: Node<'_>, lead: &str, findings: &mut Findings) {
+    let version = entry.get("version");
+    if !version.is_empty() && crd.find_version(version.str()).is_none_or(|it| !it.served) {
+        let message =
+            format!("{lead} `{}` of {}, which the bundle ships and which does not serve it", version.text(), *crd);
+        findings.add(&NOT_SERVED, version, message).related(crd.at("spec.versions"), "these are its versions");
+    }
 }

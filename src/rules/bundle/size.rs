@@ -18,11 +18,12 @@ use crate::rules::{BundleContext, Check, Group};
 use crate::text::list;
 
 rules! {
+    #![V0]
     EXCEEDED: "bundle-size-exceeded", Default, Error,
         "The bundle's files, compressed, do not fit in one ConfigMap.",
         "OLM stages each file as base64 of its gzip in a ConfigMap of at most 1 MiB, and the unpack job fails \
          beyond that.",
-        "shorten the CRDs' descriptions, which `trimDescriptions` in olmkit.yaml does, or drop unused API versions";
+        "shorten the CRDs' descriptions, which `trimDescriptions` in olmkit.yaml does, or drop unused API versions", StopsGenerate;
     NEAR_LIMIT: "bundle-size-near-limit", Default, Warning,
         "The bundle's files, compressed, take 85% or more of one ConfigMap.",
         "A release that grows past 1 MiB cannot be unpacked.",

@@ -1,8 +1,15 @@
 //! A CRD's `spec.conversion`. OLM creates the CRD as written, before it points the webhook at its own Service.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::definition::preserves_unknown_fields;
+use crate::finding::Findings;
+use crate::finding::fix::Fix;
 use crate::k8s::Crd;
 use crate::k8s::names::Grammar;
+use crate::olm::platform::Olm;
+use crate::olm::render::Rendered;
+use crate::rules::kube::each_olm::on_rendered;
 use crate::rules::kube::field::{Field, Judge, PORTS, unique};
 use crate::rules::{Check, Group};
 
@@ -12,9 +19,31 @@ rules! {
         "The API server refuses the CRD. This holds even if the CSV declares the conversion webhook, because OLM \
          creates the CRD as written and changes the address afterwards.",
         "with `strategy: Webhook`, give a `clientConfig.service` with a name and a namespace, and `conversionReviewVersions: [v1]`";
+    CA_BUNDLE: "crd-conversion-ca-invalid", Default, Error,
+        "The `caBundle` of a CRD's conversion webhook holds no certificate, as with the scaffold's `Cg==`.",
+        "From Kubernetes 1.31 on, a new CRD is then never established and the CSV stays `Pending`, and an update to \
+         it is refused. OLM v0 writes its own CA only after that.",
+        "remove `caBundle`";
 }
 
-pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
+pub const GROUP: Group =
+    Group { rules: RULES, check: Check::Bundle(|context, findings| on_rendered(context, findings, check_authorities)) };
+
+/// OLM v1 replaces a conversion that the CSV declares before it creates the CRD.
+fn check_authorities(rendered: &Rendered, findings: &mut Findings) {
+    let is_replaced = |crd: Crd<'_>| {
+        rendered.olm() == Olm::V1 && rendered.csv().and_then(|csv| csv.conversion_of(crd.name())).is_some()
+    };
+    let crds = rendered.objects.iter().filter_map(|created| created.object().as_crd());
+    for crd in crds.filter(|&crd| crd.has_conversion_webhook() && !is_replaced(crd)) {
+        let authority = crd.at("spec.conversion.webhook.clientConfig.caBundle");
+        let Ok(text) = BASE64_STANDARD.decode(authority.str().replace(['\n', '\r'], "")) else { continue };
+        if !text.is_empty() && memchr::memmem::find(&text, b"-----BEGIN CERTIFICATE-----").is_none() {
+            let message = format!("the `caBundle` of {} holds no certificate", *crd);
+            findings.add(&CA_BUNDLE, authority, message).fix(Fix::safe("remove `caBundle`").remove(authority));
+        }
+    }
+}
 
 pub fn check(crd: Crd<'_>, judge: &mut Judge<'_>) {
     judge.run(&CONVERSION, crd.get("spec"), |spec| {

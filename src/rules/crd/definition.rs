@@ -8,11 +8,11 @@ use super::{conversion, openapi, versions};
 use crate::finding::Findings;
 use crate::k8s::names::Grammar;
 use crate::k8s::schema::Path;
+use crate::k8s::shape::Shape;
 use crate::k8s::{Crd, Object};
 use crate::rules::kube::decode::Decoder;
 use crate::rules::kube::field::{Field, Judge};
 use crate::rules::kube::metadata;
-use crate::rules::kube::shape::Shape;
 use crate::rules::{Check, Group, Options};
 
 rules! {
@@ -85,6 +85,7 @@ fn identity(crd: Crd<'_>, judge: &mut Judge<'_>) {
         }
     });
     judge.run(&METADATA, crd.node(), |root| metadata::check(root.get("metadata")));
+    metadata::check_exported(&METADATA, crd.node(), judge);
     if !crd.namespace().is_empty() {
         let message = format!("{} has a namespace, but CRDs belong to the cluster", *crd);
         judge.findings.add(&METADATA, crd.at("metadata.namespace"), message).hub_only();

@@ -1,10 +1,10 @@
 //! What the API server says of a webhook definition, and of the configuration that OLM makes of it.
 
 use super::on_csv;
-use super::webhooks::is_conversion;
 use crate::finding::Findings;
 use crate::k8s::names::Grammar;
 use crate::olm::Csv;
+use crate::olm::serving::is_conversion;
 use crate::rules::kube::field::{Field, Judge, PORTS, unique};
 use crate::rules::kube::metadata;
 use crate::rules::{Group, Options};

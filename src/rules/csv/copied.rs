@@ -5,6 +5,7 @@ use crate::finding::rule::Severity;
 use crate::rules::{BundleContext, Check, Group};
 
 rules! {
+    #![V0]
     MARKED: "csv-marked-as-copy", Default, Error,
         "The CSV has the label `olm.copiedFrom`, or the annotation `olm.operatorNamespace` with another namespace.",
         "OLM sets these itself. It takes such a CSV for a copy and never installs it. Where the annotation names the \

@@ -13,12 +13,12 @@ rules! {
     STRATEGY: "csv-install-strategy", Default, Error,
         "The install strategy is not `deployment`.",
         "OLM knows no other, and makes no InstallPlan.",
-        "set `spec.install.strategy` to `deployment`";
+        "set `spec.install.strategy` to `deployment`", V0;
     DUPLICATE: "deployment-name-duplicate", Default, Error,
         "Two deployments have one name.",
         "Each overwrites the other, and the CSV loops for ever without naming the cause. If they are alike nothing \
          is lost, which is a warning.",
-        "rename or remove one";
+        "rename or remove one", V0;
     IMAGE_INVALID: "deployment-image-invalid", Default, Error,
         "A container's image is not an image reference.",
         "The API server takes any text, but the kubelet cannot pull it and the install times out.",

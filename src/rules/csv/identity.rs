@@ -7,7 +7,7 @@ use crate::finding::Findings;
 use crate::k8s::names::Grammar;
 use crate::olm::Csv;
 use crate::olm::csv::SKIP_RANGE;
-use crate::rules::bundle::properties;
+use crate::olm::properties;
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::closest;
 
@@ -15,7 +15,7 @@ rules! {
     NAME_INVALID: "csv-name-invalid", Default, Error,
         "The CSV's name is not both a DNS name and a label value.",
         "OLM puts it in labels on what it creates, so the install fails.",
-        "use at most 63 lower-case letters, digits, `-` and `.`, with a letter or digit at each end";
+        "use at most 63 lower-case letters, digits, `-` and `.`, with a letter or digit at each end", V0;
     REPLACES_INVALID: "csv-replaces-invalid", Default, Warning,
         "`replaces` is not a name that a CSV can have.",
         "It matches no release, and operator-sdk refuses the bundle.",
@@ -27,7 +27,7 @@ rules! {
     SELF_REFERENCE: "csv-self-reference", Default, Warning,
         "The CSV replaces or skips itself.",
         "Where the catalog takes its edges from the CSVs, the channel is left without a head.",
-        "name the earlier release";
+        "name the earlier release", V0;
     API_VERSION_MISSING: "csv-api-version-missing", Default, Error,
         "The CSV has no `apiVersion`.",
         "OLM makes no InstallPlan for it.",
@@ -59,7 +59,7 @@ rules! {
     OWNED_CRD_NAME: "csv-owned-crd-name", Default, Error,
         "The name of an owned CRD has no dot.",
         "opm takes the group from it, and refuses the bundle.",
-        "write it as `PLURAL.GROUP`";
+        "write it as `PLURAL.GROUP`", V0;
     ANNOTATION_CASE: "csv-annotation-case", Default, Warning,
         "An annotation's key differs from one of OLM's only in case.",
         "OLM ignores it, and operator-sdk refuses the bundle.",

@@ -9,7 +9,6 @@ mod identity;
 pub mod kube_version;
 mod metadata;
 mod modes;
-mod shape;
 pub mod webhooks;
 
 pub use decode::UNPARSABLE;

@@ -2,15 +2,16 @@
 
 use foldhash::HashMap;
 
-use super::decode::field;
 use super::on_csv;
 use crate::finding::Findings;
+use crate::k8s::decode::in_any_case;
 use crate::olm::Csv;
 use crate::olm::csv::INSTALL_MODES;
 use crate::rules::{Group, Options};
 use crate::text::{closest, quoted_list};
 
 rules! {
+    #![V0]
     MISSING: "csv-install-modes-missing", Default, Error,
         "The CSV has no install modes.",
         "No OperatorGroup fits it, so it fails with UnsupportedOperatorGroup.",
@@ -37,7 +38,7 @@ pub const GROUP: Group = Group { rules: RULES, check: on_csv!(check) };
 
 fn check(csv: Csv<'_>, _: &Options, findings: &mut Findings) {
     let modes = csv.spec().get("installModes");
-    if !modes.exists() && field(csv.spec(), "installModes").exists() {
+    if !modes.exists() && in_any_case(csv.spec(), "installModes").exists() {
         return findings.not_checked(format!("the install modes of {}", *csv), "their key is in the wrong case");
     }
     if modes.is_empty() {

@@ -5,13 +5,21 @@ use foldhash::HashMap;
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
 use crate::k8s::Deployment;
+use crate::k8s::Object;
 use crate::k8s::names::Grammar;
+use crate::olm::platform::Olm;
+use crate::olm::render::{Created, Origin, Rendered};
+pub use crate::olm::serving::is_conversion;
+use crate::olm::serving::{self, forbidden_on_v0};
 use crate::olm::{Bundle, Csv};
+use crate::rules::kube::each_olm::on_rendered;
+use crate::rules::kube::field::{Field, Judge};
+use crate::rules::kube::service;
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::closest;
-use crate::yaml::Node;
 
 rules! {
+    #![V0]
     NAME_DUPLICATE: "webhook-name-duplicate", Default, Error,
         "Two webhooks share a `generateName`.",
         "OLM fails the CSV with InvalidWebhookDescription, even if they differ in type.",
@@ -28,7 +36,7 @@ rules! {
         "The Service that OLM makes for a deployment's webhooks would be refused, or would reach no pod.",
         "OLM names it `DEPLOYMENT-service`, selects the deployment's `matchLabels`, and gives it one port for each \
          `containerPort`.",
-        "use a deployment name of at most 55 characters without dots, `matchLabels`, and one target for each port";
+        "use a deployment name of at most 55 characters without dots, `matchLabels`, and one target for each port", Both;
     SERVICE_SHIPPED: "webhook-service-overwritten", Default, Warning,
         "The bundle ships a Service with the name of the one that OLM makes for webhooks.",
         "OLM applies its own selector and ports over it.",
@@ -41,10 +49,6 @@ rules! {
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };
 
-pub fn is_conversion(hook: Node<'_>) -> bool {
-    hook.get("type").str() == "ConversionWebhook"
-}
-
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let Some(csv) = context.bundle.csv() else { return };
     let mut names = HashMap::default();
@@ -55,7 +59,7 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
                 .add(&NAME_DUPLICATE, name, format!("two webhooks are named `{}`", name.str()))
                 .related(earlier, "this is the other");
         }
-        for (at, what) in hook.get("rules").items().filter_map(forbidden) {
+        for (at, what) in hook.get("rules").items().filter_map(forbidden_on_v0) {
             findings.add(
                 &RULE_FORBIDDEN,
                 at,
@@ -64,8 +68,8 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
         }
     }
     check_conversions(context.bundle, csv, findings);
-    let served = csv.webhooks().items().chain(csv.spec().at("apiservicedefinitions.owned").items());
-    for name in served.clone().map(|entry| entry.get("deploymentName")) {
+    let served = csv.webhooks().items().chain(csv.owned_api_services().items());
+    for name in served.map(|entry| entry.get("deploymentName")) {
         let known = csv.deployments().map(Deployment::name);
         if known.clone().all(|known| known != name.str()) {
             let message = format!("`deploymentName` is `{}`, but the CSV has no such deployment", name.str());
@@ -75,27 +79,7 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
             }
         }
     }
-    for deployment in csv.deployments() {
-        let own: Vec<_> =
-            served.clone().filter(|entry| entry.get("deploymentName").str() == deployment.name()).collect();
-        if !own.is_empty() {
-            check_service(context.bundle, deployment, findings);
-            check_ports(deployment, &own, findings);
-        }
-    }
-}
-
-/// The item of a rule that OLM v0 refuses, and what it stands for.
-fn forbidden(rule: Node<'_>) -> Option<(Node<'_>, &'static str)> {
-    const GUARDED: [&str; 3] = ["*", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
-    rule.get("apiGroups").items().find_map(|group| match group.str() {
-        "*" => Some((group, "all API groups (`*`)")),
-        "operators.coreos.com" => Some((group, "the group `operators.coreos.com`")),
-        "admissionregistration.k8s.io" if rule.get("resources").strings().any(|name| GUARDED.contains(&name)) => {
-            Some((group, "webhook configurations"))
-        }
-        _ => None,
-    })
+    on_rendered(context, findings, check_services);
 }
 
 fn check_conversions(bundle: &Bundle, csv: Csv<'_>, findings: &mut Findings) {
@@ -119,42 +103,62 @@ fn check_conversions(bundle: &Bundle, csv: Csv<'_>, findings: &mut Findings) {
     }
 }
 
-fn check_service(bundle: &Bundle, deployment: Deployment<'_>, findings: &mut Findings) {
-    let service = format!("{}-service", deployment.name());
-    if !Grammar::Label1035.accepts(&service) {
-        let message =
-            format!("OLM names the webhooks' Service `{service}`, but that must be {}", Grammar::Label1035.rule());
-        findings.add(&SERVICE_INVALID, deployment.0.get("name"), message);
-    }
-    let labels = deployment.spec().at("selector.matchLabels");
-    if labels.is_empty() {
-        let message =
-            format!("Deployment `{}` has no `matchLabels`, so the webhooks' Service selects no pod", deployment.name());
-        findings.add(&SERVICE_INVALID, labels, message);
-    }
-    if let Some(shipped) = bundle.find("Service", &service) {
-        findings.add(&SERVICE_SHIPPED, shipped, format!("OLM makes a {shipped} of its own for the webhooks"));
+fn check_services(rendered: &Rendered, findings: &mut Findings) {
+    for deployment in rendered.objects.iter().filter_map(Created::as_deployment) {
+        let name = serving::service_name(rendered.olm(), deployment.name());
+        let Some(made) = rendered.find("Service", &name).filter(|it| it.origin == Origin::Serving) else { continue };
+        let at = deployment.0.at("metadata.name");
+        if !Grammar::Label1035.accepts(&name) {
+            let message =
+                format!("OLM names the webhooks' Service `{name}`, but that must be {}", Grammar::Label1035.rule());
+            findings.add(&SERVICE_INVALID, at, message);
+        }
+        let labels = deployment.spec().at("selector.matchLabels");
+        if labels.is_empty() {
+            let message = format!(
+                "Deployment `{}` has no `matchLabels`, so the webhooks' Service selects no pod",
+                deployment.name()
+            );
+            findings.add(&SERVICE_INVALID, labels, message);
+        }
+        check_targets(deployment, made.object(), findings);
+        if let Some(shipped) = made.shipped() {
+            let subject = format_args!("{shipped}, once OLM has added the webhooks' port");
+            check_merged(&mut Judge { subject: &subject, findings }, &SERVICE_INVALID, shipped.object(), made.object());
+            if rendered.olm() == Olm::V0 {
+                findings.add(&SERVICE_SHIPPED, shipped, format!("OLM makes a {shipped} of its own for the webhooks"));
+            }
+        }
     }
 }
 
-fn check_ports(deployment: Deployment<'_>, served: &[Node<'_>], findings: &mut Findings) {
+/// Reports what the API server refuses of a Service that OLM has merged its port into, if it took the one before.
+pub fn check_merged(
+    judge: &mut Judge<'_>,
+    rule: &'static crate::finding::rule::Rule,
+    before: Object<'_>,
+    merged: Object<'_>,
+) {
+    if Field::passes(*before, service::check) {
+        judge.run(rule, *merged, service::check);
+    }
+}
+
+fn check_targets(deployment: Deployment<'_>, service: Object<'_>, findings: &mut Findings) {
     let mut targets = HashMap::default();
-    for entry in served {
-        let port = entry.get("containerPort").as_int().filter(|&port| port > 0).unwrap_or(443);
-        let written = entry.get("targetPort");
-        let target = if written.is_set() && written.as_int() != Some(0) {
-            written.text().into_owned()
-        } else {
-            port.to_string()
-        };
-        if let Some(other) = targets.insert(port, target.clone()).filter(|other| *other != target) {
-            let message = format!("the Service's port {port} would lead to both `{other}` and `{target}`");
-            findings.add(&SERVICE_INVALID, written, message);
+    for port in service.at("spec.ports").items().filter(|port| port.get("name").str() == port.get("port").text()) {
+        let (number, target) = (port.get("port").text(), port.get("targetPort"));
+        if let Some(other) = targets.insert(number.clone(), target) {
+            let message =
+                format!("the Service's port {number} would lead to both `{}` and `{}`", other.text(), target.text());
+            findings.add(&SERVICE_INVALID, target, message);
         }
         let mut ports = deployment.containers().flat_map(|container| container.get("ports").items());
-        if !written.str().is_empty() && !ports.any(|port| port.get("name").str() == written.str()) {
-            let message = format!("no container of Deployment `{}` has a port named `{target}`", deployment.name());
-            findings.add(&SERVICE_INVALID, written, message).help("name the container's port, or give its number");
+        if let Some(name) =
+            target.as_str().filter(|&name| !name.is_empty() && !ports.any(|port| port.get("name").str() == name))
+        {
+            let message = format!("no container of Deployment `{}` has a port named `{name}`", deployment.name());
+            findings.add(&SERVICE_INVALID, target, message).help("name the container's port, or give its number");
         }
     }
 }

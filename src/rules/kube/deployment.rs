@@ -3,14 +3,13 @@
 use super::field::{Field, unique, unique_by};
 use super::{metadata, pod};
 use crate::k8s::labels;
-use crate::olm::Csv;
 use crate::yaml::Node;
 
 const DEFAULT_PROGRESS_DEADLINE: i64 = 600;
 
-pub fn check(spec: Field<'_>, name: &str, csv: Csv<'_>) {
+/// `judged` are annotations that OLM copied to the pods, and whose faults are reported where they come from.
+pub fn check(spec: Field<'_>, judged: Option<Node<'_>>) {
     spec.get("replicas").at_least(0);
-    spec.get("revisionHistoryLimit").at_least(0);
     let ready = spec.get("minReadySeconds").at_least(0);
     let deadline = spec.get("progressDeadlineSeconds").at_least(0).as_int().unwrap_or(DEFAULT_PROGRESS_DEADLINE);
     if deadline <= ready.int() {
@@ -20,18 +19,15 @@ pub fn check(spec: Field<'_>, name: &str, csv: Csv<'_>) {
     let template = spec.get("template");
     selector(spec.get("selector"), template.at("metadata.labels"));
     metadata::labels(template.at("metadata.labels"));
-    annotations(template.at("metadata.annotations"), csv.annotations());
+    annotations(template.at("metadata.annotations"), judged);
 
     let pod = template.get("spec");
     pod.get("restartPolicy").one_of(&["Always"]);
     for key in ["activeDeadlineSeconds", "ephemeralContainers"] {
         pod.get(key).forbidden_if(true, "in a Deployment");
     }
-    let api_services = csv.spec().at("apiservicedefinitions.owned").items();
-    let gets_certificates =
-        csv.webhooks().items().chain(api_services).any(|served| served.get("deploymentName").str() == name);
     pod::profile_annotations(template.at("metadata.annotations"), pod);
-    pod::check(pod, gets_certificates);
+    pod::check(pod);
 }
 
 fn selector(selector: Field<'_>, pod_labels: Field<'_>) {
@@ -43,14 +39,12 @@ fn selector(selector: Field<'_>, pod_labels: Field<'_>) {
     }
 }
 
-/// OLM copies the CSV's annotations to the pod template.
-fn annotations(own: Field<'_>, copied: Node<'_>) {
-    metadata::annotations(own);
-    let only_own = Node::entries(*own).filter(|(key, _)| !copied.get(key).exists());
-    let sizes = [metadata::annotation_bytes(only_own), metadata::annotation_bytes(copied.entries())];
-    let (size, most) = (sizes.iter().sum::<usize>(), metadata::ANNOTATION_BYTES);
-    if size > most && sizes.iter().all(|&alone| alone <= most) {
-        own.fault(format_args!("has {size} bytes once OLM adds the CSV's annotations, but may have at most {most}"));
+fn annotations(all: Field<'_>, judged: Option<Node<'_>>) {
+    let own = all.entries().filter(|(key, _)| judged.is_none_or(|judged| !judged.get(key).exists()));
+    own.for_each(|(key, value)| metadata::annotation_key(key, value));
+    let (size, most) = (metadata::annotation_bytes(Node::entries(*all)), metadata::ANNOTATION_BYTES);
+    if size > most && judged.is_none_or(|judged| metadata::annotation_bytes(judged.entries()) <= most) {
+        all.fault(format_args!("has {size} bytes once OLM adds the CSV's annotations, but may have at most {most}"));
     }
 }
 

@@ -1,7 +1,7 @@
 //! A cursor that records what is wrong with the field it points at, so that a server's rule takes one line.
 //!
 //! A check passes a field that is unset or has the wrong type, unless its name says otherwise. Types are the
-//! business of [`super::shape`].
+//! business of [`crate::k8s::decode`].
 
 use std::cell::RefCell;
 use std::fmt::{self, Display};
@@ -48,6 +48,13 @@ impl Judge<'_> {
 }
 
 impl<'a> Field<'a> {
+    /// Whether `check` finds nothing wrong with `root`.
+    pub fn passes(root: Node<'_>, check: impl FnOnce(Field<'_>)) -> bool {
+        let faults = RefCell::default();
+        check(Field { node: root, trail: Default::default(), faults: &faults });
+        faults.into_inner().is_empty()
+    }
+
     fn child(self, key: &'a str, node: Node<'a>) -> Self {
         Self { node, trail: [self.trail[1], self.trail[2], (key, None)], ..self }
     }

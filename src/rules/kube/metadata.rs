@@ -1,8 +1,11 @@
 //! Labels, annotations, selectors and the rest of an object's metadata.
 
-use super::field::Field;
+use super::each_olm;
+use super::field::{Field, Judge};
+use crate::finding::rule::Rule;
 use crate::k8s::names::Grammar;
 use crate::k8s::object::split_api_version;
+use crate::olm::platform::Olm;
 use crate::yaml::Node;
 
 /// The most that the keys and values of an object's annotations may add up to.
@@ -13,9 +16,6 @@ pub fn check(metadata: Field<'_>) {
     labels(metadata.get("labels"));
     annotations(metadata.get("annotations"));
     metadata.get("generation").at_least(0);
-    let version = metadata.get("resourceVersion");
-    version
-        .forbidden_if(version.str().parse().is_ok_and(|number: u64| number != 0), "in an object that is to be created");
     let finalizers = metadata.get("finalizers");
     for finalizer in finalizers.items() {
         finalizer.required().named(Grammar::Qualified);
@@ -40,6 +40,17 @@ pub fn check(metadata: Field<'_>) {
     owners.fault_if(controllers.any(|other| first.is_some_and(|first| *first != *other)), "has two controllers");
 }
 
+/// The `resourceVersion` of an object that was exported from a cluster. OLM v1 installs it all the same.
+pub fn check_exported(rule: &'static Rule, object: Node<'_>, judge: &mut Judge<'_>) {
+    let start = judge.findings.list.len();
+    judge.run(rule, object, |object| {
+        let version = object.at("metadata.resourceVersion");
+        let is_set = version.str().parse().is_ok_and(|number: u64| number != 0);
+        version.forbidden_if(is_set, "in an object that is to be created");
+    });
+    each_olm::only_on(Olm::V0, judge.findings, start);
+}
+
 /// What most built-in kinds demand beyond [`check`].
 pub fn finalizer_domains(metadata: Field<'_>) {
     let is_placed = |name: &str| name.contains('/') || matches!(name, "kubernetes" | "orphan" | "foregroundDeletion");
@@ -56,12 +67,16 @@ pub fn labels(labels: Field<'_>) {
 }
 
 pub fn annotations(annotations: Field<'_>) {
-    for (key, value) in annotations.entries().filter(|(key, _)| !Grammar::Qualified.accepts(key)) {
-        qualified_key(&key.to_lowercase(), value);
-    }
+    annotations.entries().for_each(|(key, value)| annotation_key(key, value));
     let size = annotation_bytes(Node::entries(*annotations));
     if size > ANNOTATION_BYTES {
         annotations.fault(format_args!("has {size} bytes, but may have at most {ANNOTATION_BYTES}"));
+    }
+}
+
+pub fn annotation_key(key: &str, value: Field<'_>) {
+    if !Grammar::Qualified.accepts(key) {
+        qualified_key(&key.to_lowercase(), value);
     }
 }
 

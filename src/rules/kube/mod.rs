@@ -3,14 +3,14 @@
 mod data;
 pub mod decode;
 mod deployment;
+pub mod each_olm;
 pub mod field;
 mod install;
 pub mod metadata;
 mod pod;
 mod policy;
 mod rbac;
-mod service;
-pub mod shape;
+pub mod service;
 mod shipped;
 
 use super::{Check, Group, Options};
@@ -30,7 +30,8 @@ rules! {
         "correct the field's name or indentation, or remove it";
     NAME_MISSING: "object-name-missing", Default, Error,
         "An object has no name.",
-        "OLM finds and updates objects by name, so `generateName` is no substitute.",
+        "OLM finds and updates objects by name. With only `generateName`, OLM v0 creates one more object with each \
+         release, which is a warning, and OLM v1 fails.",
         "set `metadata.name`";
     NAME_INVALID: "object-name-invalid", Default, Error,
         "The name of an object, or of a deployment in the CSV, does not have the form that its kind demands.",
@@ -71,14 +72,14 @@ rules! {
     SERVICE_PINNED: "service-address-pinned", Default, Warning,
         "A Service asks for a particular cluster IP, or for a node port outside the usual range.",
         "The API server refuses it unless the cluster's own range holds the address or the port.",
-        "remove the field, and let the cluster choose";
+        "remove the field, and let the cluster choose", Depends;
 }
 
-pub const GROUPS: &[Group] = &[Group { rules: RULES, check: Check::Object(check) }];
+pub const GROUPS: &[Group] = &[Group { rules: RULES, check: Check::Object(check_file) }, install::GROUP];
 
-fn check(object: Object<'_>, _: &Options, findings: &mut Findings) {
+fn check_file(object: Object<'_>, _: &Options, findings: &mut Findings) {
     match object.as_csv() {
-        Some(csv) => install::check(csv, findings),
+        Some(csv) => install::check_decoding(csv, findings),
         None => shipped::check(object, findings),
     }
 }

@@ -4,12 +4,7 @@ use super::field::Field;
 use super::metadata;
 use crate::k8s::kinds::RBAC;
 use crate::k8s::names::Grammar;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
-    Namespace,
-    Cluster,
-}
+use crate::olm::rights::Scope;
 
 /// The name of a role or binding may be anything that fits in a URL's path.
 pub fn name(name: Field<'_>) {

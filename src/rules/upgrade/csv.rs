@@ -7,11 +7,14 @@ use crate::finding::Findings;
 use crate::finding::rule::Severity;
 use crate::olm::bundle::key;
 use crate::olm::csv::INSTALL_MODES;
+use crate::olm::properties::Properties;
+use crate::olm::requirements::{self, Need, Requirement};
 use crate::olm::{Bundle, Csv, version};
 use crate::rules::{Check, Group};
-use crate::yaml::Node;
+use crate::yaml::{Location, Node};
 
 rules! {
+    #![V0, Upgrade]
     INSTALL_MODE_DROPPED: "upgrade-install-mode-dropped", Default, Error,
         "An install mode that a predecessor supports is no longer supported.",
         "The resolver does not look at modes. On a cluster that uses this one, the CRDs are updated and then the \
@@ -25,15 +28,15 @@ rules! {
         "The release requires a package or an API that its predecessor did not.",
         "OLM v0 withholds the upgrade until a catalog provides it. OLM v1 refuses any dependency, so in its suite \
          this is an error.",
-        "make sure that the provider is in the same catalogs, or check for it at run time";
+        "make sure that the provider is in the same catalogs, or check for it at run time", Both, Depends;
     V1_UNSUPPORTED: "upgrade-v1-unsupported", OlmV1, Error,
         "The release begins to own an APIService.",
         "OLM v1 installs the predecessor and refuses this release.",
-        "serve the API through CRDs";
+        "serve the API through CRDs", V1;
     MIN_KUBE_VERSION_RAISED: "upgrade-min-kube-version-raised", Default, Warning,
         "`minKubeVersion` goes up.",
         "OLM v0 checks it only after it has updated the CRDs. On an older cluster the new CSV then stays `Pending`.",
-        "raise it in a new channel, or only past Kubernetes releases that nobody runs the operator on";
+        "raise it in a new channel, or only past Kubernetes releases that nobody runs the operator on", Depends;
     MAX_OPENSHIFT_VERSION: "upgrade-max-openshift-version", Default, Note,
         "`olm.maxOpenShiftVersion` appears or goes down.",
         "Once this release is installed, OLM blocks the cluster's own upgrade past that OpenShift version.",
@@ -41,11 +44,11 @@ rules! {
     CSV_NAME_REUSED: "upgrade-csv-name-reused", Default, Warning,
         "Two releases have one CSV name.",
         "OLM knows an installed release by that name, so the new content is never applied.",
-        "put the new version in the CSV's name";
+        "put the new version in the CSV's name", Depends;
     PACKAGE_RENAMED: "upgrade-package-renamed", Default, Warning,
         "The release names another package than its predecessor.",
         "A Subscription never crosses packages, so existing installs do not get it.",
-        "restore the name, or deprecate the old package and tell users to reinstall";
+        "restore the name, or deprecate the old package and tell users to reinstall", Both;
 }
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
@@ -140,41 +143,27 @@ pub(super) fn check_step(step: Step<'_>, for_v1: bool, findings: &mut Findings) 
         let message = format!("this release holds its cluster at OpenShift {}.{}", limit.major, limit.minor);
         step.before(findings.add(&MAX_OPENSHIFT_VERSION, place, message), *old, "lets it go further");
     }
-    let known = dependencies(step.old, old);
-    for (name, place) in dependencies(step.new, new) {
-        if known.iter().all(|(other, _)| *other != name) {
+    let known: Vec<String> = requirements::of(step.old).iter().map(name_of).collect();
+    for requirement in requirements::of(step.new) {
+        let (name, place) = (name_of(&requirement), requirement.location);
+        if !known.contains(&name) {
             let draft = findings.add(&DEPENDENCY_ADDED, place, format!("the release newly requires {name}"));
             step.before(draft, *old, "does not").severity(if for_v1 { Severity::Error } else { Severity::Warning });
         }
     }
 }
 
-fn openshift_limit(bundle: &Bundle) -> Option<(semver::Version, Node<'_>)> {
-    let (value, place) = crate::rules::graph::property(bundle, "olm.maxOpenShiftVersion")?;
-    Some((version::tolerant(&value.as_str().map_or_else(|| value.to_string(), str::to_owned))?, place))
+fn openshift_limit(bundle: &Bundle) -> Option<(semver::Version, Location)> {
+    let properties = Properties::of(bundle);
+    let (value, place) = properties.find("olm.maxOpenShiftVersion")?;
+    Some((version::tolerant(&value.text())?, place))
 }
 
-/// Each by a name that leaves out version ranges, so that a new range is no new dependency.
-fn dependencies<'a>(bundle: &'a Bundle, csv: Csv<'a>) -> Vec<(String, Node<'a>)> {
-    let api =
-        |group: &str, node: Node<'_>| format!("`{group}/{}` {}", node.get("version").str(), node.get("kind").str());
-    let crds = csv
-        .required_crds()
-        .items()
-        .map(|crd| (api(crd.get("name").str().split_once('.').map_or("", |(_, group)| group), crd), crd));
-    let services =
-        csv.spec().at("apiservicedefinitions.required").items().map(|it| (api(it.get("group").str(), it), it));
-    let listed = [("dependencies", ""), ("properties", ".required")].into_iter().flat_map(|(key, suffix)| {
-        bundle.metadata(key).into_iter().flat_map(Node::items).filter_map(move |item| {
-            let (kind, value) = (item.get("type").str(), item.get("value"));
-            let name = match kind.strip_suffix(suffix) {
-                Some("olm.package") => format!("the package `{}`", value.get("packageName").str()),
-                Some("olm.gvk") => api(value.get("group").str(), value),
-                _ if kind == "olm.constraint" => format!("the constraint `{value}`"),
-                _ => return None,
-            };
-            Some((name, item))
-        })
-    });
-    crds.chain(services).chain(listed).collect()
+/// It leaves out a package's range, so that a new range is no new dependency.
+fn name_of(requirement: &Requirement) -> String {
+    match &requirement.need {
+        Need::Api { group, version, kind } => format!("`{group}/{version}` {kind}"),
+        Need::Package { name, .. } => format!("the package `{name}`"),
+        Need::Constraint => format!("the constraint `{}`", requirement.written.1),
+    }
 }

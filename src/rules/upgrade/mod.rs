@@ -3,6 +3,7 @@
 //! Whatever stops an upgrade is judged against every predecessor, jumps included, and reported once for all of
 //! them. What is only worth knowing is judged against the releases that this one is the next step from.
 
+mod coexistence;
 pub mod crd;
 pub mod csv;
 pub mod objects;
@@ -23,11 +24,14 @@ use crate::finding::rule::{Rule, Severity, Suite};
 use crate::finding::{Draft, Findings};
 use crate::olm::Bundle;
 use crate::olm::graph::{Edges, Graph, Releases};
+use crate::olm::platform::{Olm, Platforms};
+use crate::rules::kube::each_olm::on_each_olm;
 use crate::text;
 use track::Track;
 
 pub const GROUPS: &[Group] = &[
     Group { rules: stored::ALL, check: Check::Package(check) },
+    coexistence::GROUP,
     crd::GROUP,
     csv::GROUP,
     objects::GROUP,
@@ -109,6 +113,8 @@ pub struct Verdict {
 pub struct Blocked {
     pub from: Releases,
     pub to: usize,
+    /// Where it stops one.
+    pub on: Platforms,
     pub rule: &'static Rule,
     pub message: String,
 }
@@ -124,7 +130,13 @@ impl Verdict {
     fn block(&mut self, upgrades: &Upgrades<'_>, from: Releases, to: usize) {
         if let Some(finding) = self.findings.list.last_mut() {
             finding.notes.insert(0, format!("this stops the upgrade from {}", upgrades.describe(&from)));
-            self.blocked.push(Blocked { from, to, rule: finding.rule, message: finding.message.clone() });
+            self.blocked.push(Blocked {
+                from,
+                to,
+                on: finding.fails_on(),
+                rule: finding.rule,
+                message: finding.message.clone(),
+            });
         }
     }
 }
@@ -145,20 +157,24 @@ impl Step<'_> {
 
 impl Upgrades<'_> {
     pub fn judge(&self) -> Verdict {
-        let tracks = track::all(self);
-        let of_track = |track: &Track<'_>| {
+        let on_v0 = track::all(self, Olm::V0);
+        let of_crd = |track: &Track<'_>| {
             let mut verdict = Verdict::default();
-            if track.varies() {
-                objects::check(self, track, &mut verdict);
-                if track.is_crd() {
-                    stored::check(self, track, &mut verdict);
-                    schema::check(self, track, &mut verdict);
-                }
-            }
+            stored::check(self, track, &mut verdict);
+            schema::check(self, track, &mut verdict);
             verdict
         };
-        let mut verdict = tracks.par_iter().map(of_track).reduce(Verdict::default, Verdict::merge);
-        crd::check_names(self, &tracks, &mut verdict);
+        let crds = on_v0.par_iter().filter(|track| track.is_crd() && track.varies());
+        let mut verdict = crds.map(of_crd).reduce(Verdict::default, Verdict::merge);
+        on_each_olm(self.for_v1, &mut verdict.findings, |olm, findings| {
+            let on_v1 = (olm == Olm::V1).then(|| track::all(self, olm));
+            let (tracks, mut found) = (on_v1.as_ref().unwrap_or(&on_v0), Verdict::default());
+            tracks.iter().for_each(|track| objects::check(self, track, &mut found));
+            coexistence::check(self, tracks, &mut found);
+            findings.append(found.findings);
+            let blocked = found.blocked.into_iter().map(|it| Blocked { on: it.on & Platforms::with(olm), ..it });
+            verdict.blocked.extend(blocked.filter(|it| !it.on.is_empty() && (olm == Olm::V0 || self.for_v1)));
+        });
         csv::check_install_modes(self, &mut verdict);
         csv::check_conversion_modes(self, &mut verdict);
         csv::check_names(self, &mut verdict.findings);

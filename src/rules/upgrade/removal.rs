@@ -3,15 +3,18 @@
 use std::collections::BTreeSet;
 
 use super::crd::CRD_RENAMED;
-use super::track::outlives_its_release;
 use super::{Step, some_of};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
 use crate::k8s::Object;
+use crate::olm::platform::Olm;
+use crate::olm::render::{Created, Lifetime};
+use crate::olm::upgrade::{self, Transition};
 use crate::olm::{Bundle, Csv};
 use crate::rules::{Check, Group};
 
 rules! {
+    #![V0, Upgrade]
     CRD_REMOVED: "upgrade-crd-removed", Default, Warning,
         "A CRD leaves the bundle.",
         "OLM v0 keeps it on the cluster, where nothing reconciles its objects. OLM v1 deletes it with its objects.",
@@ -24,6 +27,10 @@ rules! {
         "An object leaves the bundle.",
         "Most namespaced objects go with the old CSV. RBAC manifests, ServiceAccounts and cluster-scoped objects stay.",
         "have the operator delete what stays, or tell users to";
+    CONFIG_DELETED: "upgrade-config-deleted", Default, Warning,
+        "A ConfigMap or a Secret leaves the bundle.",
+        "OLM deletes it with the old release, and the settings that users made in it are lost.",
+        "keep shipping it, or have the operator copy what it needs and say so in the release notes", Both;
     DEPLOYMENT_RENAMED: "upgrade-deployment-renamed", Default, Note,
         "A Deployment leaves the CSV and another comes.",
         "OLM runs both until the new one is ready, so two operators may act at once.",
@@ -38,14 +45,24 @@ pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
 
 pub(super) fn check_step(step: Step<'_>, findings: &mut Findings) {
     let Some((old, new)) = step.old.csv().zip(step.new.csv()) else { return };
-    let shipped: BTreeSet<(&str, &str)> = step.new.objects().map(|object| (object.kind(), object.name())).collect();
-    let gone = step.old.objects().filter(|it| it.as_csv().is_none() && !shipped.contains(&(it.kind(), it.name())));
-    let (crds, others): (Vec<Object<'_>>, Vec<Object<'_>>) = gone.partition(|object| object.as_crd().is_some());
-    crds.into_iter().for_each(|crd| check_crd(step, crd, new, findings));
+    let transitions = upgrade::step(step.old.rendered(Olm::V0), step.new.rendered(Olm::V0));
+    let mut others: Vec<&Created> = Vec::new();
+    for transition in transitions {
+        let (Transition::Kept(gone) | Transition::Deleted(gone)) = transition else { continue };
+        let Some(gone) = gone.shipped().filter(|gone| !gone.has_generated_name) else { continue };
+        if gone.object().as_crd().is_some() {
+            check_crd(step, gone.object(), new, findings);
+        } else if holds_settings(step, gone.object()) {
+            let message = format!("the upgrade deletes {gone}, with whatever users have put in it");
+            step.before(findings.add(&CONFIG_DELETED, *new, message), gone, "ships it");
+        } else {
+            others.push(gone);
+        }
+    }
     if let Some(&first) = others.first() {
-        let message = format!("the bundle no longer ships {}", some_of(others.iter().map(Object::to_string)));
+        let message = format!("the bundle no longer ships {}", some_of(others.iter().map(ToString::to_string)));
         let draft = step.before(findings.add(&OBJECT_REMOVED, *new, message), first, "ships this");
-        let staying = some_of(others.iter().filter(|it| outlives_its_release(it.kind())).map(Object::to_string));
+        let staying = some_of(others.iter().filter(|it| it.lifetime == Lifetime::Lasting).map(ToString::to_string));
         if !staying.is_empty() {
             draft.note(format!("OLM leaves {staying} on the cluster"));
         }
@@ -60,12 +77,30 @@ pub(super) fn check_step(step: Step<'_>, findings: &mut Findings) {
     }
 }
 
+/// Whether users may have edited it. One whose name ends in a hash of its content has a successor.
+fn holds_settings(step: Step<'_>, gone: Object<'_>) -> bool {
+    let has_successor =
+        step.new.of_kind(gone.kind()).any(|new| unhashed(gone).is_some_and(|stem| unhashed(new) == Some(stem)));
+    matches!(gone.kind(), "ConfigMap" | "Secret")
+        && !gone.get("immutable").is_true()
+        && !has_successor
+        && !is_filled_by_cluster(gone)
+}
+
+/// The name less the ten characters that kustomize appends.
+fn unhashed(object: Object<'_>) -> Option<&str> {
+    object.name().rsplit_once('-').filter(|(_, hash)| hash.len() == 10).map(|(stem, _)| stem)
+}
+
+fn is_filled_by_cluster(object: Object<'_>) -> bool {
+    object.get("type").str() == "kubernetes.io/service-account-token"
+        || object.labels().entries().chain(object.annotations().entries()).any(|(key, _)| key.contains("inject"))
+}
+
 fn is_placeholder(object: Object<'_>) -> bool {
     matches!(object.kind(), "ConfigMap" | "Secret")
         && ["data", "stringData", "binaryData"].iter().all(|key| object.get(key).is_empty())
-        // The cluster's own controllers fill these again.
-        && object.get("type").str() != "kubernetes.io/service-account-token"
-        && !object.labels().entries().chain(object.annotations().entries()).any(|(key, _)| key.contains("inject"))
+        && !is_filled_by_cluster(object)
 }
 
 fn check_crd(step: Step<'_>, gone: Object<'_>, csv: Csv<'_>, findings: &mut Findings) {
@@ -89,7 +124,7 @@ fn check_crd(step: Step<'_>, gone: Object<'_>, csv: Csv<'_>, findings: &mut Find
 fn provided<'a>(bundle: &'a Bundle, csv: Csv<'a>) -> BTreeSet<[&'a str; 3]> {
     let of_crds =
         bundle.crds().flat_map(|crd| crd.versions().map(move |it| [crd.api_group(), it.name.str(), crd.api_kind()]));
-    let services = csv.spec().at("apiservicedefinitions.owned").items();
+    let services = csv.owned_api_services().items();
     of_crds.chain(services.map(|api| ["group", "version", "kind"].map(|key| api.get(key).str()))).collect()
 }
 

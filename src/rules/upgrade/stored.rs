@@ -19,17 +19,18 @@ use crate::olm::graph::{Releases, Stored};
 use crate::yaml::Node;
 
 rules! {
+    #![Upgrade]
     STORED_VERSION_REMOVED: "upgrade-stored-version-removed", Default, Error,
         "A CRD drops a version that was its storage version in a release with a path to this one.",
         "A cluster records every storage version that it has gone through, even with no objects, and OLM and the \
          API server refuse a CRD that lacks one. The InstallPlan fails for good, with the old CSV left `Replacing`.",
         "keep the version listed with `served: false`; `upgrade: {keepStoredVersions: true}` in olmkit.yaml does that \
-         from the release history. If an earlier release migrates it, declare that under `upgrade.migrations`";
+         from the release history. If an earlier release migrates it, declare that under `upgrade.migrations`", StopsGenerate;
     POSSIBLY_STORED_VERSION_REMOVED: "upgrade-possibly-stored-version-removed", Default, Warning,
         "A CRD drops a version that its oldest known release already listed beside the storage version.",
         "No known release stores it, but an older one or an install without OLM may have, and there the upgrade fails.",
         "keep the version listed with `served: false`, or add the older releases as `previous` in olmkit.yaml; \
-         `olmkit preflight` tells for one cluster";
+         `olmkit preflight` tells for one cluster", Depends;
     MIGRATION_INVALID: "upgrade-migration-invalid", Default, Warning,
         "An entry of `upgrade.migrations` describes something that its release cannot do.",
         "The entry has no effect, so the stored version counts as never migrated.",

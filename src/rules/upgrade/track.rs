@@ -1,29 +1,24 @@
 //! One object followed through the releases, so that predecessors with the same content are judged together.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
 use super::Upgrades;
 use crate::k8s::{Crd, Object};
-use crate::olm::Bundle;
 use crate::olm::graph::{Edges, Releases};
+use crate::olm::platform::Olm;
+use crate::olm::render::{Created, Lifetime, Origin};
 use crate::yaml::Node;
 
 const CRD: &str = "CustomResourceDefinition";
 
-/// What OLM v0 leaves on the cluster when a release stops shipping it. The rest goes with the old CSV.
-pub fn outlives_its_release(kind: &str) -> bool {
-    matches!(kind, CRD | "Role" | "RoleBinding" | "ServiceAccount")
-        || (kind != "ClusterServiceVersion"
-            && crate::olm::kinds::supported(kind).is_some_and(|kind| !crate::k8s::kinds::is_namespaced(kind.kind)))
-}
-
 #[derive(Clone, Copy)]
 pub struct Member<'a> {
     pub release: usize,
-    /// The object, or the CSV's deployment entry.
+    pub created: &'a Created,
+    /// The object as the release first writes it: its manifest, if it has one.
     pub node: Node<'a>,
     /// The same for identical files.
     pub content: usize,
@@ -36,6 +31,7 @@ impl<'a> Member<'a> {
 }
 
 pub struct Track<'a> {
+    pub olm: Olm,
     pub kind: &'a str,
     pub name: &'a str,
     /// Oldest first.
@@ -45,18 +41,18 @@ pub struct Track<'a> {
     left_behind: OnceLock<Releases>,
 }
 
-/// The objects that have something to break, by kind and name, as OLM matches them.
-pub fn all<'a>(upgrades: &Upgrades<'a>) -> Vec<Track<'a>> {
+/// Each object that a later release can meet again, by kind and name, as OLM matches them.
+pub fn all<'a>(upgrades: &Upgrades<'a>, olm: Olm) -> Vec<Track<'a>> {
     let mut members: BTreeMap<(&str, &str), Vec<Member<'_>>> = BTreeMap::new();
     for (release, bundle) in upgrades.graph.package.bundles.iter().enumerate() {
-        for (key, node, content) in tracked(bundle).filter(|((_, name), ..)| !name.is_empty()) {
-            let members = members.entry(key).or_default();
-            // Of two with one name, the later is applied last.
-            members.pop_if(|last| last.release == release);
-            members.push(Member { release, node, content });
+        for created in bundle.rendered(olm).objects.iter().filter(|&created| recurs(created)) {
+            let first = created.shipped().unwrap_or(created);
+            let member = Member { release, created, node: *first.object(), content: created.content_id() };
+            members.entry((created.kind(), created.name())).or_default().push(member);
         }
     }
     let track = |((kind, name), members): (_, Vec<Member<'a>>)| Track {
+        olm,
         kind,
         name,
         shipped: upgrades.edges.set(members.iter().map(|member| member.release)),
@@ -67,18 +63,11 @@ pub fn all<'a>(upgrades: &Upgrades<'a>) -> Vec<Track<'a>> {
     members.into_iter().map(track).collect()
 }
 
-fn tracked(bundle: &Bundle) -> impl Iterator<Item = ((&str, &str), Node<'_>, usize)> {
-    bundle.manifests().flat_map(|(file, object)| {
-        let content = file.content().map_or(0, |content| Arc::as_ptr(content).addr());
-        let deployments = object.as_csv().into_iter().flat_map(|csv| csv.deployments());
-        let is_tracked = matches!(
-            object.kind(),
-            CRD | "Service" | "RoleBinding" | "ClusterRoleBinding" | "PriorityClass" | "Secret" | "ConfigMap"
-        );
-        deployments
-            .map(move |deployment| (("Deployment", deployment.name()), deployment.0, content))
-            .chain(is_tracked.then(|| ((object.kind(), object.name()), *object, content)))
-    })
+fn recurs(created: &Created) -> bool {
+    !matches!(created.origin, Origin::Condition | Origin::UserRole)
+        && !(created.has_generated_name || created.name().is_empty())
+        && created.elsewhere.is_none()
+        && created.lifetime != Lifetime::Never
 }
 
 impl<'a> Track<'a> {
@@ -101,7 +90,8 @@ impl<'a> Track<'a> {
         self.left_behind.get_or_init(|| {
             let mut open = self.shipped.clone();
             open.toggle_range(..);
-            let sources = self.shipped.ones().filter(|_| outlives_its_release(self.kind));
+            let sources =
+                self.members.iter().filter(|it| it.created.lifetime == Lifetime::Lasting).map(|it| it.release);
             self.edges.set(self.edges.take_later(sources, &mut open))
         })
     }

@@ -1,8 +1,9 @@
 //! The keywords of a schema, read in one pass over each node.
 
+use crate::k8s::decode::unmet;
 use crate::k8s::schema::Path;
-use crate::rules::kube::decode::{Decoder, unmet};
-use crate::rules::kube::shape::Shape;
+use crate::k8s::shape::Shape;
+use crate::rules::kube::decode::Decoder;
 use crate::yaml::{Node, Value};
 
 /// How Go holds a keyword's value, which decides what it may be and when it counts as set.

@@ -8,9 +8,9 @@ use super::defaults::can_run;
 use super::keyword::{Keyword, Schema};
 use super::{CEL, Place, Walk};
 use crate::k8s::schema::{Path, VALIDATIONS};
+use crate::k8s::shape::Shape;
 use crate::rules::crd::cel::{self, Compiled, Declared, Outcome, Purpose};
 use crate::rules::crd::field_path;
-use crate::rules::kube::shape::Shape;
 use crate::yaml::Node;
 
 const EXPRESSION_BUDGET: u64 = 10_000_000;

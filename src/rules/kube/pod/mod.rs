@@ -18,16 +18,15 @@ pub fn containers(pod: Field<'_>) -> impl Iterator<Item = Field<'_>> + Clone {
     pod.get("initContainers").items().chain(pod.get("containers").items())
 }
 
-/// `gets_certificates` says that OLM mounts serving certificates into the containers.
-pub fn check(pod: Field<'_>, gets_certificates: bool) {
+pub fn check(pod: Field<'_>) {
     unique(containers(pod).map(|container| container.get("name")));
     for container in pod.get("initContainers").items() {
         container::check(container, pod, true);
-        volume::mounts(container, pod, false);
+        volume::mounts(container, pod);
     }
     for container in pod.get("containers").required().items() {
         container::check(container, pod, false);
-        volume::mounts(container, pod, gets_certificates);
+        volume::mounts(container, pod);
     }
     names(pod);
     host_ports(pod);

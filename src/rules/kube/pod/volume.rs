@@ -48,12 +48,6 @@ const HOST_PATH_TYPES: &[&str] =
 const POD_FIELDS: &[&str] =
     &["metadata.name", "metadata.namespace", "metadata.uid", "metadata.labels", "metadata.annotations"];
 
-/// The volumes that OLM adds for a webhook or an API service. Each replaces a mount of its name or at its path.
-const CERTIFICATES: [(&str, &str); 2] = [
-    ("apiservice-cert", "/apiserver.local.config/certificates"),
-    ("webhook-cert", "/tmp/k8s-webhook-server/serving-certs"),
-];
-
 pub fn check(volumes: Field<'_>) {
     unique(volumes.items().map(|volume| volume.get("name")));
     for volume in volumes.items() {
@@ -160,13 +154,9 @@ fn projections(sources: Field<'_>) {
     unique(items.flat_map(Field::items).map(|item| item.get("path")));
 }
 
-pub fn mounts(container: Field<'_>, pod: Field<'_>, gets_certificates: bool) {
-    let is_replaced = |mount: &Field<'_>| {
-        let (name, path) = (mount.get("name").str(), mount.get("mountPath").str().trim_end_matches('/'));
-        gets_certificates && CERTIFICATES.iter().any(|&(volume, folder)| name == volume || path == folder)
-    };
+pub fn mounts(container: Field<'_>, pod: Field<'_>) {
     let volume = |name: &str| pod.get("volumes").items().find(|volume| volume.get("name").str() == name);
-    let mounts = container.get("volumeMounts").items().filter(|mount| !is_replaced(mount));
+    let mounts = container.get("volumeMounts").items();
     for mount in mounts.clone() {
         mount.get("name").required().satisfies(|name| volume(name).is_some(), "the name of one of the pod's volumes");
         mount.get("mountPath").required();

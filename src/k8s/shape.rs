@@ -1,6 +1,6 @@
 //! The fields and types of Kubernetes' built-in structures.
 //!
-//! They are not written down here. Each k8s-openapi type is deserialised once from a [`Probe`], which notes
+//! They are not written down here. Each k8s-openapi type is deserialised once from a [`Recorder`], which notes
 //! what the type asks for.
 
 use serde::de::value::{Error, StrDeserializer};
@@ -20,24 +20,41 @@ pub enum Shape {
     Time,
     List(Box<Shape>),
     Map(Box<Shape>),
-    Struct(Vec<(&'static str, Shape)>),
+    Struct(Vec<StructField>),
+}
+
+#[derive(Debug)]
+pub struct StructField {
+    pub name: &'static str,
+    pub shape: Shape,
+    pub presence: Presence,
+}
+
+/// Whether a field may be left out. For built-in kinds the rules say so, and every field here is optional.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Presence {
+    Optional,
+    /// Its schema requires it, but decoding fills in an empty value that does no harm.
+    Filled,
+    /// Without it the object is refused.
+    Required,
 }
 
 impl Shape {
     pub fn of<T: DeserializeOwned>() -> Self {
         let mut shape = Self::Any;
-        let outcome = T::deserialize(Probe { shape: &mut shape, is_root: true });
+        let outcome = T::deserialize(Recorder { shape: &mut shape, is_root: true });
         debug_assert!(outcome.is_ok(), "{}: {:?}", std::any::type_name::<T>(), outcome.err());
         shape
     }
 }
 
-struct Probe<'a> {
+struct Recorder<'a> {
     shape: &'a mut Shape,
     is_root: bool,
 }
 
-impl<'a> Probe<'a> {
+impl<'a> Recorder<'a> {
     fn new(shape: &'a mut Shape) -> Self {
         Self { shape, is_root: false }
     }
@@ -52,7 +69,7 @@ macro_rules! scalars {
     };
 }
 
-impl<'de> Deserializer<'de> for Probe<'_> {
+impl<'de> Deserializer<'de> for Recorder<'_> {
     type Error = Error;
 
     scalars! {
@@ -80,14 +97,14 @@ impl<'de> Deserializer<'de> for Probe<'_> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let mut item = Children::new(&[""]);
+        let mut item = Offered::new(&[""]);
         let value = visitor.visit_seq(&mut item);
         *self.shape = Shape::List(item.only());
         value
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let mut entry = Children::new(&[""]);
+        let mut entry = Offered::new(&[""]);
         let value = visitor.visit_map(&mut entry);
         *self.shape = Shape::Map(entry.only());
         value
@@ -101,15 +118,21 @@ impl<'de> Deserializer<'de> for Probe<'_> {
     ) -> Result<V::Value, Error> {
         // A schema contains itself, and `rules::crd` walks it.
         if name == "JSONSchemaProps" {
-            return visitor.visit_map(&mut Children::new(&[]));
+            return visitor.visit_map(&mut Offered::new(&[]));
         }
-        // A resource's type would refuse the probe's samples for these two.
+        // A resource's type would refuse the samples for these two.
         let fixed: &[&str] = if self.is_root && fields.contains(&"metadata") { &["apiVersion", "kind"] } else { &[] };
-        let probed: Vec<_> = fields.iter().copied().filter(|field| !fixed.contains(field)).collect();
-        let mut children = Children::new(&probed);
+        let offered: Vec<_> = fields.iter().copied().filter(|field| !fixed.contains(field)).collect();
+        let mut children = Offered::new(&offered);
         let value = visitor.visit_map(&mut children);
         children.found.extend(fixed.iter().map(|&field| (field, Shape::String)));
-        *self.shape = Shape::Struct(children.found);
+        *self.shape = Shape::Struct(
+            children
+                .found
+                .into_iter()
+                .map(|(name, shape)| StructField { name, shape, presence: Presence::Optional })
+                .collect(),
+        );
         value
     }
 
@@ -119,13 +142,13 @@ impl<'de> Deserializer<'de> for Probe<'_> {
     }
 }
 
-/// Offers each key once, and probes its value.
-struct Children<'a> {
+/// Offers each key once, and records its value's shape.
+struct Offered<'a> {
     keys: &'a [&'static str],
     found: Vec<(&'static str, Shape)>,
 }
 
-impl<'a> Children<'a> {
+impl<'a> Offered<'a> {
     fn new(keys: &'a [&'static str]) -> Self {
         Self { keys, found: Vec::new() }
     }
@@ -139,7 +162,7 @@ impl<'a> Children<'a> {
     }
 }
 
-impl<'de> MapAccess<'de> for Children<'_> {
+impl<'de> MapAccess<'de> for Offered<'_> {
     type Error = Error;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
@@ -148,11 +171,11 @@ impl<'de> MapAccess<'de> for Children<'_> {
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
         let key = self.upcoming().unwrap_or_default();
-        seed.deserialize(Probe::new(&mut self.found.push_mut((key, Shape::Any)).1))
+        seed.deserialize(Recorder::new(&mut self.found.push_mut((key, Shape::Any)).1))
     }
 }
 
-impl<'de> SeqAccess<'de> for Children<'_> {
+impl<'de> SeqAccess<'de> for Offered<'_> {
     type Error = Error;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {

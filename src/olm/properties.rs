@@ -1,0 +1,43 @@
+//! A bundle's properties: `metadata/properties.yaml`, and the CSV's annotation, which opm merges with it.
+
+use super::Bundle;
+use crate::yaml::{Document, Location, Node};
+
+pub const ANNOTATION: &str = "olm.properties";
+
+/// The properties that a bundle declares.
+pub struct Properties<'a> {
+    file: Option<Node<'a>>,
+    /// The annotation, and the list inside its text.
+    inline: Option<(Node<'a>, Document)>,
+    /// The annotation and the reason, if it could not be read.
+    pub faults: Option<(Location, String)>,
+}
+
+impl<'a> Properties<'a> {
+    pub fn of(bundle: &'a Bundle) -> Self {
+        let mut fault = None;
+        let annotation = bundle.csv().map(|csv| csv.annotations().get(ANNOTATION)).filter(|node| !node.is_empty());
+        let inline = annotation.and_then(|node| {
+            let list = serde_json::from_str::<Vec<serde_json::Map<_, _>>>(node.str())
+                .map_err(|why| {
+                    fault = Some((node.location(), format!("`{ANNOTATION}` is no JSON list of maps: {why}")))
+                })
+                .ok()?;
+            Some((node, Document::from_json(&list.into(), node.location().path())))
+        });
+        Self { file: bundle.metadata("properties"), inline, faults: fault }
+    }
+
+    /// Each `{type, value}`, with the place to report it at.
+    pub fn entries(&self) -> impl Iterator<Item = (Node<'_>, Location)> {
+        let listed = self.file.into_iter().flat_map(Node::items).map(|entry| (entry, entry.location()));
+        let inline = self.inline.iter().flat_map(|(at, list)| list.root().items().map(|entry| (entry, at.location())));
+        listed.chain(inline)
+    }
+
+    /// The value of the first property of one type, with the place to report it at.
+    pub fn find(&self, kind: &str) -> Option<(Node<'_>, Location)> {
+        self.entries().find(|(entry, _)| entry.get("type").str() == kind).map(|(entry, at)| (entry.get("value"), at))
+    }
+}

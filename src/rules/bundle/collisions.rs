@@ -1,0 +1,103 @@
+//! Where the objects of one release get in each other's way, OLM's own among them.
+
+use foldhash::HashMap;
+
+use crate::finding::Findings;
+use crate::k8s::claims::{self, Exclusive};
+use crate::olm::platform::Olm;
+use crate::olm::render::{Created, Lifetime, Origin, Rendered};
+use crate::olm::upgrade;
+use crate::rules::kube::each_olm::on_rendered;
+use crate::rules::{BundleContext, Check, Group};
+use crate::text::quoted_list;
+use crate::yaml::Node;
+
+rules! {
+    CONFLICT: "olm-object-conflict", Default, Error,
+        "The bundle ships an object with the name of one that OLM makes, and the API server does not let OLM change it.",
+        "OLM makes the Secret `DEPLOYMENT-service-cert` with a Role and a binding of that name, and a Role and a \
+         binding with the CSV's name. A Secret's type and a binding's `roleRef` are immutable, so the install fails.",
+        "remove the manifest, or give it another name";
+    OVERWRITTEN: "olm-object-overwrites", Default, Warning,
+        "OLM writes an object of its own over one that the bundle ships.",
+        "The install succeeds, and what the manifest said is gone: the pull secrets of an account that the CSV's \
+         permissions also name, the rules of a Role, or the content of a Secret.",
+        "give the manifest another name; pull secrets can go in the pod's `imagePullSecrets`";
+    EXCLUSIVE: "object-claim-conflict", Default, Error,
+        "Two objects ask for something that only one can have.",
+        "A node port, a cluster IP and `globalDefault` each go to one object of a cluster, and an API service cannot \
+         take a group and version that a CRD serves. The install fails at the second object.",
+        "change one of the two";
+    FOREIGN_OWNER: "object-owner-foreign", Default, Warning,
+        "A manifest has an owner reference, as one that was exported from a cluster may.",
+        "A uid belongs to one cluster. On any other the owner is absent, so the garbage collector deletes the object \
+         after OLM has reported success.",
+        "remove `metadata.ownerReferences`", V0, Depends;
+}
+
+pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };
+
+fn check(context: &BundleContext<'_>, findings: &mut Findings) {
+    on_rendered(context, findings, |rendered, findings| {
+        for created in &rendered.objects {
+            match created.shipped() {
+                Some(shipped) if created.origin != Origin::Manifest => {
+                    check_overwrite(rendered.olm(), shipped, created, findings);
+                }
+                Some(shipped) if rendered.olm() == Olm::V0 => check_owners(shipped, findings),
+                _ => {}
+            }
+        }
+        check_claims(rendered, findings);
+    });
+}
+
+fn check_overwrite(olm: Olm, shipped: &Created, own: &Created, findings: &mut Findings) {
+    let (before, after) = (shipped.object(), own.object());
+    if let Some(refusal) = upgrade::refusals(olm, before, own).into_iter().find(|refusal| refusal.refused) {
+        findings
+            .add(&CONFLICT, shipped, format!("OLM makes a {before} of its own, which {refusal}"))
+            .related(own, "OLM makes it for this");
+        return;
+    }
+    // OLM's port is merged into a Service, and the rules for webhooks judge the result.
+    let is_lost = |&(key, value): &(&str, Node<'_>)| {
+        !matches!(key, "apiVersion" | "kind" | "metadata" | "spec" | "status")
+            && !value.is_empty()
+            && after.get(key) != value
+    };
+    let lost: Vec<_> = before.entries().filter(is_lost).collect();
+    if let Some((_, first)) = lost.first() {
+        let keys = quoted_list(lost.iter().map(|(key, _)| key));
+        findings
+            .add(&OVERWRITTEN, first.key_location(), format!("OLM makes a {before} of its own, and {keys} is lost"))
+            .related(own, "OLM makes it for this");
+    }
+}
+
+/// An object that OLM gives the CSV as a further owner is safe. So is one that names the CSV, whose uid OLM fills in.
+fn check_owners(shipped: &Created, findings: &mut Findings) {
+    let owners = shipped.object().at("metadata.ownerReferences");
+    let names_a_csv = owners.items().any(|owner| owner.get("kind").str() == "ClusterServiceVersion");
+    if shipped.lifetime == Lifetime::Lasting && owners.has_children() && !names_a_csv {
+        let [kind, name] = ["kind", "name"].map(|key| owners.item(0).get(key).str());
+        let message = format!("{shipped} has the owner {kind} `{name}`, and is deleted on a cluster without that uid");
+        findings.add(&FOREIGN_OWNER, owners, message);
+    }
+}
+
+fn check_claims(rendered: &Rendered, findings: &mut Findings) {
+    // The names of CRDs have a rule of their own, so CRDs matter here only beside an API service.
+    let has_api_service = rendered.of_kind("APIService").next().is_some();
+    let mut holders: HashMap<Exclusive<'_>, (&Created, Node<'_>)> = HashMap::default();
+    for created in rendered.objects.iter().filter(|it| has_api_service || it.object().as_crd().is_none()) {
+        for (claim, at) in claims::of(created.object()).into_iter().filter(|(claim, _)| !claim.is_name_of_crd()) {
+            let &mut (holder, held_at) = holders.entry(claim.clone()).or_insert((created, at));
+            if !std::ptr::eq(holder, created) && claim.stops(created.kind()) {
+                findings
+                    .add(&EXCLUSIVE, at, format!("{created} takes {claim}, which {holder} has"))
+                    .related(held_at, "this takes it first");
+            }
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Two releases side by side. An object that leaves the bundle is still there while the new ones are created, and
+//! some stay for good, so nothing new can take what it has.
+
+use foldhash::HashMap;
+
+use super::crd::CRD_RENAMED;
+use super::track::Track;
+use super::{Upgrades, Verdict};
+use crate::k8s::claims::{self, Exclusive};
+use crate::olm::graph::Releases;
+use crate::rules::{Check, Group};
+use crate::yaml::Node;
+
+rules! {
+    #![Upgrade]
+    STILL_HELD: "upgrade-claim-still-held", Default, Error,
+        "An object takes a node port, a cluster IP, `globalDefault` or an API version from one that leaves the bundle.",
+        "The old object is still on the cluster when the new one is created, so the API server refuses it. A renamed \
+         Service or PriorityClass is the usual cause. OLM v0 never deletes a PriorityClass or a CRD.",
+        "keep the old object's name, or first ship a release in which it gives this up";
+}
+
+pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
+
+/// An object's hold on one thing: the releases in which it has it, and where the last of them says so.
+struct Hold<'t, 'a> {
+    track: &'t Track<'a>,
+    releases: Releases,
+    at: Node<'a>,
+}
+
+fn holds<'t, 'a>(upgrades: &Upgrades<'_>, track: &'t Track<'a>) -> Vec<(Exclusive<'a>, Hold<'t, 'a>)> {
+    let mut found: Vec<(Exclusive<'a>, Hold<'t, 'a>)> = Vec::new();
+    for same in track.members.chunk_by(|a, b| a.content == b.content) {
+        for (claim, at) in claims::of(same[same.len() - 1].created.object()) {
+            let index = found.iter().position(|(known, _)| *known == claim).unwrap_or_else(|| {
+                found.push((claim, Hold { track, releases: upgrades.edges.none(), at }));
+                found.len() - 1
+            });
+            found[index].1.releases.extend(same.iter().map(|member| member.release));
+            found[index].1.at = at;
+        }
+    }
+    found
+}
+
+pub(super) fn check(upgrades: &Upgrades<'_>, tracks: &[Track<'_>], verdict: &mut Verdict) {
+    let mut leaving: HashMap<Exclusive<'_>, Vec<Hold<'_, '_>>> = HashMap::default();
+    for track in tracks.iter().filter(|track| !upgrades.asked.is_subset(&track.shipped)) {
+        holds(upgrades, track).into_iter().for_each(|(claim, hold)| leaving.entry(claim).or_default().push(hold));
+    }
+    for track in tracks.iter().filter(|_| !leaving.is_empty()) {
+        let mut reported = upgrades.edges.none();
+        for (claim, taker) in holds(upgrades, track).into_iter().filter(|(claim, _)| claim.stops(track.kind)) {
+            let rivals = leaving.get(&claim).map_or(&[][..], Vec::as_slice);
+            for release in taker.releases.intersection(&upgrades.asked) {
+                let stuck = rivals.iter().rev().filter(|old| !old.track.shipped.contains(release)).find_map(|old| {
+                    let mut from = old.track.edges_from(old.releases.clone(), release);
+                    from.difference_with(&taker.releases);
+                    (!from.is_clear()).then_some((old, from))
+                });
+                let Some((old, from)) = stuck.filter(|_| !reported.put(release)) else { continue };
+                report(upgrades, (track, release), &claim, old, verdict);
+                verdict.block(upgrades, from, release);
+            }
+        }
+    }
+}
+
+fn report(
+    upgrades: &Upgrades<'_>,
+    (track, release): (&Track<'_>, usize),
+    claim: &Exclusive<'_>,
+    old: &Hold<'_, '_>,
+    verdict: &mut Verdict,
+) {
+    let (new, last) = (track.at(release).created, old.releases.maximum().unwrap_or_default());
+    let at = claims::of(new.object()).into_iter().find(|(other, _)| other == claim).map_or(*new.object(), |(_, at)| at);
+    let label = upgrades.label(last);
+    let message = format!("{new} takes {claim}, which {} from {label} still holds", old.track.at(last).created);
+    if claim.is_name_of_crd() {
+        verdict
+            .findings
+            .add(&CRD_RENAMED, at, message)
+            .related(old.at, format!("{label} installed this, and OLM never deletes it"))
+            .note("the CRD's names are never accepted, and the CSV stays `Pending`");
+    } else {
+        verdict.findings.add(&STILL_HELD, at, message).related(old.at, format!("{label} installed this"));
+    }
+}
