@@ -5,6 +5,7 @@
 mod channel;
 mod edges;
 mod mode;
+mod route;
 mod stored;
 mod templates;
 

@@ -1,23 +1,23 @@
 //! `graph`.
 
-mod render;
 mod route;
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use serde::Serialize;
+pub use crate::report::graph::GraphFormat;
 
-pub use render::GraphFormat;
-
-use super::validate::open;
+use super::validate::open_with;
+use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::finding::rule::Severity;
-use crate::finding::{Findings, NotChecked};
+use crate::finding::Findings;
 use crate::load::discover;
 use crate::olm::graph::{Channel, Edges, Graph, Releases, Via};
+use crate::olm::platform::{Olm, Platform};
+use crate::olm::{Bundle, Package};
+use crate::report::graph::{ChannelSummary, Edge, Reason, UpgradeGraph, Vertex};
 use crate::rules;
 use crate::rules::upgrade::{Blocked, Upgrades};
-use route::Route;
 
 /// Up to this many edges the JSON lists each one. Beyond it, runs are folded as in the other formats.
 const LISTED_EDGES: usize = 100_000;
@@ -36,100 +36,58 @@ pub struct GraphOptions {
     pub from: Option<String>,
     /// The channel that this cluster follows.
     pub channel: Option<String>,
+    /// `olm-v0`, which is the default, or `olm-v1`.
+    pub platform: Option<String>,
+    /// In the place of the package's own `olmkit.yaml`.
+    pub config: Option<PathBuf>,
     /// How the result will be written.
     pub format: GraphFormat,
 }
 
-/// A package's upgrade graph, ready to be written.
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Picture {
-    #[serde(skip)]
-    format: GraphFormat,
-    package: String,
-    mode: &'static str,
-    releases: Vec<Release>,
-    channels: Vec<ChannelSummary>,
-    edges: Vec<Edge>,
-    /// Errors in the shape of the graph.
-    faults: Vec<Reason>,
-    not_checked: Vec<NotChecked>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    route: Option<Route>,
-}
-
-#[derive(Debug, Serialize)]
-struct Release {
-    version: String,
-    name: String,
-    bundle: String,
-}
-
-#[derive(Debug, Serialize)]
-struct ChannelSummary {
-    name: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    template: Option<String>,
-    heads: Vec<String>,
-    entries: Vec<String>,
-}
-
-/// One edge, or a run of like edges from neighbouring releases.
-#[derive(Debug, Serialize)]
-struct Edge {
-    /// The last release of the run, and the one that it leads to.
-    #[serde(skip)]
-    ends: (usize, usize),
-    from: String,
-    /// The last release of a run.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    through: Option<String>,
-    to: String,
-    via: &'static str,
-    blocked: bool,
-    reasons: Vec<Reason>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-struct Reason {
-    rule: &'static str,
-    message: String,
-}
-
 /// The graph of one package, with the edges that an upgrade error blocks.
-pub fn graph(options: &GraphOptions) -> Result<Picture> {
+pub fn graph(options: &GraphOptions) -> Result<UpgradeGraph> {
+    let olm = options.platform.as_deref().map(str::parse::<Platform>).transpose()?.map_or(Olm::V0, |it| it.olm);
     let found = discover::packages(std::slice::from_ref(&options.dir))?;
     let [found] = &found[..] else {
         let message = format!("{} holds {} packages", options.dir.display(), found.len());
         return Err(Error::new(message).with_help(format!("name one of them, such as {}", found[0].dir.display())));
     };
-    let (package, config) = open(found, &options.previous)?;
+    let (package, config) = open_with(found, &options.previous, options.config.as_deref())?;
     let graph = Graph::new(&package);
-    let judge = |edges: &Edges| {
-        let asked = edges.set(0..package.bundles.len());
-        Obstacles::new(Upgrades { graph: &graph, edges, asked, config: &config, for_v1: false }.judge().blocked)
-    };
+    let judge = |edges: &Edges| Obstacles::find(&graph, edges, &config, olm);
     let obstacles = judge(&graph.edges);
-    let follow = |from: &String| Route::follow(&graph, from, options.channel.as_deref(), &obstacles, &judge);
+    let follow = |from: &String| route::follow(&graph, olm, from, options.channel.as_deref(), &obstacles, &judge);
+    let route = options.from.as_ref().map(follow).transpose()?;
+    Ok(UpgradeGraph { route, ..assemble(&graph, olm, &obstacles, options.format == GraphFormat::Json) })
+}
+
+/// The graph of a package that is loaded already, for drawing.
+pub(crate) fn describe(package: &Package, config: &Config, olm: Olm) -> UpgradeGraph {
+    let graph = Graph::new(package);
+    assemble(&graph, olm, &Obstacles::find(&graph, &graph.edges, config, olm), false)
+}
+
+fn assemble(graph: &Graph<'_>, olm: Olm, obstacles: &Obstacles, lists_each_edge: bool) -> UpgradeGraph {
+    let platform = Platform::any(olm);
     let mut findings = Findings::default();
-    rules::graph::check(&graph, &mut findings);
-    let errors = findings.list.into_iter().filter(|finding| finding.severity == Severity::Error);
-    let release = |bundle: &crate::olm::Bundle| Release {
+    rules::graph::check(graph, &mut findings);
+    let errors = findings.list.into_iter().filter(|finding| finding.fails_on().contains(platform));
+    let vertex = |bundle: &Bundle| Vertex {
         version: bundle.label(),
         name: bundle.name().to_owned(),
         bundle: bundle.dir.display().to_string(),
     };
-    Ok(Picture {
-        format: options.format,
-        package: package.newest().map_or("", |newest| newest.package()).to_owned(),
+    UpgradeGraph {
+        package: graph.package.newest().map_or("", |newest| newest.package()).to_owned(),
         mode: graph.mode.name(),
-        releases: package.bundles.iter().map(release).collect(),
-        channels: graph.channels.iter().map(|channel| summarise(&graph, channel)).collect(),
-        edges: all_edges(&graph, &obstacles, options.format),
+        platform,
+        releases: graph.package.bundles.iter().map(vertex).collect(),
+        channels: graph.channels.iter().map(|channel| summarise(graph, channel)).collect(),
+        edges: all_edges(graph, obstacles, lists_each_edge),
         faults: errors.map(|finding| Reason { rule: finding.rule.id, message: finding.message }).collect(),
         not_checked: findings.not_checked,
-        route: options.from.as_ref().map(follow).transpose()?,
-    })
+        route: None,
+    }
 }
 
 fn summarise(graph: &Graph<'_>, channel: &Channel) -> ChannelSummary {
@@ -149,7 +107,10 @@ fn summarise(graph: &Graph<'_>, channel: &Channel) -> ChannelSummary {
 struct Obstacles(Vec<Blocked>);
 
 impl Obstacles {
-    fn new(mut blocked: Vec<Blocked>) -> Self {
+    fn find(graph: &Graph<'_>, edges: &Edges, config: &Config, olm: Olm) -> Self {
+        let asked = edges.set(0..graph.package.bundles.len());
+        let mut blocked = Upgrades { graph, edges, asked, config, for_v1: olm == Olm::V1 }.judge().blocked;
+        blocked.retain(|blocked| blocked.rule.scope.platforms.contains(Platform::any(olm)));
         blocked.sort_by_key(|blocked| blocked.to);
         Self(blocked)
     }
@@ -164,10 +125,10 @@ impl Obstacles {
     }
 }
 
-fn all_edges(graph: &Graph<'_>, obstacles: &Obstacles, format: GraphFormat) -> Vec<Edge> {
+fn all_edges(graph: &Graph<'_>, obstacles: &Obstacles, lists_each: bool) -> Vec<Edge> {
     let releases = 0..graph.declared.len();
     let total: usize = releases.clone().map(|to| graph.edges.predecessors(to).count_ones(..)).sum();
-    let longest = if format == GraphFormat::Json && total <= LISTED_EDGES { usize::MAX } else { DRAWN_RUN };
+    let longest = if lists_each && total <= LISTED_EDGES { usize::MAX } else { DRAWN_RUN };
     let mut edges = Vec::new();
     for to in releases {
         let sets: Vec<&Releases> = obstacles.before(to).iter().map(|blocked| &blocked.from).collect();
@@ -179,18 +140,17 @@ fn all_edges(graph: &Graph<'_>, obstacles: &Obstacles, format: GraphFormat) -> V
         for run in sources.chunk_by(is_like) {
             for part in run.chunks(if run.len() > longest { run.len() } else { 1 }) {
                 let (first, last) = (part[0].0, part[part.len() - 1].0);
-                edges.push(Edge::new(graph, first..=last, to, obstacles.on(last, to)));
+                edges.push(edge(graph, first..=last, to, obstacles.on(last, to)));
             }
         }
     }
     edges
 }
 
-impl Edge {
-    fn new(graph: &Graph<'_>, from: std::ops::RangeInclusive<usize>, to: usize, reasons: Vec<Reason>) -> Self {
+fn edge(graph: &Graph<'_>, from: RangeInclusive<usize>, to: usize, reasons: Vec<Reason>) -> Edge {
         let label = |release: usize| graph.bundle(release).label();
         let (first, last) = from.into_inner();
-        Self {
+        Edge {
             ends: (last, to),
             from: label(first),
             through: (last > first).then(|| label(last)),
@@ -204,5 +164,4 @@ impl Edge {
             blocked: !reasons.is_empty(),
             reasons,
         }
-    }
 }

@@ -1,66 +1,47 @@
-//! The way that OLM v0 takes one cluster.
+//! The way that OLM takes one cluster.
 
 use std::collections::BTreeSet;
 
-use serde::Serialize;
-
-use super::{Edge, Obstacles, Reason};
+use super::{Obstacles, edge};
 use crate::error::{Error, Result};
-use crate::olm::graph::{Channel, Edges, Graph, Releases, Via};
+use crate::olm::graph::{Channel, Edges, Graph, Via};
+use crate::olm::platform::Olm;
 use crate::olm::version;
+use crate::report::graph::{Hop, Route};
 use crate::text::quoted_list;
 
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Route {
-    pub from: String,
-    pub channel: String,
-    /// Up to the head, or to the first that is blocked.
-    pub steps: Vec<Hop>,
-    /// The last release that the cluster runs.
-    pub reaches: String,
-    /// Why it gets no further, unless that is the head.
-    pub stuck: Option<String>,
-}
-
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Hop {
-    #[serde(flatten)]
-    pub edge: Edge,
-    /// What stops clusters on this edge that came to it by another way.
-    pub blocked_for_others: Vec<Reason>,
-}
-
-impl Route {
-    /// For a cluster whose first install was `from`. `judge` finds the obstacles on a set of edges.
-    pub fn follow(
-        graph: &Graph<'_>,
-        from: &str,
-        channel: Option<&str>,
-        overall: &Obstacles,
-        judge: &dyn Fn(&Edges) -> Obstacles,
-    ) -> Result<Self> {
-        let start = find_release(graph, from)?;
-        let channel = find_channel(graph, start, channel)?;
-        let (path, mut stuck) = walk(graph, channel, start);
-        let mut taken = Edges::new(graph.declared.len());
-        path.windows(2).for_each(|hop| taken.add(hop[0], hop[1], Via::Replaces));
-        let own = judge(&taken);
-        let (mut steps, mut reaches) = (Vec::new(), start);
-        for &to in &path[1..] {
-            let edge = Edge::new(graph, reaches..=reaches, to, own.on(reaches, to));
-            if edge.blocked {
-                stuck = Some(format!("the upgrade to {} fails", edge.to));
-                steps.push(Hop { edge, blocked_for_others: Vec::new() });
-                break;
-            }
-            steps.push(Hop { edge, blocked_for_others: overall.on(reaches, to) });
-            reaches = to;
+/// For a cluster whose first install was `from`. `judge` finds the obstacles on a set of edges.
+pub(super) fn follow(
+    graph: &Graph<'_>,
+    olm: Olm,
+    from: &str,
+    channel: Option<&str>,
+    overall: &Obstacles,
+    judge: &dyn Fn(&Edges) -> Obstacles,
+) -> Result<Route> {
+    let start = find_release(graph, from)?;
+    let found = find_channel(graph, start, channel)?;
+    let (path, mut stuck) = match olm {
+        Olm::V0 => graph.route_on_v0(found, start),
+        Olm::V1 => graph.route_on_v1(channel.map(|_| found), start),
+    };
+    let mut taken = Edges::new(graph.declared.len());
+    path.windows(2).for_each(|hop| taken.add(hop[0], hop[1], Via::Replaces));
+    let own = judge(&taken);
+    let (mut steps, mut reaches) = (Vec::new(), start);
+    for &to in &path[1..] {
+        let edge = edge(graph, reaches..=reaches, to, own.on(reaches, to));
+        if edge.blocked {
+            stuck = Some(format!("the upgrade to {} fails", edge.to));
+            steps.push(Hop { edge, blocked_for_others: Vec::new() });
+            break;
         }
-        let [from, reaches] = [start, reaches].map(|release| graph.bundle(release).label());
-        Ok(Self { from, channel: channel.name.clone(), steps, reaches, stuck })
+        steps.push(Hop { edge, blocked_for_others: overall.on(reaches, to) });
+        reaches = to;
     }
+    let [from, reaches] = [start, reaches].map(|release| graph.bundle(release).label());
+    let channel = (olm == Olm::V0 || channel.is_some()).then(|| found.name.clone());
+    Ok(Route { from, channel, steps, reaches, stuck })
 }
 
 fn find_release(graph: &Graph<'_>, text: &str) -> Result<usize> {
@@ -94,29 +75,3 @@ fn find_channel<'g>(graph: &'g Graph<'_>, start: usize, named: Option<&str>) -> 
     })
 }
 
-/// The releases from `start` on, and why they end before the head, if they do.
-fn walk(graph: &Graph<'_>, channel: &Channel, start: usize) -> (Vec<usize>, Option<String>) {
-    let shape = channel.shape();
-    if shape.chain.is_empty() || !shape.cycle.is_empty() {
-        return (vec![start], Some("OLM cannot resolve a channel with a cycle or without exactly one head".to_owned()));
-    }
-    let chain = shape.chain.iter().map(|&index| &channel.entries[index]);
-    let head = channel.entries[shape.chain[0]].release;
-    // Releases that the templates do not list yet will come before the present head.
-    let pending = graph.unlisted.ones().rev().filter(|&release| Some(release) > head);
-    let offered: Vec<(usize, Releases)> = pending
-        .map(|release| (release, graph.edges.predecessors(release).clone()))
-        .chain(chain.filter_map(|entry| Some((entry.release?, graph.covered_by(entry)))))
-        .collect();
-    let (mut path, mut visited, mut current) = (vec![start], graph.edges.set([start]), start);
-    // OLM takes the successor that is nearest to the head.
-    while let Some(&(next, _)) = offered.iter().find(|(to, from)| *to != current && from.contains(current)) {
-        if visited.put(next) {
-            return (path, Some(format!("an edge leads back to {}", graph.bundle(next).label())));
-        }
-        path.push(next);
-        current = next;
-    }
-    let is_at_head = Some(current) == head || (Some(current) > head && graph.unlisted.contains(current));
-    (path, (!is_at_head).then(|| "the channel offers no successor".to_owned()))
-}
