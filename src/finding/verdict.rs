@@ -62,14 +62,19 @@ pub struct Subject {
 }
 
 impl Verdict {
-    /// `ok` on each platform, until findings are weighed.
-    pub(crate) fn hopeful(bundle: &Arc<Path>, release: Subject, platforms: Platforms) -> Vec<Self> {
+    /// One for each platform, on which the install is `ok` until findings are weighed.
+    pub(crate) fn before_findings(
+        bundle: &Arc<Path>,
+        release: Subject,
+        platforms: Platforms,
+        upgrade: Outlook,
+    ) -> Vec<Self> {
         let release = Arc::new(release);
         let on = |platform| Self {
             bundle: Arc::clone(bundle),
             platform,
             install: Outlook::Ok,
-            upgrade: Outlook::Ok,
+            upgrade,
             install_cause: None,
             upgrade_cause: None,
             release: Arc::clone(&release),
@@ -87,7 +92,7 @@ impl Verdict {
         for verdict in verdicts.iter_mut().filter(|verdict| (fails | depends).contains(verdict.platform)) {
             let outlook = if fails.contains(verdict.platform) { worst } else { Outlook::Depends };
             let mut cause = || Some(Arc::clone(shared.get_or_insert_with(|| Arc::new(finding.clone()))));
-            if outlook > verdict.upgrade {
+            if outlook > verdict.upgrade || (outlook == verdict.upgrade && verdict.upgrade_cause.is_none()) {
                 (verdict.upgrade, verdict.upgrade_cause) = (outlook, cause());
             }
             if outlook > verdict.install && finding.rule.scope.stage == Some(Stage::Install) {

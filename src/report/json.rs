@@ -11,6 +11,7 @@ use super::Report;
 use crate::diff::{Change, Class, Comparison};
 use crate::finding::fate::{Accounted, Fate};
 use crate::finding::rule::Severity;
+use crate::finding::verdict::{Outlook, Verdict};
 use crate::finding::{Finding, NotChecked};
 use crate::olm::platform::Platform;
 use crate::yaml::Location;
@@ -20,6 +21,8 @@ use crate::yaml::Location;
 struct Output<'a> {
     findings: Vec<Entry<'a>>,
     not_checked: &'a [NotChecked],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    verdicts: Vec<Judged<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     allowed: Vec<Allowed<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,6 +59,14 @@ struct Entry<'a> {
 struct Offered<'a> {
     title: &'a str,
     safe: bool,
+}
+
+#[derive(Serialize)]
+struct Judged<'a> {
+    bundle: Cow<'a, str>,
+    platform: Platform,
+    install: Outlook,
+    upgrade: Outlook,
 }
 
 #[derive(Serialize)]
@@ -146,6 +157,11 @@ fn entry(finding: &Finding) -> Entry<'_> {
     }
 }
 
+fn judged(verdict: &Verdict) -> Judged<'_> {
+    let &Verdict { platform, install, upgrade, .. } = verdict;
+    Judged { bundle: verdict.bundle.to_string_lossy(), platform, install, upgrade }
+}
+
 fn object(object: &Accounted) -> Object<'_> {
     let Accounted { kind, name, fate, reason, location } = object;
     Object { kind, name, fate: *fate, reason, place: place(location) }
@@ -175,6 +191,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let output = Output {
         findings: report.findings.iter().map(entry).collect(),
         not_checked: &report.not_checked,
+        verdicts: report.verdicts.iter().map(judged).collect(),
         allowed: report.allowed.iter().map(|(finding, reason)| Allowed { finding: entry(finding), reason }).collect(),
         objects: report.objects.as_ref().map(|objects| objects.iter().map(object).collect()),
         compared: comparisons.map(|all| all.iter().map(compared).collect()),

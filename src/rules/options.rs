@@ -105,6 +105,11 @@ impl Options {
             || (rule.suite == Suite::Community && self.has(Suite::Certified))
     }
 
+    /// Whether the rule runs, and holds on a chosen platform.
+    pub fn looks_for(&self, rule: &Rule) -> bool {
+        self.runs(rule) && rule.scope.platforms.meets(self.chosen())
+    }
+
     /// Whether a hub's suite is on. Each hub runs operator-sdk.
     pub fn for_a_hub(&self) -> bool {
         self.suites.iter().any(|suite| matches!(suite, Suite::Operatorhub | Suite::Community | Suite::Certified))

@@ -49,7 +49,8 @@ impl<'a> Policy<'a> {
         for (id, node) in config.node().get("severity").entries() {
             super::find(id).map_err(|error| error.at(node.key_location()))?;
         }
-        let entries = config.settings.allow.iter().zip(config.node().get("allow").items()).map(|(allow, node)| {
+        let entries = config.settings.allow.iter().enumerate().map(|(index, allow)| {
+            let node = config.node().get("allow").item(index);
             let rule = super::find(&allow.rule).map_err(|error| error.at(node.get("rule")))?;
             let versions = allow.version.as_deref().map(|text| {
                 Range::parse(&version::tolerant(text).map_or_else(|| text.to_owned(), |exact| exact.to_string()))

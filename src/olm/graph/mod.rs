@@ -16,7 +16,7 @@ pub use channel::{Channel, Entry, Link, Shape, field};
 pub use edges::{Edges, Releases, Via};
 pub use mode::{Mode, members};
 pub use stored::Stored;
-pub use templates::semver_channels;
+pub use templates::{semver_channels, used as used_templates};
 
 use super::range::Range;
 use super::{Bundle, File, Package, file};

@@ -3,32 +3,35 @@
 use super::{Channel, Graph, Releases};
 
 impl Graph<'_> {
-/// The releases from `start` on, and why they end before the head, if they do.
-pub fn route_on_v0(&self, channel: &Channel, start: usize) -> (Vec<usize>, Option<String>) {
-    let shape = channel.shape();
-    if shape.chain.is_empty() || !shape.cycle.is_empty() {
-        return (vec![start], Some("OLM cannot resolve a channel with a cycle or without exactly one head".to_owned()));
-    }
-    let chain = shape.chain.iter().map(|&index| &channel.entries[index]);
-    let head = channel.entries[shape.chain[0]].release;
-    // Releases that the templates do not list yet will come before the present head.
-    let pending = self.unlisted.ones().rev().filter(|&release| Some(release) > head);
-    let offered: Vec<(usize, Releases)> = pending
-        .map(|release| (release, self.edges.predecessors(release).clone()))
-        .chain(chain.filter_map(|entry| Some((entry.release?, self.covered_by(entry)))))
-        .collect();
-    let (mut path, mut visited, mut current) = (vec![start], self.edges.set([start]), start);
-    // OLM takes the successor that is nearest to the head.
-    while let Some(&(next, _)) = offered.iter().find(|(to, from)| *to != current && from.contains(current)) {
-        if visited.put(next) {
-            return (path, Some(format!("an edge leads back to {}", self.bundle(next).label())));
+    /// The releases from `start` on, and why they end before the head, if they do.
+    pub fn route_on_v0(&self, channel: &Channel, start: usize) -> (Vec<usize>, Option<String>) {
+        let shape = channel.shape();
+        if shape.chain.is_empty() || !shape.cycle.is_empty() {
+            return (
+                vec![start],
+                Some("OLM cannot resolve a channel with a cycle or without exactly one head".to_owned()),
+            );
         }
-        path.push(next);
-        current = next;
+        let chain = shape.chain.iter().map(|&index| &channel.entries[index]);
+        let head = channel.entries[shape.chain[0]].release;
+        // Releases that the templates do not list yet will come before the present head.
+        let pending = self.unlisted.ones().rev().filter(|&release| Some(release) > head);
+        let offered: Vec<(usize, Releases)> = pending
+            .map(|release| (release, self.edges.predecessors(release).clone()))
+            .chain(chain.filter_map(|entry| Some((entry.release?, self.covered_by(entry)))))
+            .collect();
+        let (mut path, mut visited, mut current) = (vec![start], self.edges.set([start]), start);
+        // OLM takes the successor that is nearest to the head.
+        while let Some(&(next, _)) = offered.iter().find(|(to, from)| *to != current && from.contains(current)) {
+            if visited.put(next) {
+                return (path, Some(format!("an edge leads back to {}", self.bundle(next).label())));
+            }
+            path.push(next);
+            current = next;
+        }
+        let is_at_head = Some(current) == head || (Some(current) > head && self.unlisted.contains(current));
+        (path, (!is_at_head).then(|| "the channel offers no successor".to_owned()))
     }
-    let is_at_head = Some(current) == head || (Some(current) > head && self.unlisted.contains(current));
-    (path, (!is_at_head).then(|| "the channel offers no successor".to_owned()))
-}
 
     /// The same on OLM v1, which takes the highest version of all that name the installed one, in the channel or
     /// else in any. Heads play no part.

@@ -11,7 +11,7 @@ const FOLDER: &str = "catalog-templates/";
 const TIERS: [&str; 3] = ["candidate", "fast", "stable"];
 
 /// The templates that `ci.yaml` maps to a catalog; if it maps none that exists, every YAML or JSON file.
-pub(super) fn used(package: &Package) -> impl Iterator<Item = &File> {
+pub fn used(package: &Package) -> impl Iterator<Item = &File> {
     let mapping = package.ci().into_iter().flat_map(|ci| ci.at("fbc.catalog_mapping").items());
     let mapped: BTreeSet<&str> = mapping.map(|item| item.get("template_name").str()).collect();
     let is_mapped = move |file: &File| mapped.contains(file.relative.trim_start_matches(FOLDER));

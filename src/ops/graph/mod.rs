@@ -17,7 +17,7 @@ use crate::olm::platform::{Olm, Platform};
 use crate::olm::{Bundle, Package};
 use crate::report::graph::{ChannelSummary, Edge, Reason, UpgradeGraph, Vertex};
 use crate::rules;
-use crate::rules::upgrade::{Blocked, Upgrades};
+use crate::rules::upgrade::{Blocked, Upgrades, schema};
 
 /// Up to this many edges the JSON lists each one. Beyond it, runs are folded as in the other formats.
 const LISTED_EDGES: usize = 100_000;
@@ -79,6 +79,7 @@ fn assemble(graph: &Graph<'_>, olm: Olm, obstacles: &Obstacles, lists_each_edge:
     };
     UpgradeGraph {
         package: graph.package.newest().map_or("", |newest| newest.package()).to_owned(),
+        dir: graph.package.dir.clone(),
         mode: graph.mode.name(),
         platform,
         releases: graph.package.bundles.iter().map(vertex).collect(),
@@ -109,8 +110,12 @@ struct Obstacles(Vec<Blocked>);
 impl Obstacles {
     fn find(graph: &Graph<'_>, edges: &Edges, config: &Config, olm: Olm) -> Self {
         let asked = edges.set(0..graph.package.bundles.len());
-        let mut blocked = Upgrades { graph, edges, asked, config, for_v1: olm == Olm::V1 }.judge().blocked;
+        let upgrades = Upgrades { graph, edges, asked, config, for_v1: false };
+        let mut blocked = upgrades.judge().blocked;
         blocked.retain(|blocked| blocked.rule.scope.platforms.contains(Platform::any(olm)));
+        if olm == Olm::V1 {
+            blocked.extend(schema::blocked_on_v1(&Upgrades { for_v1: true, ..upgrades }));
+        }
         blocked.sort_by_key(|blocked| blocked.to);
         Self(blocked)
     }
@@ -148,20 +153,20 @@ fn all_edges(graph: &Graph<'_>, obstacles: &Obstacles, lists_each: bool) -> Vec<
 }
 
 fn edge(graph: &Graph<'_>, from: RangeInclusive<usize>, to: usize, reasons: Vec<Reason>) -> Edge {
-        let label = |release: usize| graph.bundle(release).label();
-        let (first, last) = from.into_inner();
-        Edge {
-            ends: (last, to),
-            from: label(first),
-            through: (last > first).then(|| label(last)),
-            to: label(to),
-            via: match graph.edges.via(last, to) {
-                Via::Replaces => "replaces",
-                Via::Skips => "skips",
-                Via::SkipRange => "skipRange",
-                Via::Assumed => "assumed",
-            },
-            blocked: !reasons.is_empty(),
-            reasons,
-        }
+    let label = |release: usize| graph.bundle(release).label();
+    let (first, last) = from.into_inner();
+    Edge {
+        ends: (last, to),
+        from: label(first),
+        through: (last > first).then(|| label(last)),
+        to: label(to),
+        via: match graph.edges.via(last, to) {
+            Via::Replaces => "replaces",
+            Via::Skips => "skips",
+            Via::SkipRange => "skipRange",
+            Via::Assumed => "assumed",
+        },
+        blocked: !reasons.is_empty(),
+        reasons,
+    }
 }

@@ -74,4 +74,3 @@ fn find_channel<'g>(graph: &'g Graph<'_>, start: usize, named: Option<&str>) -> 
         }
     })
 }
-

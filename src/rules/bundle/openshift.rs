@@ -1,19 +1,34 @@
-//! The OpenShift releases that a bundle declares.
+//! The OpenShift releases that a bundle declares, and those that can install it.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
 
 use super::properties::Properties;
 use crate::finding::Findings;
 use crate::finding::rule::Suite;
 use crate::k8s::removals;
 use crate::olm::bundle::key;
-use crate::olm::openshift::{Release, Versions};
+use crate::olm::openshift::{Feature, Release, Versions};
+use crate::olm::platform::{Platform, Platforms};
 use crate::olm::{Bundle, version};
 use crate::rules::{BundleContext, Check, Group};
+use crate::text;
+use crate::yaml::Node;
 
 rules! {
     TARGET_EXCLUDED: "openshift-target-excluded", Default, Warning,
         "The target OpenShift release is outside the bundle's `com.redhat.openshift.versions`.",
         "The OpenShift catalog of that release does not get the bundle.",
-        "widen the range, or name another target";
+        "widen the range, or name another target", Depends;
+    MAX_EXCEEDED: "openshift-max-version-exceeded", Default, Warning,
+        "The target OpenShift release is past the bundle's `olm.maxOpenShiftVersion`.",
+        "OLM installs it there, but the bundle says that it does not work, and it keeps clusters from upgrading to \
+         that release and from it.",
+        "raise the limit, or name another target", Depends;
+    NOT_YET_SUPPORTED: "openshift-feature-unsupported", Default, Error,
+        "The bundle has a kind or a webhook that the OLM of the target OpenShift release does not install yet.",
+        "The install fails. Where later patches of that release have it, this is a warning.",
+        "begin `com.redhat.openshift.versions` at a later release, or have the operator create the object";
     MAX_MISSING: "openshift-max-version-missing", DeprecatedApis, Warning,
         "A bundle with an API removed in 1.22 has no `olm.maxOpenShiftVersion`.",
         "Nothing stops a cluster that runs it from upgrading to OpenShift 4.9, where that API is gone.",
@@ -38,18 +53,19 @@ rules! {
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };
 
+const MAXIMUM: &str = "olm.maxOpenShiftVersion";
+
 /// The last release with the APIs that Kubernetes 1.22 removed.
 const LAST_WITH_BETAS: Release = Release::four(8);
 
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let bundle = context.bundle;
+    let targets = context.options.chosen() & Platforms::OPENSHIFT;
+    if !targets.is_empty() {
+        check_targets(bundle, targets, findings);
+    }
     let Some(annotation) = bundle.annotation(key::OPENSHIFT_VERSIONS) else { return };
     let versions = Versions::of(bundle);
-    if let (Some(versions), Some(target)) = (versions, context.options.openshift.as_ref().map(Release::of))
-        && !versions.contains(target)
-    {
-        findings.add(&TARGET_EXCLUDED, annotation, format!("`{}` leaves out OpenShift {target}", annotation.text()));
-    }
     if !context.options.has(Suite::DeprecatedApis) {
         return;
     }
@@ -62,9 +78,57 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     }
 }
 
+fn check_targets(bundle: &Bundle, targets: Platforms, findings: &mut Findings) {
+    let those = |test: &dyn Fn(Release) -> bool| {
+        Some(targets.filter(|platform| platform.openshift().is_some_and(test))).filter(|found| !found.is_empty())
+    };
+    if let Some((annotation, versions)) = bundle.annotation(key::OPENSHIFT_VERSIONS).zip(Versions::of(bundle))
+        && let Some(excluded) =
+            those(&|release| release < versions.min || versions.max.is_some_and(|max| release.exceeds(max)))
+    {
+        let message = format!("`{}` leaves out OpenShift {}", annotation.text(), releases(excluded));
+        findings.add(&TARGET_EXCLUDED, annotation, message).only_on(excluded);
+    }
+    let properties = Properties::of(bundle);
+    if let Some((entry, at)) = properties.entries().find(|(entry, _)| entry.get("type").str() == MAXIMUM)
+        && let Some(limit) = Release::parse(&entry.get("value").text())
+        && let Some(past) = those(&|release| release.exceeds(limit))
+    {
+        let message = format!("`{MAXIMUM}` is {limit}, which rules out OpenShift {}", releases(past));
+        findings.add(&MAX_EXCEEDED, at, message).only_on(past);
+    }
+    for object in bundle.objects() {
+        check_feature(Feature::Kind(object.kind()), object.get("kind"), &object, findings);
+    }
+    if let Some(webhooks) = bundle.csv().map(|csv| csv.webhooks()).filter(|webhooks| !webhooks.is_empty()) {
+        check_feature(Feature::Webhooks, webhooks, &"webhooks", findings);
+    }
+}
+
+fn check_feature(feature: Feature<'_>, at: Node<'_>, what: &dyn Display, findings: &mut Findings) {
+    for support in feature.support() {
+        let (older, lacking) = (support.before(support.since), support.before(support.patched_back_to));
+        let message = format!("OpenShift's {} installs {what} only from {} on", support.olm, support.since);
+        let draft = findings.add(&NOT_YET_SUPPORTED, at, message).only_on(older).blocks(lacking).depends_on(older);
+        if older != lacking {
+            draft.note(format!("later patches of the releases from {} on have it too", support.patched_back_to));
+        }
+    }
+}
+
+/// As in "4.12 to 4.15 and 4.20".
+fn releases(platforms: Platforms) -> String {
+    let releases: BTreeSet<Release> = platforms.iter().filter_map(Platform::openshift).collect();
+    let releases = Vec::from_iter(releases);
+    text::list(releases.chunk_by(|last, next| last.next() == *next).map(|run| match run {
+        [first, .., last] => format!("{first} to {last}"),
+        _ => text::list(run),
+    }))
+}
+
 fn check_maximum(bundle: &Bundle, needs_betas: bool, findings: &mut Findings) {
     let properties = Properties::of(bundle);
-    let found = properties.entries().find(|(entry, _)| entry.get("type").str() == "olm.maxOpenShiftVersion");
+    let found = properties.entries().find(|(entry, _)| entry.get("type").str() == MAXIMUM);
     let Some((entry, at)) = found else {
         if let Some(csv) = bundle.csv().filter(|_| needs_betas) {
             let message = "the bundle needs an API that OpenShift 4.9 removed, and has no `olm.maxOpenShiftVersion`";

@@ -3,52 +3,53 @@
 use semver::Version;
 
 use super::requirements::native_apis;
-use crate::finding::Findings;
 use crate::finding::rule::{Rule, Severity, Suite};
+use crate::finding::{Draft, Findings};
+use crate::k8s::kinds::RBAC;
 use crate::k8s::object::split_api_version;
 use crate::k8s::removals::{self, REMOVALS, Removal};
 use crate::olm::openshift::{Release, Versions};
+use crate::olm::platform::{Olm, Platform, Platforms};
 use crate::olm::{Csv, version};
 use crate::rules::csv::examples;
-use crate::rules::csv::kube_version::target;
 use crate::rules::{BundleContext, Check, Group};
 use crate::yaml::Node;
 
 rules! {
     REMOVED_1_16: "api-removed-1-16", Default, Error,
         "The bundle needs an API that Kubernetes 1.16 removed, such as the workload betas.",
-        "It does not install from that release on. It is a warning if the target version, or else the bundle's \
-         OpenShift range, ends before then.",
+        "It does not install from that release on. It is a warning on older platforms, and on `olm-v0` if the \
+         bundle's OpenShift range ends before then.",
         "move to the API's successor";
     REMOVED_1_22: "api-removed-1-22", Default, Error,
         "The bundle needs an API that Kubernetes 1.22 removed, such as v1beta1 CRDs and RBAC.",
-        "It does not install from that release on. It is a warning if the target version, or else the bundle's \
-         OpenShift range, ends before then.",
+        "It does not install from that release on. It is a warning on older platforms, and on `olm-v0` if the \
+         bundle's OpenShift range ends before then.",
         "move to the API's successor";
     REMOVED_1_25: "api-removed-1-25", Default, Error,
         "The bundle needs an API that Kubernetes 1.25 removed, such as `policy/v1beta1` and `batch/v1beta1`.",
-        "It does not install from that release on. It is a warning if the target version, or else the bundle's \
-         OpenShift range, ends before then.",
+        "It does not install from that release on. It is a warning on older platforms, and on `olm-v0` if the \
+         bundle's OpenShift range ends before then.",
         "move to the API's successor";
     REMOVED_1_26: "api-removed-1-26", Default, Error,
         "The bundle needs an API that Kubernetes 1.26 removed, such as `autoscaling/v2beta2`.",
-        "It does not install from that release on. It is a warning if the target version, or else the bundle's \
-         OpenShift range, ends before then.",
+        "It does not install from that release on. It is a warning on older platforms, and on `olm-v0` if the \
+         bundle's OpenShift range ends before then.",
         "move to the API's successor";
     REMOVED_1_27: "api-removed-1-27", Default, Error,
         "The bundle needs an API that Kubernetes 1.27 removed, such as CSIStorageCapacity at v1beta1.",
-        "It does not install from that release on. It is a warning if the target version, or else the bundle's \
-         OpenShift range, ends before then.",
+        "It does not install from that release on. It is a warning on older platforms, and on `olm-v0` if the \
+         bundle's OpenShift range ends before then.",
         "move to the API's successor";
     REMOVED_1_29: "api-removed-1-29", Default, Error,
         "The bundle needs an API that Kubernetes 1.29 removed, such as flow control at v1beta2.",
-        "It does not install from that release on. It is a warning if the target version, or else the bundle's \
-         OpenShift range, ends before then.",
+        "It does not install from that release on. It is a warning on older platforms, and on `olm-v0` if the \
+         bundle's OpenShift range ends before then.",
         "move to the API's successor";
     REMOVED_1_32: "api-removed-1-32", Default, Error,
         "The bundle needs an API that Kubernetes 1.32 removed, such as flow control at v1beta3.",
-        "It does not install from that release on. It is a warning if the target version, or else the bundle's \
-         OpenShift range, ends before then.",
+        "It does not install from that release on. It is a warning on older platforms, and on `olm-v0` if the \
+         bundle's OpenShift range ends before then.",
         "move to the API's successor";
     REMOVED_RBAC: "api-removed-1-25-rbac", DeprecatedApis, Warning,
         "The CSV asks for rights on PodSecurityPolicies.",
@@ -80,24 +81,24 @@ fn rule_for(removal: &Removal) -> &'static Rule {
 
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let bundle = context.bundle;
-    let mut report = |removal: &Removal, at: Node<'_>, what: String| {
-        let draft = findings.add(rule_for(removal), at, describe(&what, removal)).help(advice(removal));
-        if let Some(last) = newest_target(context).filter(|last| *last < Version::new(1, removal.release, 0)) {
-            draft
-                .severity(Severity::Warning)
-                .note(format!("the bundle is meant for Kubernetes 1.{} at most", last.minor));
-        }
-    };
     for object in bundle.objects() {
         if let Some(removal) = removals::find(object.api_version(), object.kind()) {
-            report(removal, object.get("apiVersion"), format!("{object} is of"));
+            let draft = report(context, removal, object.get("apiVersion"), &format!("{object} is of"), findings);
+            if object.group() == RBAC {
+                // operator-lifecycle-manager v0.46, `ExecutePlan` in `pkg/controller/operators/catalog/operator.go`.
+                draft
+                    .blocks(without(context, removal) & Platforms::V1)
+                    .depends_on(Platforms::NONE)
+                    .note("OLM v0 reads it as `v1` and installs it; OLM v1 does not");
+            }
         }
     }
     let Some(csv) = bundle.csv() else { return };
     for (api_version, entry) in native_apis(csv) {
         let kind = entry.get("kind").str();
         if let Some(removal) = removals::find(&api_version, kind) {
-            report(removal, entry, format!("`nativeAPIs` lists `{kind}` of"));
+            report(context, removal, entry, &format!("`nativeAPIs` lists `{kind}` of"), findings)
+                .only_on(Platforms::V0);
         }
     }
     if context.options.has(Suite::DeprecatedApis) || context.options.for_a_hub() {
@@ -108,11 +109,38 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     }
 }
 
-/// The newest Kubernetes release that the bundle must install on; `None` if there is no end.
-fn newest_target(context: &BundleContext<'_>) -> Option<Version> {
-    let declared = || Some(Versions::of(context.bundle)?.max?.kubernetes());
-    let last = target(context.options).or_else(declared)?;
-    Some(context.bundle.csv().and_then(oldest_supported).into_iter().fold(last, Version::max))
+fn report<'f>(
+    context: &BundleContext<'_>,
+    removal: &Removal,
+    at: Node<'_>,
+    what: &str,
+    findings: &'f mut Findings,
+) -> Draft<'f> {
+    let (blocked, chosen) = (without(context, removal), context.options.chosen());
+    let draft = findings.add(rule_for(removal), at, describe(what, removal)).help(advice(removal));
+    let draft = draft.blocks(blocked).depends_on(Platforms::GENERIC);
+    match chosen.iter().filter_map(|platform| newest_kubernetes(context, platform)).max() {
+        Some(last) if !blocked.meets(chosen) => {
+            draft.note(format!("the bundle is meant for Kubernetes 1.{last} at most"))
+        }
+        _ => draft,
+    }
+}
+
+/// The platforms that no longer serve the API.
+fn without(context: &BundleContext<'_>, removal: &Removal) -> Platforms {
+    let oldest = context.bundle.csv().and_then(oldest_supported);
+    if oldest >= Some(Version::new(1, removal.release, 0)) {
+        return Platforms::EVERY;
+    }
+    Platforms::EVERY.filter(|platform| newest_kubernetes(context, platform).is_none_or(|last| last >= removal.release))
+}
+
+/// The minor of the newest Kubernetes that the platform stands for; `None` if there is no end. Only OLM v0's
+/// catalogs are old enough for the bundle's OpenShift range to set one.
+fn newest_kubernetes(context: &BundleContext<'_>, platform: Platform) -> Option<u64> {
+    let declared = || Some(Versions::of(context.bundle)?.max.filter(|_| platform.olm == Olm::V0)?.kubernetes().minor);
+    platform.kubernetes().or_else(declared)
 }
 
 fn oldest_supported(csv: Csv<'_>) -> Option<Version> {
@@ -144,7 +172,8 @@ fn check_resources(context: &BundleContext<'_>, csv: Csv<'_>, findings: &mut Fin
             )
             .help(advice(removal))
             .severity(Severity::Warning);
-        if oldest_supported(csv).max(target(context.options)) >= Some(Version::new(1, 25, 0)) {
+        let is_targeted = context.options.chosen().iter().any(|platform| platform.kubernetes() >= Some(25));
+        if is_targeted || oldest_supported(csv) >= Some(Version::new(1, 25, 0)) {
             draft.hub_only();
         }
     }

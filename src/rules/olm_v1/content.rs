@@ -62,6 +62,13 @@ rules! {
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };
 
+/// Whether the bundle is of the sort that OLM v1 supports. No upgrade starts there from one that is not.
+pub fn can_install(bundle: &Bundle) -> bool {
+    let is_supported =
+        |csv: Csv<'_>| csv.supports("AllNamespaces") && csv.spec().at("apiservicedefinitions.owned").is_empty();
+    bundle.csv().is_some_and(is_supported) && requirements::of(bundle).is_empty()
+}
+
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let bundle = context.bundle;
     let objects = load(bundle, findings);

@@ -1,7 +1,11 @@
 //! What OLM v1 refuses to install.
 
 mod content;
+mod order;
 mod webhooks;
+
+pub use content::can_install;
+pub use order::reordered;
 
 use super::Group;
 

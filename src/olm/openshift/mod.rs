@@ -1,8 +1,13 @@
 //! OpenShift releases, and the annotation that selects them.
 
+pub mod constraints;
+mod features;
+
 use std::fmt;
 
 use semver::Version;
+
+pub use features::{FIRST_WITH_V1, Feature, KNOWN};
 
 use super::bundle::key;
 use super::{Bundle, version};
@@ -13,28 +18,6 @@ pub struct Release {
     pub major: u64,
     pub minor: u64,
 }
-
-/// The releases that olmkit has facts about, oldest first: the branches of openshift/operator-framework-olm from
-/// `release-4.12` on.
-pub const KNOWN: &[Release] = &[
-    Release::four(12),
-    Release::four(13),
-    Release::four(14),
-    Release::four(15),
-    Release::four(16),
-    Release::four(17),
-    Release::four(18),
-    Release::four(19),
-    Release::four(20),
-    Release::four(21),
-    Release::four(22),
-    Release::four(23),
-    Release { major: 5, minor: 0 },
-    Release { major: 5, minor: 1 },
-];
-
-/// The first release in which OLM v1 is on by default.
-pub const FIRST_WITH_V1: Release = Release::four(18);
 
 impl Release {
     /// The first release that has OLM.
@@ -51,6 +34,12 @@ impl Release {
     /// `v4.12` or `4.12`. A patch number is allowed, and ignored.
     pub fn parse(text: &str) -> Option<Self> {
         version::tolerant(text).filter(|version| version.pre.is_empty()).as_ref().map(Self::of)
+    }
+
+    /// Whether it is past `limit`. 4.23 and 5.0 are one release under two names: `normalizeOCPVersion` in
+    /// openshift/operator-framework-olm ebb467559, `pkg/controller/operators/openshift/helpers.go`.
+    pub fn exceeds(self, limit: Self) -> bool {
+        self > limit && self.kubernetes() != limit.kubernetes()
     }
 
     /// The release after this one.

@@ -1,5 +1,7 @@
 //! `validate`.
 
+mod package;
+
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -7,20 +9,20 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use semver::Version;
 
+pub(crate) use package::check;
+
 use super::Progress;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::finding::Findings;
-use crate::finding::rule::{Rule, Suite};
+use crate::finding::rule::Suite;
 use crate::k8s::names::Grammar;
 use crate::load::discover::{self, Found};
-use crate::load::{Store, assets, folder, image};
-use crate::olm::platform::{Platform, Platforms};
-use crate::olm::range::Range;
-use crate::olm::{Bundle, Package, version};
+use crate::load::{Store, assets, bundles, folder};
+use crate::olm::platform::{Olm, Platform, Platforms};
+use crate::olm::{Package, version};
 use crate::report::Report;
-use crate::rules::policy::{self, Policy};
-use crate::rules::{Options, PackageContext, engine};
+use crate::rules::{Options, policy};
 
 /// Packages are held in memory until they are checked, so only this many bundles' worth run side by side.
 const BATCH_BUNDLES: usize = 100;
@@ -46,6 +48,8 @@ pub struct ValidateOptions {
     pub kubernetes: Option<String>,
     /// The OpenShift release to install on, such as `4.18`.
     pub openshift: Option<String>,
+    /// Also works out each package's upgrade graph, for a report that draws it.
+    pub graphs: bool,
     /// Counts bundles.
     pub progress: Progress,
 }
@@ -64,14 +68,14 @@ pub fn validate(options: &ValidateOptions) -> Result<Report> {
     };
     chosen.chosen().iter().try_for_each(|platform| Platform::new(platform.olm, platform.on).map(drop))?;
     let (images, folders): (Vec<_>, Vec<_>) =
-        options.paths.iter().cloned().partition(|path| path.to_str().is_some_and(image::looks_like_reference));
+        options.paths.iter().cloned().partition(|path| bundles::as_image(path).is_some());
     let packages = discover::packages(&folders)?;
     let total = packages.iter().map(|found| found.asked.len()).sum();
     let done = AtomicUsize::new(0);
     let tick = || options.progress.report(done.fetch_add(1, Ordering::Relaxed) + 1, total);
     let mut report = Report::default();
     for reference in images {
-        report.merge(check_image(&reference.to_string_lossy(), options, &chosen)?);
+        report.merge(check_image(&reference, options, &chosen)?);
     }
     let mut load = 0;
     let batches = packages.chunk_by(|last, next| {
@@ -88,6 +92,11 @@ pub fn validate(options: &ValidateOptions) -> Result<Report> {
             let asked: Vec<bool> = package.bundles.iter().map(|bundle| found.asked.contains(&*bundle.dir)).collect();
             let mut report = check(&package, &asked, &config, &chosen, &tick)?;
             report.add(unread);
+            if options.graphs {
+                let chosen = chosen.or_configured(&config)?;
+                let olms = [Olm::V0, Olm::V1].into_iter().filter(|&olm| chosen.uses(olm));
+                report.graphs.extend(olms.map(|olm| super::graph::describe(&package, &config, olm)));
+            }
             Ok::<_, Error>(report)
         };
         for checked in batch.par_iter().map(check_found).collect::<Vec<_>>() {
@@ -101,18 +110,18 @@ pub fn validate(options: &ValidateOptions) -> Result<Report> {
 }
 
 /// An error that lies in one package's files, which must not keep the others from being checked.
-fn as_finding(error: Error) -> Result<Findings> {
+pub(crate) fn as_finding(error: Error) -> Result<Findings> {
     let Some(location) = error.location() else { return Err(error) };
     let mut findings = Findings::default();
     findings.add(&policy::UNUSABLE, location, error.message()).help(error.help().unwrap_or(policy::UNUSABLE.help));
     Ok(findings)
 }
 
-fn check_image(reference: &str, options: &ValidateOptions, chosen: &Options) -> Result<Report> {
+fn check_image(reference: &Path, options: &ValidateOptions, chosen: &Options) -> Result<Report> {
     let store = Store::default();
     let named = options.config.as_deref().map(|file| assets::config(Path::new("."), Some(file)));
     let config = named.transpose()?.flatten().unwrap_or_default();
-    let bundle = image::bundle(reference, &store)?;
+    let (bundle, _) = bundles::newest(reference, &store)?;
     let dir = bundle.dir.clone();
     let mut package = Package::new(dir.clone(), vec![bundle], Vec::new());
     super::history::add(&mut package, &config, &options.previous, &store)?;
@@ -132,45 +141,6 @@ pub(crate) fn open_with(found: &Found, previous: &[PathBuf], named: Option<&Path
     let mut package = folder::package(&found.dir, &found.bundles, &store);
     super::history::add(&mut package, &config, previous, &store)?;
     Ok((package, config))
-}
-
-/// Runs the rules on the bundles that are `asked` for, and applies the configuration's policy.
-pub(crate) fn check(
-    package: &Package,
-    asked: &[bool],
-    config: &Config,
-    chosen: &Options,
-    done: &(dyn Fn() + Sync),
-) -> Result<Report> {
-    let options = &chosen.or_configured(config)?;
-    let mut policy = Policy::new(config)?.with(options);
-    let mut findings = engine::check(&PackageContext { package, asked, config, options }, done);
-    if options.has(Suite::Multiarch) {
-        let bundles: Vec<&Bundle> =
-            package.bundles.iter().zip(asked).filter_map(|(bundle, asked)| asked.then_some(bundle)).collect();
-        findings.append(super::image::check_platforms(&bundles));
-    }
-    let allowed = policy.apply(&mut findings, &package.bundles);
-    let unchecked: Vec<&Bundle> =
-        package.bundles.iter().zip(asked).filter_map(|(bundle, asked)| (!asked).then_some(bundle)).collect();
-    let was_tried = |rule: &Rule, versions: Option<&Range>| {
-        let is_covered =
-            |bundle: &&Bundle| versions.is_none_or(|range| bundle.version().is_some_and(|it| range.contains(it)));
-        let is_chosen = options.runs(rule) && rule.scope.platforms.meets(options.chosen());
-        is_chosen && !options.without_history && !unchecked.iter().any(is_covered)
-    };
-    policy.report_unused(was_tried, &mut findings);
-    let mut report = Report { bundles: package.bundles.len() - unchecked.len(), allowed, ..Report::default() };
-    // Images and git leave no folder to quote from.
-    if !findings.list.is_empty() {
-        package
-            .bundles
-            .iter()
-            .filter(|bundle| !bundle.dir.join("manifests").is_dir())
-            .for_each(|bundle| report.keep_sources(bundle));
-    }
-    report.add(findings);
-    Ok(report)
 }
 
 pub(crate) fn checked_namespace(name: &str) -> Result<String> {
