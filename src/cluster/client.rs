@@ -9,10 +9,12 @@ use http_body_util::{BodyExt, LengthLimitError, Limited};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
+use super::connection;
 use super::kubeconfig::{self, Target};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::load::http::{init_tls, without_credentials};
+use crate::load::http::without_credentials;
+use crate::load::tls::Distrust;
 
 pub const JSON: &str = "application/json";
 
@@ -32,6 +34,8 @@ pub enum Failure {
     /// With the server's explanation.
     Status(StatusCode, String),
     Connection(String),
+    /// The server's certificate was refused.
+    Distrusted(Distrust, String),
     TimedOut(Duration),
     TooLarge,
     Malformed(String),
@@ -50,7 +54,7 @@ impl fmt::Display for Failure {
         match self {
             Self::Status(status, message) if message.is_empty() => write!(f, "the server answered {status}"),
             Self::Status(status, message) => write!(f, "the server answered {status}: {message}"),
-            Self::Connection(cause) => f.write_str(cause),
+            Self::Connection(cause) | Self::Distrusted(_, cause) => f.write_str(cause),
             Self::TimedOut(limit) => write!(f, "no answer within {} s", limit.as_secs()),
             Self::TooLarge => write!(f, "the answer is larger than {} MiB", limits::FILE_BYTES >> 20),
             Self::Malformed(cause) => write!(f, "the answer is not what an API server sends: {cause}"),
@@ -102,20 +106,20 @@ pub struct Client {
 
 impl Client {
     pub fn connect(target: &Target) -> Result<Self> {
-        init_tls();
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()
             .map_err(|error| Error::new(format!("cannot start the network runtime: {error}")))?;
-        let mut config = runtime.block_on(kubeconfig::load(target))?;
-        config.default_retry = false;
-        let inner = runtime
-            .block_on(async { kube::Client::try_from(config.clone()) })
-            .map_err(|error| Error::new(format!("cannot use the kubeconfig's credentials: {}", root_cause(&error))))?;
+        let config = runtime.block_on(kubeconfig::load(target))?;
+        let inner = runtime.block_on(async { connection::open(&config) })?;
         let (refreshed, lost) = Default::default();
         let client = Self { inner: inner.into(), config, refreshed, lost, runtime: Some(runtime) };
         let server = client.server();
         match client.probe() {
+            Err(Failure::Distrusted(fault, cause)) => {
+                Err(Error::new(format!("cannot trust the cluster at {server}: {cause}"))
+                    .with_help(connection::remedy(fault)))
+            }
             Err(failure) => Err(Error::new(format!("cannot reach the cluster at {server}: {failure}"))),
             Ok(StatusCode::UNAUTHORIZED) if client.get("/version").is_err() => {
                 Err(Error::new(format!("the cluster at {server} does not accept the credentials"))
@@ -181,7 +185,12 @@ impl Client {
                     faults += 1;
                     FIRST_PAUSE * faults * faults
                 }
-                _ => return reply.and_then(Reply::into_body).inspect_err(|failure| self.note_if_lost(failure)),
+                _ => {
+                    let body = reply.and_then(Reply::into_body).inspect_err(|failure| self.note_if_lost(failure));
+                    // Credentials that have worked may expire in their turn.
+                    self.refreshed.set(self.refreshed.get() && body.is_err());
+                    return body;
+                }
             };
             std::thread::sleep(pause.min(LONGEST_PAUSE));
         }
@@ -194,11 +203,10 @@ impl Client {
         }
     }
 
-    /// Reads the credentials again, which reruns a login plugin. It works once.
+    /// Reads the credentials again, which reruns a credential plugin. It works once for each refusal.
     fn refresh(&self) -> bool {
         let _entered = self.runtime.as_ref().map(Runtime::enter);
-        !self.refreshed.replace(true)
-            && kube::Client::try_from(self.config.clone()).map(|fresh| self.inner.replace(fresh)).is_ok()
+        !self.refreshed.replace(true) && connection::open(&self.config).map(|fresh| self.inner.replace(fresh)).is_ok()
     }
 
     fn send_once(&self, call: &Call<'_>, limit: Duration) -> Answer<Reply> {
@@ -210,7 +218,10 @@ impl Client {
         if call.method == Method::PATCH {
             request = request.header(header::CONTENT_TYPE, "application/merge-patch+json");
         }
-        let broken = |error: &dyn std::error::Error| Failure::Connection(root_cause(error));
+        let broken = |error: &(dyn std::error::Error + 'static)| match Distrust::of(error) {
+            Some(fault) => Failure::Distrusted(fault, root_cause(error)),
+            None => Failure::Connection(root_cause(error)),
+        };
         let request = request.body(call.body.clone().into()).map_err(|error| broken(&error))?;
         let client = self.inner.borrow().clone();
         let exchange = async {
@@ -244,7 +255,7 @@ pub fn parse(bytes: &[u8]) -> Answer<Value> {
         .map_err(|error| Failure::Malformed(error.to_string()))
 }
 
-fn root_cause(error: &dyn std::error::Error) -> String {
+pub fn root_cause(error: &dyn std::error::Error) -> String {
     let deepest = std::iter::successors(error.source(), |&cause| cause.source()).last();
     deepest.map_or_else(|| error.to_string(), ToString::to_string)
 }

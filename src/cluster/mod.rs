@@ -1,10 +1,12 @@
 //! The only code that talks to a cluster. Objects stay raw JSON, since a typed client drops what it does not know.
 
 mod client;
+mod connection;
 mod defaults;
 mod discovery;
 mod installed;
 mod kubeconfig;
+mod login;
 mod paging;
 mod path;
 pub mod storage;
