@@ -110,11 +110,11 @@ struct Obstacles(Vec<Blocked>);
 impl Obstacles {
     fn find(graph: &Graph<'_>, edges: &Edges, config: &Config, olm: Olm) -> Self {
         let asked = edges.set(0..graph.package.bundles.len());
-        let upgrades = Upgrades { graph, edges, asked, config, for_v1: false };
+        let upgrades = Upgrades { graph, edges, asked, config, for_v1: olm == Olm::V1 };
         let mut blocked = upgrades.judge().blocked;
-        blocked.retain(|blocked| blocked.rule.scope.platforms.contains(Platform::any(olm)));
+        blocked.retain(|blocked| blocked.on.contains(Platform::any(olm)));
         if olm == Olm::V1 {
-            blocked.extend(schema::blocked_on_v1(&Upgrades { for_v1: true, ..upgrades }));
+            blocked.extend(schema::blocked_on_v1(&upgrades));
         }
         blocked.sort_by_key(|blocked| blocked.to);
         Self(blocked)

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use super::properties::Properties;
 use crate::finding::Findings;
 use crate::finding::rule::Suite;
 use crate::k8s::removals;
 use crate::olm::bundle::key;
 use crate::olm::openshift::{Feature, Release, Versions};
 use crate::olm::platform::{Platform, Platforms};
+use crate::olm::properties::Properties;
 use crate::olm::{Bundle, version};
 use crate::rules::{BundleContext, Check, Group};
 use crate::text;

@@ -2,7 +2,6 @@
 
 use semver::Version;
 
-use super::requirements::native_apis;
 use crate::finding::rule::{Rule, Severity, Suite};
 use crate::finding::{Draft, Findings};
 use crate::k8s::kinds::RBAC;
@@ -10,6 +9,7 @@ use crate::k8s::object::split_api_version;
 use crate::k8s::removals::{self, REMOVALS, Removal};
 use crate::olm::openshift::{Release, Versions};
 use crate::olm::platform::{Olm, Platform, Platforms};
+use crate::olm::requirements::native_apis;
 use crate::olm::{Csv, version};
 use crate::rules::csv::examples;
 use crate::rules::{BundleContext, Check, Group};

@@ -6,9 +6,8 @@ use crate::finding::Findings;
 use crate::k8s::Object;
 use crate::k8s::names::Grammar;
 use crate::olm::file::Entry;
-use crate::olm::{Bundle, Csv, File, kinds};
-use crate::rules::bundle::properties::Properties;
-use crate::rules::bundle::requirements;
+use crate::olm::{Bundle, Csv, File, kinds, requirements};
+use crate::rules::bundle::properties;
 use crate::rules::{BundleContext, Check, Group};
 use crate::yaml::Node;
 
@@ -72,7 +71,7 @@ pub fn can_install(bundle: &Bundle) -> bool {
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let bundle = context.bundle;
     let objects = load(bundle, findings);
-    for (at, why) in Properties::of(bundle).faults {
+    for (at, why) in properties::unreadable(bundle) {
         findings.add(&PROPERTIES, at, format!("OLM v1 cannot read the properties: {why}"));
     }
     for required in requirements::of(bundle) {

@@ -4,8 +4,8 @@ use foldhash::HashSet;
 
 use crate::finding::Findings;
 use crate::k8s::names::Grammar;
+use crate::olm::serving::is_conversion;
 use crate::olm::{Bundle, Csv};
-use crate::rules::csv::webhooks::is_conversion;
 use crate::rules::{BundleContext, Check, Group};
 use crate::yaml::Node;
 

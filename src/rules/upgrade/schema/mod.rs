@@ -20,7 +20,7 @@ use crate::k8s::Crd;
 use crate::k8s::change::schema::{Change, Schema};
 use crate::k8s::crd::CrdVersion;
 use crate::olm::graph::Releases;
-use crate::olm::platform::Platforms;
+use crate::olm::platform::{Olm, Platforms};
 use crate::rules::olm_v1;
 use crate::yaml::{Location, Node};
 
@@ -99,7 +99,7 @@ pub(super) fn check(upgrades: &Upgrades<'_>, track: &Track<'_>, verdict: &mut Ve
 /// [`check`] needs one for all.
 pub fn blocked_on_v1(upgrades: &Upgrades<'_>) -> Vec<Blocked> {
     let mut blocked = Vec::new();
-    for track in track::all(upgrades).iter().filter(|track| track.is_crd() && track.varies()) {
+    for track in track::all(upgrades, Olm::V0).iter().filter(|track| track.is_crd() && track.varies()) {
         compare(upgrades, track, |all| {
             for &old in &all.olds {
                 let (one, mut found) = (Comparison { olds: vec![old], ..*all }, Findings::default());
@@ -108,7 +108,13 @@ pub fn blocked_on_v1(upgrades: &Upgrades<'_>) -> Vec<Blocked> {
                 one.order(&mut found);
                 let refusal = found.list.into_iter().find(|finding| finding.fails_on().meets(Platforms::V1));
                 let (from, to) = (all.classes.of(old.0) & all.sources_on_v1, all.member.release);
-                blocked.extend(refusal.map(|it| Blocked { from, to, rule: it.rule, message: it.message }));
+                blocked.extend(refusal.map(|it| Blocked {
+                    from,
+                    to,
+                    on: Platforms::V1,
+                    rule: it.rule,
+                    message: it.message,
+                }));
             }
         });
     }
