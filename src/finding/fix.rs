@@ -3,10 +3,9 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use crate::text::one_line;
 use crate::yaml::{self, Location, Node};
+use serde_json::Value;
 
 /// One way to mend a finding. Its edits are applied together or not at all.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,9 +25,44 @@ pub enum Edit {
     Append(Place, Content),
     Remove(Place),
     RenameKey(Place, String),
+    Quote(Place),
     ReplaceText(PathBuf, String),
+    CreateFile(PathBuf, String),
+    Rewrite(PathBuf, Rewriter),
     RenameFile(PathBuf, PathBuf),
     DeleteFile(PathBuf),
+}
+
+impl Edit {
+    /// Where in a YAML file, unless it changes a whole file.
+    pub fn place(&self) -> Option<&Place> {
+        match self {
+            Self::Set(place, _) | Self::Append(place, _) | Self::RenameKey(place, _) => Some(place),
+            Self::Remove(place) | Self::Quote(place) => Some(place),
+            _ => None,
+        }
+    }
+
+    /// The files that it changes.
+    pub fn files(&self) -> Vec<&Path> {
+        match self {
+            Self::ReplaceText(file, _) | Self::CreateFile(file, _) | Self::Rewrite(file, _) => vec![file],
+            Self::DeleteFile(file) => vec![file],
+            Self::RenameFile(from, to) => vec![from, to],
+            _ => self.place().map(|place| place.start.path()).into_iter().collect(),
+        }
+    }
+}
+
+/// From a file's bytes to better ones, or `None` if there are none.
+#[derive(Clone, Copy, Debug)]
+pub struct Rewriter(pub fn(&[u8]) -> Option<Vec<u8>>);
+
+/// Functions cannot be compared; a fix's title tells two apart.
+impl PartialEq for Rewriter {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Fix {
@@ -66,9 +100,24 @@ impl Fix {
         self.with(Edit::RenameKey(place.into(), name.into()))
     }
 
+    /// Makes a bare number or boolean the string that it is spelt as, so that `1.10` keeps its zero.
+    pub(crate) fn quote(self, place: impl Into<Place>) -> Self {
+        self.with(Edit::Quote(place.into()))
+    }
+
     /// Writes the whole file, which need not exist.
     pub(crate) fn replace_text(self, file: &Path, text: impl Into<String>) -> Self {
         self.with(Edit::ReplaceText(file.into(), text.into()))
+    }
+
+    /// Like [`Self::replace_text`], for text that is too costly to work out unless the fix is applied.
+    pub(crate) fn rewrite(self, file: &Path, rewriter: fn(&[u8]) -> Option<Vec<u8>>) -> Self {
+        self.with(Edit::Rewrite(file.into(), Rewriter(rewriter)))
+    }
+
+    /// Never over a file that exists.
+    pub(crate) fn create_file(self, file: &Path, text: impl Into<String>) -> Self {
+        self.with(Edit::CreateFile(file.into(), text.into()))
     }
 
     /// Never over a file that exists.
@@ -107,8 +156,10 @@ impl Fix {
                     write!(out, "{}", indented(&body, 2 * parents.len()))
                 }
                 Edit::Remove(place) => writeln!(out, "# remove {place}"),
+                Edit::Quote(place) => writeln!(out, "# quote {place}"),
                 Edit::RenameKey(place, name) => writeln!(out, "# rename {place} to `{}`", one_line(name)),
-                Edit::ReplaceText(file, _) => writeln!(out, "# rewrite {}", file.display()),
+                Edit::ReplaceText(file, _) | Edit::Rewrite(file, _) => writeln!(out, "# rewrite {}", file.display()),
+                Edit::CreateFile(file, _) => writeln!(out, "# create {}", file.display()),
                 Edit::RenameFile(from, to) => writeln!(out, "# rename {} to {}", from.display(), to.display()),
                 Edit::DeleteFile(file) => writeln!(out, "# delete {}", file.display()),
             };
@@ -166,7 +217,7 @@ impl std::fmt::Display for Place {
     }
 }
 
-/// A value to write, and how it is to look. From a plain value it is in block style, as manifests are.
+/// A value to write. From a plain value it is in block style, as manifests are.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Content {
     pub(crate) value: Value,
@@ -183,7 +234,7 @@ impl Content {
         Self { value: Value::Object(fields.into_iter().collect()), order, comment: None }
     }
 
-    /// A comment for the line above.
+    /// A comment for the line above. It is left out where the value goes between brackets.
     pub fn comment(self, comment: impl Into<String>) -> Self {
         Self { comment: Some(comment.into()), ..self }
     }
@@ -232,7 +283,8 @@ impl<T: Into<Value>> From<T> for Content {
     }
 }
 
-fn indented(lines: &str, by: usize) -> String {
+/// Each line that is not empty, moved right.
+pub fn indented(lines: &str, by: usize) -> String {
     lines.lines().map(|line| format!("{:by$}{line}\n", "", by = if line.is_empty() { 0 } else { by })).collect()
 }
 

@@ -1,0 +1,144 @@
+//! Where each value of a file begins and ends, in bytes.
+
+use std::ops::Range;
+
+use granit_parser::{Event, Parser, StructureStyle};
+
+/// A value as it is written.
+#[derive(Debug)]
+pub struct Written {
+    /// Without the comments and blank lines after it. Empty for a null that is not spelt out.
+    pub range: Range<usize>,
+    pub form: Form,
+    pub members: Vec<Member>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    /// An alias too, as nothing can be edited inside one.
+    Scalar,
+    BlockMap,
+    BlockList,
+    /// A map or a list between brackets.
+    Flow,
+}
+
+/// An entry of a map, or an item of a list.
+#[derive(Debug)]
+pub struct Member {
+    /// Where its key, its dash or its bare value begins.
+    pub start: usize,
+    /// Just after the colon or the dash.
+    pub after_mark: usize,
+    pub key: Option<Range<usize>>,
+    pub value: Written,
+}
+
+/// The documents of `text` that are maps or lists. `None` if it does not parse.
+pub fn documents(text: &str) -> Option<Vec<Written>> {
+    // For each open collection: whether it is a map, and a key that waits for its value.
+    let mut open: Vec<(Written, bool, Option<Range<usize>>)> = Vec::new();
+    let mut roots = Vec::new();
+    for event in Parser::new_from_str(text) {
+        let (event, span) = event.ok()?;
+        let range = || Some(span.start.byte_offset()?..span.end.byte_offset()?);
+        let begun = |style, block| {
+            let form = if style == StructureStyle::Flow { Form::Flow } else { block };
+            Some(Written { range: range()?, form, members: Vec::new() })
+        };
+        let value = match event {
+            Event::MappingStart { style, .. } => {
+                open.push((begun(style, Form::BlockMap)?, true, None));
+                continue;
+            }
+            Event::SequenceStart { style, .. } => {
+                open.push((begun(style, Form::BlockList)?, false, None));
+                continue;
+            }
+            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
+                let (mut done, ..) = open.pop()?;
+                done.range = match done.form {
+                    Form::Flow => done.range.start..range()?.start + 1,
+                    _ => done.members.first()?.start..done.members.last()?.value.range.end,
+                };
+                done
+            }
+            Event::Scalar { .. } | Event::Alias { .. } => {
+                let range = range()?;
+                let end = range.start + text.get(range.clone())?.trim_end_matches([' ', '\t', '\r', '\n']).len();
+                Written { range: range.start..end, form: Form::Scalar, members: Vec::new() }
+            }
+            _ => continue,
+        };
+        match open.last_mut() {
+            None => roots.extend(Some(value).filter(|root| root.form != Form::Scalar)),
+            Some((_, true, key @ None)) => *key = Some(value.range),
+            Some((parent, _, key)) => {
+                let member = member(text, parent.form, key.take(), value)?;
+                parent.members.push(member);
+            }
+        }
+    }
+    Some(roots)
+}
+
+fn member(text: &str, parent: Form, key: Option<Range<usize>>, mut value: Written) -> Option<Member> {
+    let (start, after_mark) = match (&key, parent) {
+        (Some(key), _) => {
+            let rest = text.get(key.end..)?;
+            (key.start, rest.trim_start().strip_prefix(':').map_or(key.end, |after| text.len() - after.len()))
+        }
+        (None, Form::Flow) => (value.range.start, value.range.start),
+        (None, _) => dash_before(text, value.range.start).map(|dash| (dash, dash + 1))?,
+    };
+    if value.range.is_empty() || value.range.start < after_mark {
+        value.range = after_mark..after_mark;
+    }
+    Some(Member { start, after_mark, key, value })
+}
+
+/// The dash of the item whose value begins at `at`.
+fn dash_before(text: &str, mut at: usize) -> Option<usize> {
+    loop {
+        let start = line_start(text, at);
+        let line = text[start..at].split('#').next()?;
+        let is_dash = |&index: &usize| line[index + 1..].chars().next().is_none_or(char::is_whitespace);
+        if let Some(index) = line.rmatch_indices('-').map(|(index, _)| index).find(is_dash) {
+            return Some(start + index);
+        }
+        at = start.checked_sub(1)?;
+    }
+}
+
+pub fn line_start(text: &str, at: usize) -> usize {
+    text[..at].rfind('\n').map_or(0, |index| index + 1)
+}
+
+/// Just after the line break that ends the line of `at`.
+pub fn line_end(text: &str, at: usize) -> usize {
+    text[at..].find('\n').map_or(text.len(), |index| at + index + 1)
+}
+
+/// From 0, in characters.
+pub fn column(text: &str, at: usize) -> usize {
+    text[line_start(text, at)..at].chars().count()
+}
+
+pub fn begins_line(text: &str, at: usize) -> bool {
+    text[line_start(text, at)..at].trim().is_empty()
+}
+
+impl Written {
+    /// The lists in block style that are values of keys, in the order written, each with its entry.
+    pub fn keyed_lists(&self) -> Vec<&Member> {
+        let own = |member: &Member| member.key.is_some() && member.value.form == Form::BlockList;
+        self.members.iter().flat_map(|it| own(it).then_some(it).into_iter().chain(it.value.keyed_lists())).collect()
+    }
+}
+
+impl Member {
+    /// Whether its value stands to the right of its key.
+    pub fn is_indented(&self, text: &str) -> bool {
+        column(text, self.value.range.start) > column(text, self.start)
+    }
+}

@@ -1,0 +1,4 @@
+//! `fix`.
+
+mod generated;
+mod hand_kept;
