@@ -3,6 +3,7 @@
 mod catalog;
 mod describe;
 mod diff;
+mod fix;
 mod generate;
 mod graph;
 mod image;

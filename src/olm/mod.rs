@@ -15,6 +15,7 @@ pub mod properties;
 pub mod range;
 pub mod render;
 pub mod requirements;
+pub mod resolve;
 pub mod rights;
 pub mod serving;
 mod store;

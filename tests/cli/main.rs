@@ -7,6 +7,7 @@ mod support;
 
 mod catalog;
 mod diff;
+mod fix;
 mod formats;
 mod gate;
 mod generate;
