@@ -1,0 +1,1 @@
+//! A Subscription's `spec.config`.
