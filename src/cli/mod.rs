@@ -3,6 +3,7 @@
 mod catalog;
 mod describe;
 mod diff;
+mod doctor;
 mod fix;
 mod generate;
 mod graph;

@@ -8,6 +8,7 @@ pub mod change;
 pub mod claims;
 pub mod crd;
 pub mod decode;
+pub mod defaults;
 mod deployment;
 pub mod image;
 pub mod kinds;

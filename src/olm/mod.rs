@@ -9,6 +9,7 @@ pub mod graph;
 pub mod install;
 pub mod kinds;
 pub mod openshift;
+pub mod overrides;
 pub mod package;
 pub mod platform;
 pub mod properties;

@@ -3,6 +3,7 @@
 mod build;
 pub mod catalog;
 pub mod diff;
+pub mod doctor;
 pub mod fix;
 pub mod generate;
 pub mod graph;
