@@ -52,6 +52,7 @@ pub use yaml::Location;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::config::schema;
+    pub use crate::load::offline::go_offline;
     pub use crate::ops::quote::write_error;
-    pub use crate::ops::{catalog, diff, graph, image, init, migrate, preflight, submit, subscription};
+    pub use crate::ops::{catalog, diff, graph, image, init, migrate, preflight, render, submit, subscription};
 }

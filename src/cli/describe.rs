@@ -85,7 +85,7 @@ pub fn schema() -> Outcome {
 pub fn completions(args: &Completions) -> Outcome {
     // The generator panics when a write fails, so it gets a buffer.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut super::Command::command(), "olmkit", &mut script);
+    clap_complete::generate(args.shell, &mut super::Cli::command(), "olmkit", &mut script);
     print(|out| out.write_all(&script))
 }
 

@@ -13,6 +13,7 @@ mod migrate;
 mod output;
 mod preflight;
 mod release;
+mod render;
 mod submit;
 mod subscription;
 mod validate;
@@ -27,11 +28,21 @@ use output::Outcome;
 #[derive(Parser)]
 #[command(name = "olmkit", version, max_term_width = 100)]
 #[command(after_help = "Exit codes: 0 clean, 1 findings at or above --fail-on, 2 could not run.")]
+struct Cli {
+    /// Refuse every connection but to loopback [env: OLMKIT_OFFLINE]
+    #[arg(long, global = true)]
+    offline: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
 enum Command {
     Init(init::Args),
     Generate(generate::Args),
     Release(release::Args),
     Validate(validate::Args),
+    Render(render::Args),
     Diff(diff::Args),
     Graph(graph::Args),
     Image(image::Args),
@@ -47,11 +58,16 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    let outcome = match Command::parse() {
+    let Cli { offline, command } = Cli::parse();
+    if offline {
+        olmkit::internal::go_offline();
+    }
+    let outcome = match command {
         Command::Init(args) => init::run(args),
         Command::Generate(args) => generate::run(args),
         Command::Release(args) => release::run(args),
         Command::Validate(args) => validate::run(args),
+        Command::Render(args) => render::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Graph(args) => graph::run(args),
         Command::Image(args) => image::run(args),

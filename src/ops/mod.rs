@@ -14,6 +14,7 @@ pub mod migrate;
 pub mod preflight;
 pub mod quote;
 pub mod release;
+pub mod render;
 pub mod submit;
 pub mod subscription;
 pub mod validate;
