@@ -34,9 +34,9 @@ pub fn compare(old: &Bundle, new: &Bundle, config: &Config) -> Comparison {
     objects::compare(&before, &after, &new.into(), &mut ledger);
     files::compare_metadata(old, new, &mut ledger);
     files::compare_strays(old, new, &mut ledger);
-    routine::mark(&mut ledger.changes, old, new);
     let installed = ledger.changes.len();
     objects::compare(&files::uninstalled(old), &files::uninstalled(new), &new.into(), &mut ledger);
+    routine::mark(&mut ledger.changes, old, new);
     ledger.changes[installed..].iter_mut().for_each(|change| change.message += " (not installed by OLM)");
     ledger.finish(new, Some(Arc::clone(&old.dir)))
 }

@@ -22,6 +22,7 @@ pub mod serving;
 mod store;
 pub mod upgrade;
 pub mod version;
+pub mod resolve;
 
 pub use bundle::Bundle;
 pub use csv::Csv;

@@ -18,6 +18,7 @@ pub mod render;
 pub mod submit;
 pub mod subscription;
 pub mod validate;
+pub mod fix;
 
 use std::fmt;
 use std::sync::Arc;

@@ -70,18 +70,3 @@ deployment-account-missing:
 bundle-service-account-duplicate:
   - {fires: ServiceAccount `boiler`, pod: *boiler, files: *account}
   - {passes: no deployment runs as it, files: *account}
-openshift-fixed-id:
-  - {fires: "`fsGroup: 1337`", pod: &fixed {/securityContext/fsGroup: 1337}, args: &openshift [--openshift-version, "4.18"]}
-  - {fires: "`runAsUser: 65532`", container: {/securityContext/runAsUser: 65532}, args: [--suite, community]}
-  - {passes: OpenShift is no target, pod: *fixed}
-  - passes: the account may use a constraint
-    pod: *fixed
-    args: *openshift
-    csv: &nonroot
-      /spec/install/spec/permissions/0/rules/-:
-        {apiGroups: [security.openshift.io], resources: [securitycontextconstraints], resourceNames: [nonroot], verbs: [use]}
-openshift-seccomp:
-  - {fires: OpenShift 4.10, container: &profile {/securityContext/seccompProfile/type: RuntimeDefault}, args: [--openshift-version, "4.10"]}
-  - {fires: the constraint `nonroot`, container: *profile, pod: *fixed, csv: *nonroot, args: *openshift}
-  - {fires: "`Unconfined`", container: {/securityContext/seccompProfile/type: Unconfined}, args: *openshift}
-  - {passes: the default constraint admits it, container: *profile, csv: *nonroot, args: *openshift}

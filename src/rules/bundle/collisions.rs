@@ -3,6 +3,8 @@
 use foldhash::HashMap;
 
 use crate::finding::Findings;
+use crate::finding::fix::Fix;
+use crate::finding::rule::Severity;
 use crate::k8s::claims::{self, Exclusive};
 use crate::olm::platform::Olm;
 use crate::olm::render::{Created, Lifetime, Origin, Rendered};
@@ -15,8 +17,8 @@ use crate::yaml::Node;
 rules! {
     CONFLICT: "olm-object-conflict", Default, Error,
         "The bundle ships an object with the name of one that OLM makes, and the API server does not let OLM change it.",
-        "OLM makes the Secret `DEPLOYMENT-service-cert` with a Role and a binding of that name, and a Role and a \
-         binding with the CSV's name. A Secret's type and a binding's `roleRef` are immutable, so the install fails.",
+        "OLM makes the Secret `DEPLOYMENT-service-cert` with a Role and a binding of that name. A Secret's type and \
+         a binding's `roleRef` are immutable, so the install fails. For the binding with the CSV's name it is a warning.",
         "remove the manifest, or give it another name";
     OVERWRITTEN: "olm-object-overwrites", Default, Warning,
         "OLM writes an object of its own over one that the bundle ships.",
@@ -31,7 +33,7 @@ rules! {
     FOREIGN_OWNER: "object-owner-foreign", Default, Warning,
         "A manifest has an owner reference, as one that was exported from a cluster may.",
         "A uid belongs to one cluster. On any other the owner is absent, so the garbage collector deletes the object \
-         after OLM has reported success.",
+         after OLM has reported success. An owner that is another CSV fails the install, which is an error.",
         "remove `metadata.ownerReferences`", V0, Depends;
 }
 
@@ -44,7 +46,7 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
                 Some(shipped) if created.origin != Origin::Manifest => {
                     check_overwrite(rendered.olm(), shipped, created, findings);
                 }
-                Some(shipped) if rendered.olm() == Olm::V0 => check_owners(shipped, findings),
+                Some(shipped) if rendered.olm() == Olm::V0 => check_owners(rendered, shipped, findings),
                 _ => {}
             }
         }
@@ -55,9 +57,12 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
 fn check_overwrite(olm: Olm, shipped: &Created, own: &Created, findings: &mut Findings) {
     let (before, after) = (shipped.object(), own.object());
     if let Some(refusal) = upgrade::refusals(olm, before, own).into_iter().find(|refusal| refusal.refused) {
-        findings
+        let draft = findings
             .add(&CONFLICT, shipped, format!("OLM makes a {before} of its own, which {refusal}"))
             .related(own, "OLM makes it for this");
+        if own.origin == Origin::Condition {
+            draft.severity(Severity::Warning).note("the install succeeds, but the operator may not set its OperatorCondition");
+        }
         return;
     }
     // OLM's port is merged into a Service, and the rules for webhooks judge the result.
@@ -75,14 +80,21 @@ fn check_overwrite(olm: Olm, shipped: &Created, own: &Created, findings: &mut Fi
     }
 }
 
-/// An object that OLM gives the CSV as a further owner is safe. So is one that names the CSV, whose uid OLM fills in.
-fn check_owners(shipped: &Created, findings: &mut Findings) {
+/// OLM looks up the uid of an owner that is a CSV. An object that it gives the CSV as a further owner is safe.
+///
+/// Source: operator-lifecycle-manager v0.46, `getUpdatedOwnerReferences` in `pkg/controller/operators/catalog/operator.go`.
+fn check_owners(rendered: &Rendered, shipped: &Created, findings: &mut Findings) {
     let owners = shipped.object().at("metadata.ownerReferences");
-    let names_a_csv = owners.items().any(|owner| owner.get("kind").str() == "ClusterServiceVersion");
-    if shipped.lifetime == Lifetime::Lasting && owners.has_children() && !names_a_csv {
+    let is_csv = |owner: &Node<'_>| shipped.is_namespaced() && owner.get("kind").str() == "ClusterServiceVersion";
+    let own = rendered.csv().map_or("", |csv| csv.name());
+    let fix = || Fix::safe("remove `metadata.ownerReferences`").remove(owners);
+    if let Some(name) = owners.items().filter(is_csv).map(|owner| owner.get("name")).find(|name| name.str() != own) {
+        let message = format!("{shipped} has the owner CSV `{}`, and the install fails where OLM cannot find that", name.str());
+        findings.add(&FOREIGN_OWNER, name, message).severity(Severity::Error).fix(fix());
+    } else if shipped.lifetime == Lifetime::Lasting && owners.has_children() && !owners.items().any(|it| is_csv(&it)) {
         let [kind, name] = ["kind", "name"].map(|key| owners.item(0).get(key).str());
         let message = format!("{shipped} has the owner {kind} `{name}`, and is deleted on a cluster without that uid");
-        findings.add(&FOREIGN_OWNER, owners, message);
+        findings.add(&FOREIGN_OWNER, owners, message).fix(fix());
     }
 }
 

@@ -7,6 +7,7 @@ mod dependencies;
 pub mod dockerfile;
 mod documents;
 mod layout;
+pub mod near_miss;
 mod objects;
 mod openshift;
 pub mod owned;
@@ -21,6 +22,7 @@ use super::Group;
 
 pub const GROUPS: &[Group] = &[
     layout::GROUP,
+    near_miss::GROUP,
     documents::GROUP,
     size::GROUP,
     annotations::GROUP,

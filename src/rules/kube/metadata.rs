@@ -32,7 +32,10 @@ pub fn check(metadata: Field<'_>) {
             .required()
             .fault_if(api_version.str() == "v1" && owner.get("kind").str() == "Event", "may not be an Event");
         owner.get("name").required();
-        owner.get("uid").required();
+        // OLM v0 fills in the uid of a CSV.
+        if owner.get("kind").str() != "ClusterServiceVersion" {
+ owner.get("uid").required();
+}
     }
     // The server merges equal references first.
     let mut controllers = owners.items().filter(|owner| owner.get("controller").is_true());

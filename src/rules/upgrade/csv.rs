@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::{Step, Upgrades, Verdict};
 use crate::finding::Findings;
-use crate::finding::rule::Severity;
+use crate::olm::platform::Platforms;
 use crate::olm::bundle::key;
 use crate::olm::csv::INSTALL_MODES;
 use crate::olm::properties::Properties;
@@ -26,7 +26,7 @@ rules! {
         "support only `AllNamespaces`, in a new channel if earlier releases support more";
     DEPENDENCY_ADDED: "upgrade-dependency-added", Default, Warning,
         "The release requires a package or an API that its predecessor did not.",
-        "OLM v0 withholds the upgrade until a catalog provides it. OLM v1 refuses any dependency, so in its suite \
+        "OLM v0 withholds the upgrade until a catalog provides it. OLM v1 refuses any dependency, so there \
          this is an error.",
         "make sure that the provider is in the same catalogs, or check for it at run time", Both, Depends;
     V1_UNSUPPORTED: "upgrade-v1-unsupported", OlmV1, Error,
@@ -116,7 +116,7 @@ pub(super) fn check_names(upgrades: &Upgrades<'_>, findings: &mut Findings) {
     }
 }
 
-pub(super) fn check_step(step: Step<'_>, for_v1: bool, findings: &mut Findings) {
+pub(super) fn check_step(step: Step<'_>, findings: &mut Findings) {
     let Some((old, new)) = step.old.csv().zip(step.new.csv()) else { return };
     if let Some((before, after)) = step.old.annotation(key::PACKAGE).zip(step.new.annotation(key::PACKAGE))
         && !(before.is_empty() || after.is_empty() || before == after)
@@ -148,7 +148,9 @@ pub(super) fn check_step(step: Step<'_>, for_v1: bool, findings: &mut Findings) 
         let (name, place) = (name_of(&requirement), requirement.location);
         if !known.contains(&name) {
             let draft = findings.add(&DEPENDENCY_ADDED, place, format!("the release newly requires {name}"));
-            step.before(draft, *old, "does not").severity(if for_v1 { Severity::Error } else { Severity::Warning });
+            // OLM v1 ignores a dependency on a label, and refuses any other.
+            let refusing = if requirement.written.0 == "olm.label" { Platforms::NONE } else { Platforms::V1 };
+            step.before(draft, *old, "does not").blocks(refusing);
         }
     }
 }

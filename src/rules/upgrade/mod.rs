@@ -190,7 +190,7 @@ impl Upgrades<'_> {
         for from in self.edges.steps(release) {
             let step = Step { old: self.graph.bundle(from), new: self.graph.bundle(release) };
             crd::check_step(step, &mut findings);
-            csv::check_step(step, self.for_v1, &mut findings);
+            csv::check_step(step, &mut findings);
             permissions::check_step(step, &mut findings);
             removal::check_step(step, &mut findings);
         }
