@@ -54,5 +54,7 @@ pub mod internal {
     pub use crate::config::schema;
     pub use crate::load::offline::go_offline;
     pub use crate::ops::quote::write_error;
-    pub use crate::ops::{catalog, diff, fix, graph, image, init, migrate, preflight, render, submit, subscription};
+    pub use crate::ops::{
+        catalog, diff, doctor, fix, graph, image, init, migrate, preflight, render, submit, subscription,
+    };
 }

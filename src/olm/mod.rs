@@ -22,7 +22,6 @@ pub mod serving;
 mod store;
 pub mod upgrade;
 pub mod version;
-pub mod resolve;
 
 pub use bundle::Bundle;
 pub use csv::Csv;

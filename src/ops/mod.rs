@@ -18,7 +18,6 @@ pub mod render;
 pub mod submit;
 pub mod subscription;
 pub mod validate;
-pub mod fix;
 
 use std::fmt;
 use std::sync::Arc;

@@ -61,7 +61,9 @@ fn check_overwrite(olm: Olm, shipped: &Created, own: &Created, findings: &mut Fi
             .add(&CONFLICT, shipped, format!("OLM makes a {before} of its own, which {refusal}"))
             .related(own, "OLM makes it for this");
         if own.origin == Origin::Condition {
-            draft.severity(Severity::Warning).note("the install succeeds, but the operator may not set its OperatorCondition");
+            draft
+                .severity(Severity::Warning)
+                .note("the install succeeds, but the operator may not set its OperatorCondition");
         }
         return;
     }
@@ -89,7 +91,8 @@ fn check_owners(rendered: &Rendered, shipped: &Created, findings: &mut Findings)
     let own = rendered.csv().map_or("", |csv| csv.name());
     let fix = || Fix::safe("remove `metadata.ownerReferences`").remove(owners);
     if let Some(name) = owners.items().filter(is_csv).map(|owner| owner.get("name")).find(|name| name.str() != own) {
-        let message = format!("{shipped} has the owner CSV `{}`, and the install fails where OLM cannot find that", name.str());
+        let message =
+            format!("{shipped} has the owner CSV `{}`, and the install fails where OLM cannot find that", name.str());
         findings.add(&FOREIGN_OWNER, name, message).severity(Severity::Error).fix(fix());
     } else if shipped.lifetime == Lifetime::Lasting && owners.has_children() && !owners.items().any(|it| is_csv(&it)) {
         let [kind, name] = ["kind", "name"].map(|key| owners.item(0).get(key).str());

@@ -29,7 +29,8 @@ pub fn meant<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
     };
     let is_slip = |wanted: &&str| {
         let (found, stem) = (stem(name), stem(wanted));
-        found.ends_with('.') == stem.ends_with('.') && strsim::osa_distance(&found, &stem) <= usize::from(stem.len() > 5)
+        found.ends_with('.') == stem.ends_with('.')
+            && strsim::osa_distance(&found, &stem) <= usize::from(stem.len() > 5)
     };
     known.iter().copied().find(is_slip).filter(|wanted| *wanted != name)
 }
@@ -38,9 +39,11 @@ fn check(context: &PackageContext<'_>, findings: &mut Findings) {
     let package = context.package;
     let beside = package.files.iter().filter_map(|file| Some((file, meant(&file.relative, &PACKAGE_FILES)?)));
     let in_releases = package.bundles.iter().flat_map(|bundle| &bundle.files);
-    for (file, wanted) in beside.chain(in_releases.filter_map(|it| Some((it, meant(&it.relative, &[RELEASE_CONFIG])?)))) {
+    for (file, wanted) in beside.chain(in_releases.filter_map(|it| Some((it, meant(&it.relative, &[RELEASE_CONFIG])?))))
+    {
         // Other tools have a `ci.yml` too.
-        let has_ci_keys = || file.root().is_some_and(|root| root.entries().any(|(key, _)| closest(key, CI_KEYS).is_some()));
+        let has_ci_keys =
+            || file.root().is_some_and(|root| root.entries().any(|(key, _)| closest(key, CI_KEYS).is_some()));
         if wanted != "ci.yaml" || has_ci_keys() {
             let message = format!("`{}` is not read; only `{wanted}` is", file.relative);
             findings.add(&NEAR_MISS, file, message).help(format!("rename it to `{wanted}`"));

@@ -34,8 +34,8 @@ pub fn check(metadata: Field<'_>) {
         owner.get("name").required();
         // OLM v0 fills in the uid of a CSV.
         if owner.get("kind").str() != "ClusterServiceVersion" {
- owner.get("uid").required();
-}
+            owner.get("uid").required();
+        }
     }
     // The server merges equal references first.
     let mut controllers = owners.items().filter(|owner| owner.get("controller").is_true());

@@ -4,9 +4,9 @@ use foldhash::HashMap;
 
 use super::{Step, Upgrades, Verdict};
 use crate::finding::Findings;
-use crate::olm::platform::Platforms;
 use crate::olm::bundle::key;
 use crate::olm::csv::INSTALL_MODES;
+use crate::olm::platform::Platforms;
 use crate::olm::properties::Properties;
 use crate::olm::requirements::{self, Need, Requirement};
 use crate::olm::{Bundle, Csv, version};

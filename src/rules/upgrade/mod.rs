@@ -3,7 +3,7 @@
 //! Whatever stops an upgrade is judged against every predecessor, jumps included, and reported once for all of
 //! them. What is only worth knowing is judged against the releases that this one is the next step from.
 
-mod coexistence;
+pub mod coexistence;
 pub mod crd;
 pub mod csv;
 pub mod objects;
