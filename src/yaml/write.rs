@@ -82,7 +82,8 @@ fn node(out: &mut String, value: &Json, indent: usize) {
 fn entry(out: &mut String, key: &str, value: &Json, indent: usize) {
     let start = out.len();
     inline_string(out, key);
-    if out.len() - start > SIMPLE_KEY_BYTES {
+    let is_long = out.len() - start > SIMPLE_KEY_BYTES;
+    if is_long {
         out.insert_str(start, "? ");
         out.push('\n');
         pad(out, indent);
@@ -90,7 +91,7 @@ fn entry(out: &mut String, key: &str, value: &Json, indent: usize) {
     out.push(':');
     let (own_line, inner) = match value {
         Json::Object(entries) if !entries.is_empty() => (true, indent + 2),
-        Json::Array(items) if !items.is_empty() => (true, indent),
+        Json::Array(items) if !items.is_empty() => (true, if is_long { indent + 2 } else { indent }),
         _ => (false, indent + 2),
     };
     if own_line {
@@ -116,11 +117,13 @@ fn needs_escape(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}')
 }
 
-/// Only what needs no indentation or keep indicator, and survives an editor that trims lines.
+/// Only what needs no indentation or keep indicator, survives an editor that trims lines, and passes
+/// yamllint, which allows two blank lines in a row.
 fn fits_a_block(text: &str) -> bool {
     text.contains('\n')
         && !text.starts_with([' ', '\t', '\n'])
         && !text.ends_with("\n\n")
+        && !text.contains("\n\n\n\n")
         && !text.chars().any(|c| needs_escape(c) && c != '\n' && c != '\t')
         && !text.split('\n').any(|line| line.ends_with([' ', '\t']))
 }
