@@ -3,6 +3,7 @@
 // Each binary uses a part of this.
 #![allow(dead_code)]
 
+mod generated;
 pub mod kettle;
 pub mod manual;
 pub mod project;
@@ -108,7 +109,8 @@ pub struct Run {
 
 impl Run {
     pub fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+        let output =
+            generated::keeping(command, Command::output).unwrap_or_else(|error| panic!("{command:?}: {error}"));
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Self { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
     }

@@ -1,7 +1,7 @@
 //! Catalogs against opm's output, and submissions of published bundles.
 
 #[path = "../../cli/submit/hub.rs"]
-mod hub;
+pub mod hub;
 
 use std::collections::BTreeSet;
 use std::fs;
