@@ -24,7 +24,7 @@ pub struct Args {
     /// The hub that it is a clone of [default: told from its catalogs and remotes]
     #[arg(long, value_enum)]
     hub: Option<HubName>,
-    /// What the branch starts from [default: upstream/main, else the newer of origin/main and main]
+    /// What the branch starts from [default: the hub's main, else the newer of origin/main and main]
     #[arg(long, value_name = "REF")]
     base: Option<String>,
     /// The branch to make [default: PACKAGE-VERSION]
@@ -39,9 +39,15 @@ pub struct Args {
     /// Push the branch and open the pull request with gh
     #[arg(long, visible_alias = "open")]
     pr: bool,
-    /// The remote of your fork
-    #[arg(long, value_name = "NAME", default_value = "origin")]
-    remote: String,
+    /// The remote of your fork [default: origin, unless that is the hub itself]
+    #[arg(long, value_name = "NAME")]
+    remote: Option<String>,
+    /// Ask the registries whether each image exists
+    #[arg(long)]
+    check_images: bool,
+    /// Show every finding, also those that the release before had
+    #[arg(long, short)]
+    verbose: bool,
     /// How to write the result
     #[arg(long, value_enum, default_value = "text")]
     format: TextOrJson,
@@ -69,19 +75,22 @@ pub fn run(args: Args) -> olmkit::Result<Outcome> {
         base: args.base,
         branch: args.branch,
         remote: args.remote,
+        checks_images: args.check_images,
         until: steps.into_iter().find_map(|(is_asked, step)| is_asked.then_some(step)).unwrap_or_default(),
     })?;
     let printed = output::print(|out| match args.format {
-        TextOrJson::Text => write_text(&report, submission.as_ref(), out),
+        TextOrJson::Text => write_text(&report, submission.as_ref(), args.verbose, out),
         TextOrJson::Json => write_json(&report, submission.as_ref(), out),
     });
     Ok(printed.max(if report.fails(Severity::Error) { Outcome::Findings } else { Outcome::Clean }))
 }
 
-fn write_text(report: &Report, submission: Option<&Submission>, out: &mut dyn Write) -> io::Result<()> {
-    report.write(Format::Terminal, out)?;
-    let unopened = submission.filter(|submission| submission.url.is_none());
-    unopened.map_or(Ok(()), |Submission { title, body, .. }| write!(out, "\n{title}\n\n{body}"))
+/// The pull request's text comes first, so that the outcome is what stays on the screen.
+fn write_text(report: &Report, submission: Option<&Submission>, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
+    if let Some(Submission { title, body, url: None, .. }) = submission {
+        writeln!(out, "{title}\n\n{body}")?;
+    }
+    report.write(if verbose { Format::Verbose } else { Format::Terminal }, out)
 }
 
 fn write_json(report: &Report, submission: Option<&Submission>, out: &mut dyn Write) -> io::Result<()> {

@@ -12,6 +12,15 @@ pub struct Publish {
     pub deprecations: Vec<Deprecation>,
     /// GitHub logins for the `ci.yaml` of a first submission, if the package has no such file.
     pub reviewers: Vec<String>,
+    /// Let `submit` fit the CSV's `replaces` and `skips` to each hub's graph mode. The default is true where `package`
+    /// is set, so that the releases are generated.
+    pub fit_edges: Option<bool>,
+}
+
+impl super::Settings {
+    pub fn fits_edges(&self) -> bool {
+        self.publish.fit_edges.unwrap_or(self.package.is_some())
+    }
 }
 
 /// With neither `channel` nor `version`, the whole package is deprecated.

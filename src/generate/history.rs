@@ -93,11 +93,8 @@ fn unserved(crd: Crd<'_>, name: &str) -> Option<Value> {
 
 fn earlier(package: &Package, version: &Version) -> Package {
     let is_earlier = |bundle: &&Bundle| bundle.version().is_some_and(|own| own < version) && !bundle.name().is_empty();
-    Package::new(
-        package.dir.clone(),
-        package.bundles.iter().filter(is_earlier).cloned().collect(),
-        package.files.clone(),
-    )
+    let bundles = package.bundles.iter().filter(is_earlier).cloned().collect();
+    Package { default_mode: package.default_mode, ..Package::new(package.dir.clone(), bundles, package.files.clone()) }
 }
 
 struct History<'a> {
@@ -221,7 +218,7 @@ impl<'a> History<'a> {
 
     /// The forms of a CRD that a cluster may have when it takes the new release, newest first.
     fn sources(&self, name: &str) -> Vec<(usize, Crd<'a>)> {
-        let channels = &super::files::channels(&self.config.settings);
+        let channels = &self.config.settings.release_channels();
         let mut pending = self.predecessors(&self.edges(channels, &mut Findings::default()));
         // The catalog may make edges of its own, from the heads.
         pending.extend(self.lines(channels).iter().filter_map(|line| line.last()));

@@ -34,6 +34,8 @@ hub-capabilities:
   - {passes: it is optional, csv: {/metadata/annotations/capabilities: ~remove}}
 hub-category:
   - {fires: "`Databases`", csv: {/metadata/annotations/categories: "Storage, Databases"}}
+  - {fires: "`Drivers and plugins`", args: [--suite, community], csv: &drivers {/metadata/annotations/categories: Drivers and plugins}}
+  - {passes: OperatorHub.io has a list of its own, csv: *drivers}
   - {passes: items are trimmed, csv: {/metadata/annotations/categories: "Storage, Observability"}}
 pipeline-capabilities:
   - {fires: has no, csv: {/metadata/annotations/capabilities: ~remove}}
@@ -111,6 +113,7 @@ pipeline-openshift-versions-missing:
   - {passes: file-based catalogs need none, annotations: *all, package: *fbc}
 pipeline-openshift-versions-invalid:
   - {fires: cannot read, annotations: {/com.redhat.openshift.versions: v4.14+}}
+  - {fires: not in quotes, annotations: {/com.redhat.openshift.versions: 4.14}}
   - {passes: one release alone, annotations: &alone {/com.redhat.openshift.versions: =v4.14}}
 pipeline-openshift-versions-list:
   - {fires: 4.14 and all later, annotations: {/com.redhat.openshift.versions: "v4.15,v4.14"}}
@@ -118,10 +121,13 @@ pipeline-openshift-versions-list:
 pipeline-openshift-kube-conflict:
   - {fires: selects OpenShift 4.13, annotations: &wider {/com.redhat.openshift.versions: v4.13}}
   - {fires: selects OpenShift 4.14, csv: {/spec/minKubeVersion: 1.27.1}}
+  - {fires: selects OpenShift 4.17, csv: &late {/spec/minKubeVersion: 1.31.0}, annotations: {/com.redhat.openshift.versions: =v4.18}}
+  - {passes: a range is not rounded, csv: *late, annotations: {/com.redhat.openshift.versions: v4.18-v4.18}}
   - {passes: it starts at that release}
 pipeline-name-inconsistent:
   - {fires: is named `pot` here, before: [{}, {}], annotations: *pot}
   - {fires: is named `kettle` here, severity: warning, before: [{}, {}], annotations: *pot}
+  - {fires: operator is named `kettle` here, before: [{csv: {/metadata/name: pot.v1.0.0}}, {}, {}]}
   - {passes: all agree, before: [{}]}
 pipeline-replaces-self:
   - {fires: own version, csv: {/spec/replaces: pot.v1.0.0}}
@@ -135,13 +141,43 @@ pipeline-replaces-openshift-range:
   - {passes: it is narrower, before: [{}], annotations: *alone}
 pipeline-dangling-bundle:
   - {fires: nothing replaces or skips 1.1.0, before: [{}, {}], csv: {/spec/replaces: kettle.v1.0.0}}
+  - {fires: nothing replaces or skips 1.0.0, before: [{}], csv: &loose {/spec/replaces: ~remove}, package: {ci.yaml: {}}}
+  - {fires: nothing replaces or skips 1.0.0, severity: warning, before: [{}], csv: *loose}
+  - {fires: skips 1.1.0, before: [{}, {}], csv: {/spec/replaces: kettle.v1.0.0, /metadata/annotations/olm.skipRange: "< 1.2.0"}}
+  - {passes: npm reads it too, before: [{}, {}], csv: {/spec/replaces: kettle.v1.0.0, /metadata/annotations/olm.skipRange: "<1.2.0"}}
+  - {passes: ordered by version, before: [{}], csv: *loose, package: {ci.yaml: {updateGraph: semver-mode}}}
   - {passes: it is skipped, before: [{}, {}], csv: {/spec/replaces: kettle.v1.0.0, /spec/skips: [kettle.v1.1.0]}}
 pipeline-release-config-schema:
   - {fires: is required, files: {release-config.yaml: {catalog_templates: [{template_name: a.yaml}]}}}
   - {fires: the key `templates`, files: {release-config.yaml: {templates: []}}}
+  - {fires: not among, files: {release-config.yaml: {catalog_templates: [{template_name: a.yaml, channels: [a], defaultChannel: b}]}}}
+  - {fires: skipRange, files: {release-config.yaml: {catalog_templates: [{template_name: a.yaml, channels: [a], skipRange: ^1.0.0}]}}}
+  - {fires: "is a number, not a string", files: {release-config.yaml: {catalog_templates: [{template_name: a.yaml, channels: [4.20]}]}}}
+  - {fires: the key `replace`, severity: warning, files: {release-config.yaml: {catalog_templates: [{template_name: a.yaml, channels: [a], replace: b}]}}}
   - {passes: well formed, files: &config {release-config.yaml: {catalog_templates: [{template_name: a.yaml, channels: [Fast]}]}}}
 pipeline-release-config-mapping:
   - {fires: fbc.enabled, files: *config}
   - {fires: did you mean `Fast`, package: *fbc, files: {release-config.yaml: {catalog_templates: [{template_name: a.yaml, channels: [fast]}]}}}
   - {fires: is `b.yaml`, package: *fbc, files: {release-config.yaml: {catalog_templates: [{template_name: b.yaml}]}}}
   - {passes: it is mapped, package: *fbc, files: *config}
+pipeline-graph-unreadable:
+  - {fires: has no dot, csv: {/spec/replaces: ""}}
+  - {fires: "`skips` is null", csv: {/spec/skips: null}}
+  - {fires: channels is a number, annotations: {/operators.operatorframework.io.bundle.channels.v1: 4.1}}
+  - {fires: does not end in a version, before: [{csv: {/metadata/name: kettle.v1.0}}], csv: {/metadata/annotations/olm.skipRange: <1.1.0}}
+  - {passes: edges are not read, csv: {/spec/replaces: ""}, package: {ci.yaml: {updateGraph: semver-mode}}}
+pipeline-graph-loop:
+  - {fires: 1.0.0 comes after itself, csv: {/metadata/annotations/olm.skipRange: <=1.0.0}}
+  - {fires: 1.0.0 comes after itself, before: [{csv: {/spec/skips: [kettle.v1.1.0]}}]}
+  - {passes: it ends below, csv: {/metadata/annotations/olm.skipRange: <1.0.0}}
+  - {passes: npm cannot read it, csv: {/metadata/annotations/olm.skipRange: <= 1.0.0}}
+submit-ci-invalid:
+  - {fires: has no settings, package: {ci.yaml: "# None.\n"}}
+  - {fires: "`reviewers` in `ci.yaml` cannot be empty", package: {ci.yaml: {reviewers: []}}}
+  - {fires: "is a string, not a boolean", package: {ci.yaml: {merge: "true"}}}
+  - {fires: semver-skippatch, package: {ci.yaml: {updateGraph: semver-skippatch}}}
+  - {fires: the key `catalogs`, package: {ci.yaml: {fbc: {catalogs: []}}}}
+  - {fires: lacks `catalog_names`, package: *fbc}
+  - {fires: cannot stand beside, package: {ci.yaml: {updateGraph: semver-mode, fbc: {enabled: true}}}}
+  - {fires: mapped twice, package: {ci.yaml: {fbc: {catalog_mapping: [{template_name: a, type: olm.semver, catalog_names: [v4.20, v4.20]}]}}}}
+  - {passes: other keys are tolerated, package: {ci.yaml: {addReviewers: true}}}

@@ -35,19 +35,22 @@ impl Mode {
         if templates::used(package).next().is_some() {
             return Self::Templates;
         }
-        if let Some(node) = package.ci().map(|ci| ci.get("updateGraph")).filter(|node| !node.is_empty()) {
-            // The pipelines hand the value to opm, which spells the modes without `-mode`.
-            let bare = |name: &'static str| name.trim_end_matches("-mode");
-            match Self::NAMED.into_iter().find(|mode| bare(mode.name()) == node.str().trim_end_matches("-mode")) {
-                Some(mode) => return mode,
-                None => unreadable.push(Unreadable {
-                    at: node.location(),
-                    why: format!("`updateGraph` is {node}, not `replaces-mode`, `semver-mode` or `semver-skippatch`"),
-                    is_fault: true,
-                }),
-            }
+        if let Some(mode) = Self::named(package) {
+            return mode;
         }
-        if declared.iter().any(Entry::has_edges) { Self::Csv } else { Self::Implied }
+        if let Some(node) = package.ci().map(|ci| ci.get("updateGraph")).filter(|node| !node.is_empty()) {
+            let why = format!("`updateGraph` is {node}, not `replaces-mode`, `semver-mode` or `semver-skippatch`");
+            unreadable.push(Unreadable { at: node.location(), why, is_fault: true });
+        }
+        let by_csvs = || if declared.iter().any(Entry::has_edges) { Self::Csv } else { Self::Implied };
+        package.default_mode.unwrap_or_else(by_csvs)
+    }
+
+    /// The mode that the package's `ci.yaml` names.
+    pub fn named(package: &Package) -> Option<Self> {
+        // The pipelines hand the value to opm, which spells the modes without `-mode`.
+        let written = package.ci()?.get("updateGraph").str().trim_end_matches("-mode");
+        Self::NAMED.into_iter().find(|mode| mode.name().trim_end_matches("-mode") == written)
     }
 
     pub fn name(self) -> &'static str {

@@ -1,5 +1,6 @@
 //! `submit`.
 
+mod edges;
 mod proposal;
 
 use std::path::PathBuf;
@@ -33,8 +34,10 @@ pub struct SubmitOptions {
     pub base: Option<String>,
     /// The default is `PACKAGE-VERSION`.
     pub branch: Option<String>,
-    /// The remote to push to, which is the user's fork.
-    pub remote: String,
+    /// The remote to push to, which is the user's fork. The default is told from the clone.
+    pub remote: Option<String>,
+    /// Whether to ask the registries if each image exists.
+    pub checks_images: bool,
     /// The last step to take.
     pub until: Step,
 }
@@ -83,36 +86,46 @@ pub fn submit(options: &SubmitOptions) -> Result<(Report, Option<Submission>)> {
             .with_help("pass `--hub operatorhub` or `--hub openshift`"));
     }
     let hub = known_hub.unwrap_or(Hub::OpenShift);
-    let proposal = Proposal::new(&release, &checkout)?;
-    let mut report = proposal.check(hub)?;
+    let proposal = Proposal::new(&release, &checkout, hub)?;
+    let mut report = proposal.check(options.checks_images)?;
     let guessed = if known_hub.is_none() { " That is a guess, which `--hub` overrides." } else { "" };
     report.actions.push(format!("Checked against `{}` for {}.{guessed}", checkout.base, hub.title()));
-    if report.fails(Severity::Error) || proposal.is_published() {
-        let why = if report.fails(Severity::Error) { "The release has errors" } else { "The hub has this release" };
-        report.actions.push(format!("{why}, so nothing was changed."));
+    if report.fails(Severity::Error) {
+        report.actions.push("The release has errors, so nothing was changed.".to_owned());
+        report.actions.push("Next: correct them, and run this again.".to_owned());
         return Ok((report, None));
     }
-    let (title, body) = pull_request::text(&release.package_dir, &proposal.facts(hub, &report))?;
-    let branch = Branch::new(&checkout, options.branch.clone().unwrap_or_else(|| proposal.branch_name()))?;
-    if options.until >= Step::Push {
-        branch.check_remote(&options.remote)?;
+    if proposal.is_published() {
+        report.actions.push("The hub has this release, so nothing was changed.".to_owned());
+        return Ok((report, None));
     }
+    report.actions.extend(proposal.fitting.clone());
+    let (title, body) = pull_request::text(&release.package_dir, &proposal.facts(&report))?;
+    let branch = Branch::new(&checkout, options.branch.clone().unwrap_or_else(|| proposal.branch_name()))?;
+    let fork = (options.until >= Step::Push).then(|| checkout.fork(options.remote.as_deref())).transpose()?;
     let (name, added) = (&branch.name, count(proposal.files.len(), "file"));
     report.actions.push(match options.until {
         Step::Check => format!("Would add {added} on the branch `{name}`."),
         _ if branch.commit(&proposal.files, &title)? => format!("Added {added} on the branch `{name}`."),
         _ => format!("The branch `{name}` is up to date."),
     });
-    if options.until >= Step::Push {
-        branch.push(&options.remote)?;
-        report.actions.push(format!("Pushed it to `{}`.", options.remote));
+    if let Some(fork) = fork {
+        branch.push(&fork.name)?;
+        report.actions.push(format!("Pushed it to `{}`.", fork.name));
     }
-    let mut url = None;
-    if options.until == Step::Open {
-        let head = checkout.owner(&options.remote)?.map_or_else(|| name.clone(), |owner| format!("{owner}:{name}"));
-        let address = url.insert(pull_request::open(checkout.git.root(), hub, &head, &title, &body)?);
-        report.actions.push(format!("The pull request is {address}"));
-    }
+    let head = fork.and_then(|fork| fork.owner()).map_or_else(|| name.clone(), |owner| format!("{owner}:{name}"));
+    let open = || pull_request::open(checkout.git.root(), hub, &head, &title, &body);
+    let url = (options.until == Step::Open).then(open).transpose()?;
+    report.actions.extend(url.iter().map(|url| format!("The pull request is {url}")));
+    report.actions.push(match options.until {
+        Step::Check => "Next: run this again without `--dry-run`, and with `--pr` to open the pull request.".to_owned(),
+        Step::Commit => "Next: run this again with `--pr` to push the branch and open the pull request.".to_owned(),
+        Step::Push => format!(
+            "Next: run this again with `--pr`, or open the pull request at https://github.com/{}/compare/{head}?expand=1",
+            hub.repository()
+        ),
+        Step::Open => "Next: go through the open boxes of its checklist, and wait for the hub's tests.".to_owned(),
+    });
     let files = proposal.files.into_keys().collect();
     Ok((report, Some(Submission { hub, base: checkout.base.clone(), branch: name.clone(), files, title, body, url })))
 }

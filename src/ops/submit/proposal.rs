@@ -4,31 +4,36 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::edges;
 use crate::config::Config;
 use crate::diff;
 use crate::error::{Error, Result};
 use crate::finding::rule::{Severity, Suite};
+use crate::finding::scope::Stage;
 use crate::finding::{Finding, Findings};
 use crate::k8s::names::Grammar;
 use crate::load::{Store, folder};
 use crate::olm::graph::Graph;
 use crate::olm::{Bundle, File, Package};
+use crate::ops::diff::known;
 use crate::ops::subscription::Release;
 use crate::ops::validate;
 use crate::publish::image::bundle_files;
-use crate::publish::submit::checkout::{Checkout, RELEASE_CONFIG};
+use crate::publish::submit::checkout::Checkout;
 use crate::publish::submit::hub::Hub;
 use crate::publish::submit::layout;
 use crate::publish::submit::pull_request::{Checked, Facts};
 use crate::report::{Format, Report};
 use crate::rules::catalog::submission::{self, VERSION_PUBLISHED};
-use crate::rules::{Options, policy};
+use crate::rules::hub::{ci, release_config, uses_fbc};
+use crate::rules::{self, Options, Purpose, policy};
 use crate::yaml::Location;
 
 const CI_FILE: &str = "ci.yaml";
 
 pub struct Proposal<'a> {
     source: &'a Release,
+    hub: Hub,
     version: String,
     package: Package,
     /// The new release's index in `package`.
@@ -36,12 +41,14 @@ pub struct Proposal<'a> {
     /// What the hub has under this version already.
     published: Option<Bundle>,
     adds_ci: bool,
+    /// How the hub's copy of the CSV differs from the release's, if it does.
+    pub fitting: Option<String>,
     /// By path from the repository's root.
     pub files: BTreeMap<String, Vec<u8>>,
 }
 
 impl<'a> Proposal<'a> {
-    pub fn new(source: &'a Release, checkout: &Checkout) -> Result<Self> {
+    pub fn new(source: &'a Release, checkout: &Checkout, hub: Hub) -> Result<Self> {
         let (own, store) = (&source.bundle, Store::default());
         let name = own.package();
         let Some(version) = own.version().filter(|_| Grammar::Subdomain.accepts(name)).map(ToString::to_string) else {
@@ -53,20 +60,25 @@ impl<'a> Proposal<'a> {
         let published = package.bundles.iter().find(|known| known.version() == own.version()).cloned();
         let ci = added_ci(source, &package)?;
         package.files.extend(ci.clone().map(|bytes| File::new(&package.dir, CI_FILE, store.entry(bytes))));
+        package.default_mode = (!uses_fbc(&package)).then(|| hub.default_mode());
 
         let dir = package.dir.join(&version);
         let mut files: BTreeMap<_, _> = bundle_files(own)?.into_iter().map(|(path, it)| (path, it.to_vec())).collect();
+        let fitting = edges::fit(own, &package, hub, &source.config).map(|fitted| {
+            files.insert(fitted.path, fitted.text.into_bytes());
+            fitted.explanation
+        });
         let mut release = package.insert(store.bundle(&dir, files.clone()));
-        if layout::is_file_based(&package) {
-            let written = own.file(RELEASE_CONFIG).and_then(File::bytes).map(<[u8]>::to_vec);
+        if uses_fbc(&package) {
+            let written = own.file(release_config::FILE).and_then(File::bytes).map(<[u8]>::to_vec);
             let derived = || Some(layout::release_config(&Graph::new(&package), release)?.into_bytes());
-            files.extend(written.or_else(derived).map(|bytes| (RELEASE_CONFIG.to_owned(), bytes)));
+            files.extend(written.or_else(derived).map(|bytes| (release_config::FILE.to_owned(), bytes)));
             release = package.insert(store.bundle(&dir, files.clone()));
         }
         let adds_ci = ci.is_some();
         let files = files.into_iter().map(|(path, bytes)| (format!("{folder}/{version}/{path}"), bytes));
         let files = files.chain(ci.map(|bytes| (format!("{folder}/{CI_FILE}"), bytes))).collect();
-        Ok(Self { source, version, package, release, published, adds_ci, files })
+        Ok(Self { source, hub, version, package, release, published, adds_ci, fitting, files })
     }
 
     fn bundle(&self) -> &Bundle {
@@ -81,20 +93,26 @@ impl<'a> Proposal<'a> {
         format!("{}-{}", self.bundle().package(), self.version)
     }
 
-    pub fn check(&self, hub: Hub) -> Result<Report> {
+    pub fn check(&self, checks_images: bool) -> Result<Report> {
+        let (config, shown) = (&self.source.config, &self.source.bundle.dir);
+        let suites = std::iter::once(self.hub.suite()).chain(checks_images.then_some(Suite::Images)).collect();
+        let options = Options { suites, are_new: true, purpose: Purpose::Submit, ..Options::default() };
         let mut findings = Findings::default();
-        let mut report = match &self.published {
-            Some(published) => {
-                self.check_published(published, &mut findings);
-                Report { bundles: 1, ..Report::default() }
-            }
-            None => {
-                self.check_layout(hub, &mut findings);
-                self.run_suites(hub)?
-            }
-        };
+        let mut report = Report { bundles: 1, ..Report::default() };
+        if let Some(published) = &self.published {
+            self.check_published(published, &mut findings);
+        } else {
+            self.check_layout(&mut findings);
+            let asked: Vec<bool> = (0..self.package.bundles.len()).map(|release| release == self.release).collect();
+            report = validate::check(&self.package, &asked, config, &options, &|| ())?;
+            // The entries are written for the package's own folder, whose history is not the hub's.
+            report.findings.retain(|finding| *finding.rule != policy::ALLOW_UNUSED);
+        }
         report.add(findings);
         report.findings.iter_mut().for_each(|finding| self.point_at_source(finding));
+        if !self.is_published() {
+            known::fold(&mut report, &self.package, self.release, shown, config, &options)?;
+        }
         self.package.bundles.iter().for_each(|bundle| report.keep_sources(bundle));
         let shared = self.package.files.iter();
         report.sources.extend(shared.filter_map(|file| Some((Arc::clone(&file.path), Arc::clone(file.content()?)))));
@@ -103,52 +121,32 @@ impl<'a> Proposal<'a> {
 
     fn check_published(&self, published: &Bundle, findings: &mut Findings) {
         let comparison = diff::compare(published, self.bundle(), &Config::default());
-        if let Some(change) = comparison.changes.first() {
+        let is_unfitted = || diff::compare(published, &self.source.bundle, &Config::default()).changes.is_empty();
+        if let Some(change) = comparison.changes.first().filter(|_| self.fitting.is_none() || !is_unfitted()) {
             let message = format!("the hub has published {} with other content", self.version);
             findings.add(&VERSION_PUBLISHED, &change.location, message).note(&change.message).bundle(self.bundle());
         }
     }
 
-    fn check_layout(&self, hub: Hub, findings: &mut Findings) {
+    fn check_layout(&self, findings: &mut Findings) {
         let bundle = self.bundle();
-        submission::check_csv_file(bundle, findings);
-        if hub == Hub::OpenShift {
+        if self.hub == Hub::OpenShift {
+            submission::check_csv_file(bundle, &["yaml", "yml"], findings);
             submission::check_openshift_range(bundle, findings);
+        } else if let Some(file) = self.package.ci_file().filter(|_| self.adds_ci) {
+            ci::check_for_operatorhub(file, findings);
         }
-        if let Some(ci) = self.package.ci().filter(|_| self.adds_ci) {
-            submission::check_ci(ci, hub == Hub::OpenShift, findings);
-        }
-        match bundle.file(RELEASE_CONFIG).and_then(File::root) {
+        match bundle.file(release_config::FILE).and_then(File::root) {
             Some(config) => {
                 submission::check_release_config(config, bundle.name(), &Graph::new(&self.package), findings)
             }
-            None if layout::is_file_based(&self.package) => findings.not_checked(
+            None if uses_fbc(&self.package) => findings.not_checked(
                 "the release's place in the catalogs",
                 "`ci.yaml` maps no template to a catalog that it targets, so add it in a second pull request",
             ),
             None => {}
         }
         findings.not_checked("the hub's own install test", "it runs the operator on a cluster");
-    }
-
-    /// The configuration may accept a risk to users, but it has no say over what the hub refuses.
-    fn run_suites(&self, hub: Hub) -> Result<Report> {
-        let is_refused =
-            |it: &Finding| it.hub_only || (it.rule.suite != Suite::Default && it.severity == Severity::Error);
-        let mut config = self.source.config.clone();
-        config.settings.severity.retain(|id, _| !crate::rules::find(id).is_ok_and(|rule| rule.suite != Suite::Default));
-        let asked: Vec<bool> = (0..self.package.bundles.len()).map(|release| release == self.release).collect();
-        let options = Options { suites: vec![hub.suite()], ..Options::default() };
-        let mut report = validate::check(&self.package, &asked, &config, &options, &|| ())?;
-        // The entries are written for the package's own folder, whose history is not the hub's.
-        report.findings.retain(|finding| *finding.rule != policy::ALLOW_UNUSED);
-        let refused = report.allowed.extract_if(.., |(finding, _)| is_refused(finding));
-        report.findings.extend(refused.map(|(mut finding, _)| {
-            finding.notes.push("an `allow` entry matches this, but the hub does not read olmkit.yaml".to_owned());
-            finding
-        }));
-        report.findings.iter_mut().filter(|it| it.hub_only).for_each(|finding| finding.severity = Severity::Error);
-        Ok(report)
     }
 
     /// Findings show the user's own files, which are the ones to edit.
@@ -161,28 +159,39 @@ impl<'a> Proposal<'a> {
         };
         let locations = finding.related.iter_mut().map(|(location, _)| location).chain([&mut finding.location]);
         for location in locations {
-            if let Some(path) = moved(location.path()) {
+            if let Some(path) = moved(location.path()).filter(|_| self.has_own_line(location)) {
                 *location = Location { path: path.into(), span: location.span };
             }
         }
         finding.bundle = Some(Arc::clone(own));
     }
 
-    pub fn facts(&self, hub: Hub, report: &Report) -> Facts<'_> {
+    /// Whether the release's own file has the line where the hub's copy has it, which fitting the edges may change.
+    fn has_own_line(&self, location: &Location) -> bool {
+        let Some(file) = self.bundle().files.iter().find(|file| file.path == location.path) else { return true };
+        let line = |file: &File| {
+            let mut lines = file.bytes()?.split(|&byte| byte == b'\n');
+            lines.nth(location.line()? as usize - 1).map(|line| line.trim_ascii_end().to_vec())
+        };
+        line(file) == self.source.bundle.file(&file.relative).and_then(line)
+    }
+
+    pub fn facts(&self, report: &Report) -> Facts<'_> {
         let graph = Graph::new(&self.package);
         let previous = graph.predecessor(self.release).map(|release| graph.bundle(release));
         let changes = previous.map(|previous| self.summary(previous)).unwrap_or_default();
         let mut raised = report.findings.iter().chain(report.allowed.iter().map(|(finding, _)| finding));
+        let is_of_graph = |it: &Finding| rules::graph::GROUPS.iter().any(|group| group.rules.contains(&it.rule));
         let is_blocking = |finding: &Finding| {
-            let is_of_upgrades = ["upgrade-", "graph-"].iter().any(|family| finding.rule.id.starts_with(family));
-            is_of_upgrades && finding.rule.severity == Severity::Error
+            finding.rule.severity == Severity::Error
+                && (finding.rule.scope.stage == Some(Stage::Upgrade) || is_of_graph(finding))
         };
-        let is_file_based = layout::is_file_based(&self.package);
+        let is_file_based = uses_fbc(&self.package);
         let has_mode = is_file_based || self.package.ci().is_some_and(|ci| !ci.get("updateGraph").is_empty());
         Facts {
             package: self.bundle().package(),
             version: &self.version,
-            hub,
+            hub: self.hub,
             is_first: self.package.bundles.len() == 1,
             is_file_based,
             previous: previous.and_then(Bundle::version).map(ToString::to_string),

@@ -6,6 +6,7 @@ use std::fs;
 use super::checkout::Checkout;
 use crate::error::{Error, Result};
 use crate::load::git::Git;
+use crate::load::offline;
 use crate::publish::atomic;
 
 /// In a branch's reflog, this marks a commit that nobody has worked on since, so that it may be replaced.
@@ -73,20 +74,30 @@ impl<'a> Branch<'a> {
         Err(Error::new(format!("the branch `{}` {fault}", self.name)).with_help(help))
     }
 
-    pub fn check_remote(&self, remote: &str) -> Result<()> {
-        if self.checkout.git.run(&["remote"])?.lines().any(|known| known == remote) {
-            return Ok(());
-        }
-        Err(Error::new(format!("{} has no remote `{remote}`", self.checkout.path.display()))
-            .with_help("name the remote of your fork with `--remote`"))
-    }
-
     /// Replaces an earlier push of this branch, but never a commit that came from elsewhere.
     pub fn push(&self, remote: &str) -> Result<()> {
-        let refspec = format!("{0}:{0}", self.reference);
-        let args = ["push", "--quiet", "--force-with-lease", "--force-if-includes", "--", remote, &refspec];
-        let help = format!("the branch `{}` is ready; run this again once the push can succeed", self.name);
-        self.checkout.git.run(&args).map(drop).map_err(|error| error.with_help(help))
+        let (git, name, reference) = (&self.checkout.git, &self.name, &self.reference);
+        let retry = format!("the branch `{name}` is ready; run this again once the push can succeed");
+        // The fork is asked, since a shallow or single-branch clone keeps no record of what it pushed.
+        let address = git.run(&["remote", "get-url", "--push", "--", remote])?;
+        offline::check(address.trim(), "pushing the branch")?;
+        let listed =
+            git.run(&["ls-remote", "--", address.trim(), reference]).map_err(|error| error.with_help(&retry))?;
+        let mut entries = listed.lines().filter_map(|line| line.split_once('\t'));
+        let theirs = entries.find(|(_, listed)| listed == reference).map_or("", |(commit, _)| commit);
+        let log = git.run(&["reflog", "show", "--format=%H", reference, "--"])?;
+        let is_ours = theirs.is_empty() || log.lines().any(|commit| commit == theirs);
+        // An empty lease means that the branch must not exist.
+        let lease = format!("--force-with-lease={reference}:{}", if is_ours { theirs } else { "" });
+        let help = match is_ours {
+            true => retry,
+            false => format!(
+                "`{name}` on `{remote}` has a commit that was not made in this clone; delete that branch, or pass \
+                 another name with `--branch`"
+            ),
+        };
+        let refspec = format!("{reference}:{reference}");
+        git.run(&["push", "--quiet", &lease, "--", remote, &refspec]).map(drop).map_err(|error| error.with_help(help))
     }
 }
 

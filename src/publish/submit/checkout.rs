@@ -4,15 +4,18 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::hub::Hub;
+use super::remote::Remote;
 use crate::error::{Error, Result};
 use crate::load::Store;
 use crate::load::git::{Git, Snapshot};
 use crate::olm::bundle::key;
 use crate::olm::file::Entry;
 use crate::olm::{Bundle, File, Package};
+use crate::rules::hub::release_config;
 
 const ANNOTATION_FILES: &str = "operators/*/metadata/annotations.yaml";
 const MAIN_BRANCHES: [&str; 2] = ["main", "master"];
+const UPSTREAM: &str = "upstream";
 
 pub struct Checkout {
     pub git: Git,
@@ -22,6 +25,7 @@ pub struct Checkout {
     pub base: String,
     /// Its id.
     pub commit: String,
+    remotes: Vec<Remote>,
 }
 
 impl Checkout {
@@ -33,12 +37,13 @@ impl Checkout {
             let message = format!("{} is a folder inside the repository {}", path.display(), git.root().display());
             return Err(Error::new(message).with_help(help));
         }
-        let base = base.map_or_else(|| usual_base(&git), |base| Ok(base.to_owned()))?;
+        let remotes = Remote::all(&git)?;
+        let base = base.map_or_else(|| usual_base(&git, &remotes), |base| Ok(base.to_owned()))?;
         let commit = git.commit(&base)?.ok_or_else(|| {
             Error::new(format!("{} has no commit `{base}`", path.display()))
                 .with_help("fetch the hub's main branch, and name it with `--base`")
         })?;
-        Ok(Self { git, path: path.to_owned(), base, commit })
+        Ok(Self { git, path: path.to_owned(), base, commit, remotes })
     }
 
     /// By its catalogs, else by the names of its remotes or of its folder.
@@ -50,8 +55,7 @@ impl Checkout {
         if catalogs.lines().any(|path| path == "catalogs/latest") {
             return Ok(Some(Hub::OperatorHub));
         }
-        let remotes = self.git.run(&["remote", "--verbose"])?;
-        let by_remote = remotes.lines().find_map(|line| Hub::named(line.split_whitespace().nth(1)?));
+        let by_remote = self.remotes.iter().find_map(Remote::hub);
         Ok(by_remote.or_else(|| Hub::named(self.git.root().to_str()?)))
     }
 
@@ -75,7 +79,8 @@ impl Checkout {
         let is_shared = |path: &str| path == "ci.yaml" || path.starts_with("catalog-templates/");
         let is_wanted = |path: &str| {
             let in_release = path.split_once('/').map_or("", |(_, rest)| rest);
-            is_shared(path) || ["manifests/", "metadata/", RELEASE_CONFIG].iter().any(|it| in_release.starts_with(it))
+            is_shared(path)
+                || ["manifests/", "metadata/", release_config::FILE].iter().any(|it| in_release.starts_with(it))
         };
         let (shared, released): (Vec<File>, Vec<File>) =
             snapshot.files(folder, &dir, is_wanted, store)?.into_iter().partition(|file| is_shared(&file.relative));
@@ -90,24 +95,33 @@ impl Checkout {
         Ok(Package::new(dir.as_path().into(), releases.collect(), shared))
     }
 
-    /// The owner in the address of a remote on GitHub.
-    pub fn owner(&self, remote: &str) -> Result<Option<String>> {
-        let address = self.git.answer(&["config", "--get", &format!("remote.{remote}.url")])?.unwrap_or_default();
-        let path = address.split_once("github.com").map(|(_, path)| path.trim_start_matches([':', '/']));
-        Ok(path.and_then(|path| path.split_once('/')).map(|(owner, _)| owner.to_owned()))
+    /// The remote of the user's fork. Unless one is named, it is git's `remote.pushDefault`; else `origin`, or where
+    /// that is the hub itself or absent, the only other.
+    pub fn fork(&self, named: Option<&str>) -> Result<&Remote> {
+        let configured = self.git.answer(&["config", "--get", "remote.pushDefault"])?;
+        let forks: Vec<&Remote> = self.remotes.iter().filter(|it| !it.pushes_to_hub() && it.name != UPSTREAM).collect();
+        let only = if let [only] = forks[..] { only.name.as_str() } else { "origin" };
+        let chosen = named.or(configured.as_deref());
+        let (name, clone) = (chosen.unwrap_or(only), self.path.display());
+        let help = "add your fork with `git remote add`, or name its remote with `--remote`";
+        match self.remotes.iter().find(|remote| remote.name == name) {
+            None => Err(Error::new(format!("{clone} has no remote `{name}`")).with_help(help)),
+            Some(remote) if remote.pushes_to_hub() && chosen.is_none() => {
+                Err(Error::new(format!("the remote `{name}` of {clone} is the hub itself, not a fork")).with_help(help))
+            }
+            Some(remote) => Ok(remote),
+        }
     }
 }
-
-/// In a release's folder, it tells the pipeline which catalog templates to add the release to.
-pub const RELEASE_CONFIG: &str = "release-config.yaml";
 
 /// The release's folder, and the path from there.
 fn release_of(file: &File) -> (&str, &str) {
     file.relative.split_once('/').unwrap_or_default()
 }
 
-/// The main branch of the remote `upstream`; else that of `origin` or the local one, whichever is ahead.
-fn usual_base(git: &Git) -> Result<String> {
+/// The main branch of the remote that is the hub, or is called `upstream`; else that of `origin` or the local one,
+/// whichever is ahead.
+fn usual_base(git: &Git, remotes: &[Remote]) -> Result<String> {
     let find = |prefix: &str| -> Result<Option<String>> {
         for name in MAIN_BRANCHES.map(|branch| format!("{prefix}{branch}")) {
             if git.commit(&name)?.is_some() {
@@ -118,7 +132,8 @@ fn usual_base(git: &Git) -> Result<String> {
     };
     let is_behind =
         |one: &str, other: &str| git.answer(&["merge-base", "--is-ancestor", one, other]).map(|it| it.is_some());
-    Ok(match (find("upstream/")?, find("origin/")?, find("")?) {
+    let hub = remotes.iter().find(|remote| remote.is_hub()).map_or(UPSTREAM, |remote| &remote.name);
+    Ok(match (find(&format!("{hub}/"))?, find("origin/")?, find("")?) {
         (None, Some(origin), Some(local)) if is_behind(&origin, &local)? => local,
         (upstream, origin, local) => upstream.or(origin).or(local).unwrap_or_else(|| "HEAD".to_owned()),
     })

@@ -1,6 +1,7 @@
 //! The two community repositories.
 
 use crate::finding::rule::Suite;
+use crate::olm::graph::Mode;
 
 /// A community repository.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -32,6 +33,16 @@ impl Hub {
         match self {
             Self::OperatorHub => Suite::Operatorhub,
             Self::OpenShift => Suite::Community,
+        }
+    }
+
+    /// The mode of a package whose `ci.yaml` names none. From redhat-openshift-ecosystem/operator-test-playbooks
+    /// 7324dfc, upstream/roles/build_operator_version_bundle/tasks/main.yml, and operator-pipelines 422dfd6,
+    /// operatorcert/operator_repo/core.py.
+    pub(crate) fn default_mode(self) -> Mode {
+        match self {
+            Self::OperatorHub => Mode::Semver,
+            Self::OpenShift => Mode::Replaces,
         }
     }
 

@@ -4,19 +4,15 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use crate::catalog::package::entry;
+use crate::catalog::template::{SEMVER, TIERS};
 use crate::config::Config;
+use crate::olm::Bundle;
 use crate::olm::graph::{Channel, Graph};
 use crate::olm::openshift::{Release, Versions};
-use crate::olm::{Bundle, Package};
-use crate::publish::catalog::package::entry;
-use crate::publish::catalog::template::{SEMVER, TIERS};
 use crate::yaml::{self, Node};
 
-pub fn is_file_based(package: &Package) -> bool {
-    package.ci().is_some_and(|ci| ci.at("fbc.enabled").is_true())
-}
-
-/// The `ci.yaml` of a new package. The mode is always written, as the hubs' manual and code differ on the default.
+/// The `ci.yaml` of a new package. The mode is always written, as the hubs' defaults differ.
 pub fn ci(config: &Config, has_edges: bool) -> String {
     let mut ci = json!({"updateGraph": if has_edges { "replaces-mode" } else { "semver-mode" }});
     if !config.settings.publish.reviewers.is_empty() {

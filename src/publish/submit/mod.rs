@@ -5,3 +5,4 @@ pub mod checkout;
 pub mod hub;
 pub mod layout;
 pub mod pull_request;
+pub mod remote;

@@ -10,6 +10,7 @@ use tera::{Context, Tera};
 use super::hub::Hub;
 use crate::error::{Error, Result};
 use crate::load::folder::read_file;
+use crate::load::offline;
 use crate::olm::Csv;
 use crate::olm::csv::EXAMPLES;
 use crate::yaml::{self, Location};
@@ -88,6 +89,7 @@ pub fn text(package_dir: &Path, facts: &Facts<'_>) -> Result<(String, String)> {
 
 /// Opens the pull request from `head`, which is `[OWNER:]BRANCH`, and returns its address. One that is open stays.
 pub fn open(checkout: &Path, hub: Hub, head: &str, title: &str, body: &str) -> Result<String> {
+    offline::check("https://github.com", "opening the pull request")?;
     let write = || {
         let mut file = tempfile::NamedTempFile::new()?;
         file.write_all(body.as_bytes()).map(|()| file)

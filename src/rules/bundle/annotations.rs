@@ -74,9 +74,9 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
             .help(format!("it must be {}", Grammar::Label.rule()));
     }
     let versions = annotations.get(key::OPENSHIFT_VERSIONS);
-    if versions.as_number().is_some() {
-        let message = format!("the OpenShift versions are a bare number, which is read as `{}`", versions.text());
-        findings.add(&OPENSHIFT_VERSIONS, versions, message);
+    // A bare number that loses digits is `bundle-number-loses-digits`.
+    if versions.as_number().is_some() && versions.location().span.length as usize == versions.text().len() {
+        findings.add(&OPENSHIFT_VERSIONS, versions, "the OpenShift versions are a bare number, not a string");
     } else if let Some(Err(why)) = (!versions.is_empty()).then(|| Versions::parse(&versions.text())) {
         findings.add(&OPENSHIFT_VERSIONS, versions, format!("the OpenShift versions cannot be read: {why}"));
     }

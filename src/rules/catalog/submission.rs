@@ -1,6 +1,6 @@
 //! What the community repositories demand of a pull request, beyond the bundle in it.
 
-use super::{group, repeats};
+use super::group;
 use crate::finding::Findings;
 use crate::olm::bundle::key;
 use crate::olm::graph::{Channel, Entry, Graph};
@@ -15,14 +15,10 @@ rules! {
         "The hub already has this version, with other content.",
         "The hubs refuse changes to a published bundle, and clusters that have it would never take them.",
         "release the change as a new version";
-    CSV_FILE_NAME: "submit-csv-file-name", Catalog, Error,
+    CSV_FILE_NAME: "submit-csv-file-name", Operatorhub, Error,
         "The CSV's file name does not end in `.clusterserviceversion.yaml`.",
-        "The hubs' pipelines find the CSV by that name.",
+        "The hubs' pipelines find the CSV by that name. OperatorHub.io does not take `.yml`.",
         "rename the file";
-    CI_INVALID: "submit-ci-invalid", Catalog, Error,
-        "The `ci.yaml` that would be submitted breaks the hub's schema.",
-        "The hub's pipeline refuses the pull request.",
-        "correct the package's `ci.yaml`";
     NO_CATALOG: "submit-no-catalog", Catalog, Error,
         "The bundle's OpenShift range selects none of the hub's catalogs.",
         "The pipeline has no catalog to publish it in.",
@@ -39,9 +35,10 @@ pub const GROUP: Group = group(RULES);
 /// The oldest catalog of the OpenShift community repository.
 const OLDEST_CATALOG: Release = Release::four(12);
 
-pub fn check_csv_file(bundle: &Bundle, findings: &mut Findings) {
+/// `endings` are those that the hub looks for.
+pub fn check_csv_file(bundle: &Bundle, endings: &[&str], findings: &mut Findings) {
     let is_named =
-        |file: &File| ["yaml", "yml"].iter().any(|it| file.name().ends_with(&format!(".clusterserviceversion.{it}")));
+        |file: &File| endings.iter().any(|it| file.name().ends_with(&format!(".clusterserviceversion.{it}")));
     if let Some((file, _)) = bundle.manifests().find(|(file, object)| object.as_csv().is_some() && !is_named(file)) {
         findings.add(&CSV_FILE_NAME, file, format!("the hub would not find the CSV in `{}`", file.name()));
     }
@@ -55,34 +52,6 @@ pub fn check_openshift_range(bundle: &Bundle, findings: &mut Findings) {
             range,
             format!("`{}` ends before the oldest catalog, {OLDEST_CATALOG}", range.text()),
         );
-    }
-}
-
-pub fn check_ci(ci: Node<'_>, for_openshift: bool, findings: &mut Findings) {
-    let mut refuse = |at: Node<'_>, message: String| {
-        findings.add(&CI_INVALID, at, message);
-    };
-    let (reviewers, mode, fbc) = (ci.get("reviewers"), ci.get("updateGraph"), ci.get("fbc"));
-    if reviewers.exists() && reviewers.strings().count() < reviewers.len().max(1) {
-        refuse(reviewers, "`reviewers` must list at least one GitHub login".to_owned());
-    }
-    if mode.exists() && fbc.get("enabled").is_true() {
-        refuse(mode, "`updateGraph` cannot stand beside `fbc.enabled`".to_owned());
-    } else if mode.exists() && for_openshift && !["replaces-mode", "semver-mode"].contains(&mode.str()) {
-        refuse(mode, format!("this hub takes `replaces-mode` or `semver-mode`, not {mode}"));
-    }
-    let known = ["enabled", "version_promotion_strategy", "catalog_mapping"];
-    for (key, value) in fbc.entries().filter(|(key, _)| !known.contains(key)) {
-        refuse(value, format!("`fbc` has no key `{key}`, only {}", quoted_list(known)));
-    }
-    let mapping = fbc.get("catalog_mapping").items();
-    for item in mapping.clone() {
-        for key in ["template_name", "type", "catalog_names"].into_iter().filter(|key| item.get(key).is_empty()) {
-            refuse(item, format!("this item of `catalog_mapping` lacks `{key}`"));
-        }
-    }
-    for (_, catalog) in repeats(mapping.flat_map(|item| item.get("catalog_names").items()), Node::str) {
-        refuse(catalog, format!("the catalog {catalog} has more than one template"));
     }
 }
 

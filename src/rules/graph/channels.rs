@@ -9,27 +9,29 @@ use crate::rules::upgrade::{describe, some_of};
 use crate::text::quoted_list;
 
 rules! {
+    #![V0, Upgrade]
     MULTIPLE_HEADS: "graph-multiple-heads", Default, Error,
         "More than one entry of a channel is neither replaced nor skipped.",
         "opm refuses the catalog, and under OLM v0 resolution fails for the whole namespace. A `skipRange` does not \
          count here. For a release that only builds on such a channel it is a warning.",
-        "name the old head in `replaces` or `skips` of the new one";
+        "name the old head in `replaces` or `skips` of the new one", Install;
     NO_HEAD: "graph-no-head", Default, Error,
         "Every entry of a channel is replaced or skipped.",
         "opm refuses the catalog, and OLM v0 has nothing to install.",
-        "remove the edge that supersedes the newest release";
+        "remove the edge that supersedes the newest release", Install;
     CYCLE: "graph-cycle", Default, Error,
         "Following `replaces` leads back to an entry.",
         "opm refuses the catalog, and under OLM v0 resolution fails for the whole namespace.",
-        "remove the edge that names a later release";
+        "remove the edge that names a later release", Install;
     STRANDED: "graph-stranded", Default, Error,
         "An entry is neither skipped nor reached by `replaces` from the head; the walk stops at a skipped entry.",
-        "opm refuses a file-based catalog with it. In `replaces-mode` it is a warning: the release drops out of the channel.",
+        "opm refuses a file-based catalog with it. In `replaces-mode` the release drops out of the channel, which is a \
+         warning, and an error for a new release that would never be in it.",
         "list it in `skips` too, and do not skip a release that is also replaced";
     NO_UPGRADE_PATH: "graph-no-upgrade-path", Default, Warning,
         "A release of a channel has no successor that OLM v0 offers.",
         "OLM v0 offers only the `replaces` chain without skipped entries. Clusters on this release stay there, with no message.",
-        "cover it with `skips` or a `skipRange` in the channel's head";
+        "cover it with `skips` or a `skipRange` in the channel's head", Depends;
     CHANNEL_GAP: "graph-channel-gap", Default, Warning,
         "A channel begins after the head of another, and has no successor for that head.",
         "Users who switch channel stay on the old release, with no message.",
@@ -154,6 +156,16 @@ fn check_reach(judge: &mut Judge<'_>, channel: &Channel, shape: &Shape, head: &E
     stuck.union_with(&dropped);
     entries(&shape.chain).iter().for_each(|entry| stuck.difference_with(&graph.covered_by(entry)));
     head.release.into_iter().for_each(|release| stuck.remove(release));
+    let is_lost = |&release: &usize| judge.are_new && judge.asked[release] && !judge.is_asked(head);
+    if let Some(late) = dropped.ones().find(is_lost).map(|release| &graph.declared[release]) {
+        let message =
+            format!("`{}` would never be in the channel `{}`, whose head does not lead to it", late.name, channel.name);
+        judge
+            .add(&STRANDED, late, &late.at, message)
+            .related(&head.at, "the head, which is the highest version")
+            .help("release the change above the head's version, or in a channel of its own");
+        return;
+    }
     let mut report = |rule: &'static Rule, releases: &Releases, what: &str| {
         let suspects = [head].into_iter().chain(releases.ones().map(|release| &graph.declared[release]));
         if let Some((culprit, newest)) = judge.blame(suspects).zip(releases.maximum()) {

@@ -1,23 +1,25 @@
 //! One entry's `replaces`, `skips` and `skipRange`, and the files that they come from.
 
-use super::{Judge, property};
+use super::Judge;
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
 use crate::olm::graph::{Entry, Graph, Link, Mode};
+use crate::olm::properties::Properties;
 use crate::olm::range::Range;
 use crate::rules::upgrade::describe;
 use crate::rules::{Check, Group, repeats};
 use crate::text::closest;
 
 rules! {
+    #![V0, Upgrade]
     SOURCE_INVALID: "graph-source-invalid", Default, Error,
         "`ci.yaml` or a catalog template does not parse, or names an unknown graph mode.",
         "The catalog cannot be built from it, and its edges are unknown.",
-        "correct the file";
+        "correct the file", Both, Install;
     REPLACES_MISSING: "graph-replaces-missing", Default, Warning,
         "A CSV's `replaces` names no release of the package.",
         "The edge leads nowhere. opm allows that for the oldest entry of a channel; the OpenShift pipeline never does.",
-        "name the CSV of the previous release";
+        "name the CSV of the previous release", Depends;
     SKIP_RANGE_INVALID: "graph-skip-range-invalid", Default, Error,
         "A `skipRange` is not in OLM's range grammar, or a `skips` item is empty.",
         "opm refuses a file-based catalog with it. In a catalog built from `ci.yaml`'s mode it is a warning: OLM \
@@ -34,11 +36,11 @@ rules! {
     VERSION_DUPLICATE: "graph-version-duplicate", Default, Error,
         "Two releases with different CSV names have the same version.",
         "opm refuses a catalog that holds both.",
-        "raise `spec.version`";
+        "raise `spec.version`", Both, Install;
     DEPRECATED_PROPERTY: "graph-deprecated-property", Default, Error,
         "The newest release, or one that others upgrade to, has the `olm.deprecated` property.",
         "OLM v0 never chooses such a release, so its predecessors stay where they are.",
-        "remove the property, and deprecate the release with `olm.deprecations` in the catalog";
+        "remove the property, and deprecate the release with `olm.deprecations` in the catalog", Install;
 }
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
@@ -69,7 +71,8 @@ pub(super) fn check(judge: &mut Judge<'_>) {
     }
     for (release, entry) in graph.declared.iter().enumerate().filter(|(release, _)| judge.asked[*release]) {
         let from = graph.edges.predecessors(release);
-        let Some((_, place)) = property(graph.bundle(release), "olm.deprecated") else { continue };
+        let properties = Properties::of(graph.bundle(release));
+        let Some((_, place)) = properties.find("olm.deprecated") else { continue };
         let fate = match from.is_clear() {
             false => format!("takes {} to it", describe(graph, from)),
             true if release + 1 == graph.declared.len() => "installs it".to_owned(),

@@ -4,37 +4,60 @@
 //! releases.
 
 mod channels;
+mod default_channel;
 mod links;
+mod suffix;
 
 use foldhash::HashSet;
+
+pub use channels::{CHANNEL_REMOVED, NO_UPGRADE_PATH, STRANDED};
 
 use super::{Check, Group, PackageContext};
 use crate::finding::rule::Rule;
 use crate::finding::{Draft, Findings};
-use crate::olm::Bundle;
 use crate::olm::graph::{Entry, Graph, Mode};
-use crate::yaml::{Location, Node};
+use crate::yaml::Location;
 
-pub const GROUPS: &[Group] = &[Group { rules: channels::ALL, check: Check::Package(check_package) }, links::GROUP];
+pub const GROUPS: &[Group] = &[
+    Group { rules: channels::ALL, check: Check::Package(check_package) },
+    links::GROUP,
+    default_channel::GROUP,
+    suffix::GROUP,
+];
+
+/// The faults of a catalog's graph that `opm validate` lets pass.
+pub const BEYOND_OPM: [&Rule; 5] = [
+    &NO_UPGRADE_PATH,
+    &channels::CHANNEL_GAP,
+    &links::SKIP_RANGE_EMPTY,
+    &links::DOWNGRADE,
+    &links::DEPRECATED_PROPERTY,
+];
 
 fn check_package(context: &PackageContext<'_>, findings: &mut Findings) {
     let graph = Graph::new(context.package);
-    check_asked(&graph, context.asked, findings);
+    check_asked(&graph, context.asked, context.options.are_new, findings);
+    default_channel::check(&graph, context.asked, findings);
+    suffix::check(&graph, context, findings);
     links::check_versions(&graph, context.asked, findings);
 }
 
 /// Every fault of a graph.
 pub fn check(graph: &Graph<'_>, findings: &mut Findings) {
-    check_asked(graph, &vec![true; graph.declared.len()], findings);
+    check_asked(graph, &vec![true; graph.declared.len()], false, findings);
 }
 
-fn check_asked(graph: &Graph<'_>, asked: &[bool], findings: &mut Findings) {
-    let mut judge = Judge { graph, asked, findings: Findings::default() };
+fn check_asked(graph: &Graph<'_>, asked: &[bool], are_new: bool, findings: &mut Findings) {
+    let mut judge = Judge { graph, asked, are_new, findings: Findings::default() };
     links::check(&mut judge);
     channels::check(&mut judge);
     if !judge.knows_every_release() {
+        let name = graph.package.newest().map(|newest| match newest.package() {
+            "" => newest.dir.display().to_string(),
+            name => name.to_owned(),
+        });
         judge.findings.not_checked(
-            format!("the channels of {}", graph.package.dir.display()),
+            format!("the channels of {}", name.unwrap_or_default()),
             "releases may be missing between the known ones; name the whole package with `--previous`",
         );
     }
@@ -47,6 +70,8 @@ fn check_asked(graph: &Graph<'_>, asked: &[bool], findings: &mut Findings) {
 struct Judge<'a> {
     graph: &'a Graph<'a>,
     asked: &'a [bool],
+    /// Whether those that were asked for are being added.
+    are_new: bool,
     findings: Findings,
 }
 
@@ -76,16 +101,4 @@ impl Judge<'_> {
             None => draft,
         }
     }
-}
-
-/// The value of a bundle's property, from `properties.yaml` or the CSV's `olm.properties`, and where it is written.
-pub(super) fn property<'a>(bundle: &'a Bundle, name: &str) -> Option<(serde_json::Value, Node<'a>)> {
-    let listed =
-        bundle.metadata("properties").into_iter().flat_map(Node::items).find(|it| it.get("type").str() == name);
-    listed.map(|item| (item.get("value").to_json(), item)).or_else(|| {
-        let annotation = bundle.csv()?.annotations().get("olm.properties");
-        let text = annotation.as_str().filter(|text| text.contains(name))?;
-        let properties: Vec<serde_json::Value> = serde_json::from_str(text).ok()?;
-        Some((properties.iter().find(|property| property["type"] == name)?["value"].clone(), annotation))
-    })
 }

@@ -1,10 +1,11 @@
-//! The fields of the CSV that the OpenShift community pipeline asks for.
+//! The fields of the CSV that the OpenShift community pipeline asks for (redhat-openshift-ecosystem/operator-pipelines
+//! 422dfd6, operatorcert/static_tests/community/bundle.py and validations.py).
 
 use semver::Version;
 
 use super::{CAPABILITIES, CATEGORIES, ICON_TYPES, syntax};
 use crate::finding::Findings;
-use crate::finding::rule::Rule;
+use crate::finding::rule::{Rule, Suite};
 use crate::olm::Csv;
 use crate::rules::csv::on_csv;
 use crate::rules::{Group, Options};
@@ -109,8 +110,8 @@ const DEMANDS: &[Demand] = &[
     (&KEYWORDS, "spec.keywords", "a list of strings", |node| is_list_of(node, |item| item.as_str().is_some())),
 ];
 
-fn check(csv: Csv<'_>, _: &Options, findings: &mut Findings) {
-    for &(rule, path, wanted, is_met) in DEMANDS {
+fn check(csv: Csv<'_>, options: &Options, findings: &mut Findings) {
+    for &(rule, path, wanted, is_met) in DEMANDS.iter().filter(|_| options.has(Suite::Community)) {
         let field = csv.at(path);
         if !field.is_set() {
             findings.add(rule, field, format!("the CSV has no `{path}`"));
@@ -121,7 +122,7 @@ fn check(csv: Csv<'_>, _: &Options, findings: &mut Findings) {
 }
 
 fn are_categories(node: Node<'_>) -> bool {
-    let is_listed = |name| name == "Drivers and plugins" || (name != "Observability" && CATEGORIES.contains(&name));
+    let is_listed = |name| name != "Observability" && CATEGORIES.contains(&name);
     node.str().split(',').map(str::trim).all(is_listed)
 }
 

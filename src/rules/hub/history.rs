@@ -1,14 +1,16 @@
-//! What the OpenShift community pipeline demands of a bundle against the others of its package.
+//! What the OpenShift community pipeline demands of a bundle against the others of its package
+//! (redhat-openshift-ecosystem/operator-pipelines 422dfd6, operatorcert/static_tests/common/bundle.py and
+//! community/operator.py).
 
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::pipeline::{split_name, uses_fbc};
+use super::pipeline::split_name;
+use super::uses_fbc;
 use crate::finding::Findings;
-use crate::finding::rule::Severity;
+use crate::finding::rule::{Severity, Suite};
 use crate::olm::bundle::key;
-use crate::olm::graph::Graph;
 use crate::olm::openshift::{Release, Versions};
 use crate::olm::{Bundle, Package};
 use crate::rules::{Check, Group, PackageContext};
@@ -17,7 +19,8 @@ use crate::text::quoted_list;
 rules! {
     NAME_INCONSISTENT: "pipeline-name-inconsistent", Community, Error,
         "A bundle's package name or operator name differs from those of the package's other bundles.",
-        "The pipeline fails the pull request if the others agree, and warns if they do not.",
+        "The pipeline fails the pull request if the others agree, and warns if they do not. Two operator names fail it \
+         in any case, unless the package uses file-based catalogs.",
         "use one name in every release";
     REPLACES_SELF: "pipeline-replaces-self", Community, Error,
         "`replaces` names the bundle's own version.",
@@ -32,11 +35,6 @@ rules! {
         "That release's catalog would lack the replaced bundle, so the pipeline fails the pull request, unless the \
          package uses file-based catalogs.",
         "narrow this bundle's `com.redhat.openshift.versions`, or widen the other's";
-    DANGLING: "pipeline-dangling-bundle", Community, Error,
-        "In one of its channels, a bundle other than the newest has no successor.",
-        "It drops out of the catalog, so the pipeline fails the pull request, unless the package uses file-based \
-         catalogs.",
-        "replace or skip it from a later release";
 }
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Package(check) };
@@ -46,28 +44,36 @@ const FIRST_WITH_BUNDLES: Release = Release::four(6);
 
 fn check(context: &PackageContext<'_>, findings: &mut Findings) {
     let package = context.package;
-    check_names(package, "package", Bundle::package, findings);
-    check_names(package, "operator", |bundle| split_name(bundle.name()).map_or("", |(name, _)| name), findings);
+    let must_be_one = context.options.has(Suite::Community) && !uses_fbc(package);
+    let answering = context.newest_asked().filter(|_| must_be_one);
+    check_names(package, "package", Bundle::package, None, findings);
+    check_names(package, "operator", |it| split_name(it.name()).map_or("", |(name, _)| name), answering, findings);
     if !uses_fbc(package) {
         check_replaces(package, findings);
-        check_successors(package, findings);
     }
 }
 
-fn check_names(package: &Package, what: &str, name_of: fn(&Bundle) -> &str, findings: &mut Findings) {
+/// For `answering` a second name is an error, whichever release has it.
+fn check_names(
+    package: &Package,
+    what: &str,
+    name_of: fn(&Bundle) -> &str,
+    answering: Option<&Bundle>,
+    findings: &mut Findings,
+) {
     let named = || package.bundles.iter().map(|bundle| (bundle, name_of(bundle))).filter(|(_, name)| !name.is_empty());
     let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
     named().for_each(|(_, name)| *uses.entry(name).or_default() += 1);
     for (bundle, name) in named().filter(|_| uses.len() > 1) {
         let others = uses.keys().filter(|&&other| other != name).take(3);
-        let all_others_agree = uses.len() == 2 && uses[name] == 1;
+        let is_refused = (uses.len() == 2 && uses[name] == 1) || answering.is_some_and(|it| it.dir == bundle.dir);
         findings
             .add(
                 &NAME_INCONSISTENT,
                 bundle,
                 format!("the {what} is named `{name}` here, and {} in other releases", quoted_list(others)),
             )
-            .severity(if all_others_agree { Severity::Error } else { Severity::Warning });
+            .severity(if is_refused { Severity::Error } else { Severity::Warning });
     }
 }
 
@@ -105,27 +111,4 @@ fn first_uncovered(bundle: &Bundle, replaced: &Bundle) -> Option<Release> {
         .into_iter()
         .chain(past_theirs.filter(|&release| release > FIRST_WITH_BUNDLES));
     edges.find(|&release| own.contains(release) && !theirs.contains(release))
-}
-
-/// Reported at the channel's newest release, whose pull request is the one that fails.
-fn check_successors(package: &Package, findings: &mut Findings) {
-    let graph = Graph::new(package);
-    if !graph.mode.follows_csvs() {
-        return;
-    }
-    let mut channels: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-    for (release, bundle) in package.bundles.iter().enumerate() {
-        bundle.channels().into_iter().for_each(|name| channels.entry(name).or_default().push(release));
-    }
-    for (channel, releases) in channels {
-        let Some(&head) = releases.last() else { continue };
-        let mut succeeded = graph.edges.set([head]);
-        releases.iter().for_each(|&release| succeeded.union_with(graph.edges.predecessors(release)));
-        for dangling in
-            releases.iter().filter(|&&release| !succeeded.contains(release)).map(|&release| graph.bundle(release))
-        {
-            let message = format!("in the channel `{channel}`, nothing replaces or skips {}", dangling.label());
-            findings.add(&DANGLING, graph.bundle(head), message);
-        }
-    }
 }

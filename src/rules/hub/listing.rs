@@ -1,6 +1,6 @@
-//! What OperatorHub.io needs in order to list an operator.
+//! What every hub needs in order to list an operator: the checks of operator-sdk, which they all run.
 
-use super::{CAPABILITIES, CATEGORIES, ICON_TYPES, syntax};
+use super::{CAPABILITIES, CATEGORIES, ICON_TYPES, OPERATORHUB_CATEGORY, for_openshift, syntax};
 use crate::finding::Findings;
 use crate::olm::Csv;
 use crate::rules::csv::on_csv;
@@ -61,7 +61,7 @@ rules! {
 
 pub const GROUP: Group = Group { rules: RULES, check: on_csv!(check) };
 
-fn check(csv: Csv<'_>, _: &Options, findings: &mut Findings) {
+fn check(csv: Csv<'_>, options: &Options, findings: &mut Findings) {
     let spec = csv.spec();
     let provider = spec.at("provider.name");
     if provider.text().trim().is_empty() {
@@ -73,7 +73,7 @@ fn check(csv: Csv<'_>, _: &Options, findings: &mut Findings) {
     }
     check_contacts(spec, findings);
     check_icon(spec.get("icon"), findings);
-    check_annotations(csv.annotations(), findings);
+    check_annotations(csv.annotations(), options, findings);
 }
 
 fn first_empty(entry: Node<'_>, keys: [&'static str; 2]) -> Option<&'static str> {
@@ -121,19 +121,20 @@ fn check_icon(icons: Node<'_>, findings: &mut Findings) {
     }
 }
 
-fn check_annotations(annotations: Node<'_>, findings: &mut Findings) {
+fn check_annotations(annotations: Node<'_>, options: &Options, findings: &mut Findings) {
     let level = annotations.get("capabilities");
     if level.exists() && !CAPABILITIES.contains(&level.str()) {
         findings.add(&CAPABILITY, level, format!("`{}` is not a capability level", level.text()));
     }
     let categories = annotations.get("categories");
-    for name in
-        categories.text().split(',').map(str::trim).filter(|name| categories.exists() && !CATEGORIES.contains(name))
-    {
-        let help = closest(name, CATEGORIES).map_or_else(
-            || format!("the categories are {}", quoted_list(CATEGORIES)),
-            |near| format!("did you mean `{near}`?"),
-        );
+    let known = || CATEGORIES.into_iter().filter(|&name| name != OPERATORHUB_CATEGORY || !for_openshift(options));
+    let is_unknown = |name: &&str| categories.exists() && known().all(|known| known != *name);
+    for name in categories.text().split(',').map(str::trim).filter(is_unknown) {
+        let help = match closest(name, known()) {
+            _ if name == OPERATORHUB_CATEGORY => "only OperatorHub.io has this category; choose another".to_owned(),
+            Some(near) => format!("did you mean `{near}`?"),
+            None => format!("the categories are {}", quoted_list(known())),
+        };
         findings.add(&CATEGORY, categories, format!("`{name}` is not one of the hub's categories")).help(help);
     }
 }

@@ -1,11 +1,15 @@
-//! What the OpenShift community pipeline demands of each bundle in its package folder.
+//! What the OpenShift community pipeline demands of each bundle in its package folder
+//! (redhat-openshift-ecosystem/operator-pipelines 422dfd6, operatorcert/static_tests/common/bundle.py and
+//! community/bundle.py).
 
 use std::path::Path;
 
 use semver::Version;
 
+use super::{csv_file, uses_fbc};
 use crate::finding::Findings;
-use crate::finding::rule::Severity;
+use crate::finding::rule::{Severity, Suite};
+use crate::k8s::Object;
 use crate::olm::bundle::key;
 use crate::olm::openshift::{Release, Versions};
 use crate::olm::{Bundle, Csv, Package, version};
@@ -69,10 +73,6 @@ pub const GROUP: Group = Group { rules: RULES, check: Check::Package(check) };
 /// Where the pipeline's table of OpenShift releases ends.
 const LAST_IN_TABLE: Release = Release::four(17);
 
-pub fn uses_fbc(package: &Package) -> bool {
-    package.ci().is_some_and(|ci| ci.at("fbc.enabled").is_true())
-}
-
 /// The operator's name and the version, as the pipeline reads them from a CSV's name.
 pub fn split_name(name: &str) -> Option<(&str, &str)> {
     name.split_once('.').map(|(operator, version)| (operator, version.trim_start_matches('v')))
@@ -80,17 +80,17 @@ pub fn split_name(name: &str) -> Option<(&str, &str)> {
 
 fn check(context: &PackageContext<'_>, findings: &mut Findings) {
     let package = context.package;
-    let asked = || package.bundles.iter().zip(context.asked).filter_map(|(bundle, &asked)| asked.then_some(bundle));
-    for bundle in asked() {
+    let is_classic = context.options.has(Suite::Community) && !uses_fbc(package);
+    for bundle in context.asked_bundles() {
         check_names(package, bundle, findings);
         for policy in bundle.objects().filter(|object| object.is("networking.k8s.io", "NetworkPolicy")) {
             findings.add(&NETWORK_POLICY, policy, format!("the pipeline refuses {policy}"));
         }
-        if let Some(csv) = bundle.csv().filter(|_| !uses_fbc(package)) {
+        if let Some(csv) = bundle.csv().filter(|_| is_classic) {
             check_versions(bundle, csv, findings);
         }
     }
-    if let Some(newest) = asked().next_back().filter(|_| !uses_fbc(package)) {
+    if let Some(newest) = context.newest_asked().filter(|_| is_classic) {
         findings.add(&NOT_FBC, newest, "the package does not use file-based catalogs");
     }
 }
@@ -105,11 +105,7 @@ fn check_names(package: &Package, bundle: &Bundle, findings: &mut Findings) {
     if name.is_empty() {
         findings.add(&PACKAGE_MISSING, &at, "the annotations name no package");
     }
-    let is_named = |file: &str| {
-        [".clusterserviceversion.yaml", ".clusterserviceversion.yml"].iter().any(|end| file.ends_with(end))
-    };
-    let Some(csv) = bundle.manifests().find(|(file, _)| is_named(file.name())).and_then(|(_, object)| object.as_csv())
-    else {
+    let Some(csv) = csv_file(bundle).and_then(|file| Object::new(file.root()?)?.as_csv()) else {
         findings.add(&NAME_UNSPLITTABLE, bundle, "no CSV is in a file named `*.clusterserviceversion.yaml`");
         return;
     };
@@ -152,7 +148,8 @@ fn check_versions(bundle: &Bundle, csv: Csv<'_>, findings: &mut Findings) {
     if node.is_empty() {
         return;
     }
-    let Some(minimum) = version::tolerant(&text).filter(|_| text.starts_with(|c: char| c.is_ascii_digit())) else {
+    let Some(minimum) = version::tolerant(node.str()).filter(|_| !text.starts_with('v') && !has_padded_number(&text))
+    else {
         findings.add(&MIN_KUBE_INVALID, node, format!("the pipeline cannot read the `minKubeVersion` `{text}`"));
         return;
     };
@@ -162,11 +159,19 @@ fn check_versions(bundle: &Bundle, csv: Csv<'_>, findings: &mut Findings) {
     let Some(annotation) = bundle.annotation(key::OPENSHIFT_VERSIONS).filter(|node| !node.is_empty()) else {
         findings
             .add(&VERSIONS_MISSING, node, "the CSV has a `minKubeVersion`, but the bundle has no OpenShift versions")
-            .help(format!("add `{}: v{first}` to `metadata/annotations.yaml`", key::OPENSHIFT_VERSIONS));
+            .help(format!(
+                "add `{}: v{first}` to `metadata/annotations.yaml`; in olmkit.yaml, `openshiftVersions: v{first}`",
+                key::OPENSHIFT_VERSIONS
+            ));
         return;
     };
     let range = annotation.text();
-    let versions = match Versions::parse(&range) {
+    let parsed = match annotation.as_str() {
+        None => Err("it is not in quotes".to_owned()),
+        Some(text) if has_padded_number(text) => Err("a number starts with 0".to_owned()),
+        Some(text) => Versions::parse(text),
+    };
+    let versions = match parsed {
         Ok(versions) => versions,
         Err(why) => {
             findings.add(&VERSIONS_INVALID, annotation, format!("the pipeline cannot read `{range}`: {why}"));
@@ -179,9 +184,20 @@ fn check_versions(bundle: &Bundle, csv: Csv<'_>, findings: &mut Findings) {
         findings.add(&VERSIONS_LIST, annotation, format!("`{range}` means OpenShift {} and all later", versions.min));
     }
     let oldest = versions.min.max(Release::FIRST);
-    if oldest <= LAST_IN_TABLE && versions.contains(oldest) && oldest.kubernetes() < minimum {
-        let message =
-            format!("`{range}` selects OpenShift {oldest}, whose Kubernetes {} is below `{text}`", oldest.kubernetes());
-        findings.add(&KUBE_CONFLICT, annotation, message).related(node, "the least that the CSV accepts");
+    let is_rounded = range.trim().starts_with('=') && oldest > LAST_IN_TABLE;
+    let judged = if is_rounded { LAST_IN_TABLE } else { oldest };
+    if judged <= LAST_IN_TABLE && versions.contains(oldest) && judged.kubernetes() < minimum {
+        let kubernetes = judged.kubernetes();
+        let message = format!("`{range}` selects OpenShift {judged}, whose Kubernetes {kubernetes} is below `{text}`");
+        let draft = findings.add(&KUBE_CONFLICT, annotation, message).related(node, "the least that the CSV accepts");
+        if is_rounded {
+            draft
+                .note(format!("the pipeline rounds a single release down to the last that it knows, {LAST_IN_TABLE}"))
+                .help(format!("write the release as a range, `v{oldest}-v{oldest}`"));
+        }
     }
+}
+
+fn has_padded_number(text: &str) -> bool {
+    text.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() > 1 && number.starts_with('0'))
 }

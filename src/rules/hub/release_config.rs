@@ -1,17 +1,26 @@
-//! `release-config.yaml`, which tells the OpenShift community pipeline where in the catalog templates a bundle goes.
+//! `release-config.yaml`, which tells the OpenShift pipeline where in the catalog templates a bundle goes.
+//!
+//! From redhat-openshift-ecosystem/operator-pipelines 422dfd6, under operatorcert/:
+//! schemas/release-config-schema.json, static_tests/common/bundle.py and entrypoints/add_bundle_to_fbc.py.
 
-use super::pipeline::uses_fbc;
+use std::sync::LazyLock;
+
+use super::schema::FileSchema;
+use super::uses_fbc;
 use crate::finding::Findings;
+use crate::finding::rule::Severity;
 use crate::olm::Package;
-use crate::rules::kube::field::{Field, Judge, unique, unique_by};
+use crate::olm::range::Range;
+use crate::rules::kube::field::{Field, Judge};
 use crate::rules::{Check, Group, PackageContext};
-use crate::text::quoted_list;
+use crate::text::closest;
 use crate::yaml::Node;
 
 rules! {
     SCHEMA: "pipeline-release-config-schema", Community, Error,
         "`release-config.yaml` does not have the shape that the pipeline reads.",
-        "The pipeline fails the pull request.",
+        "The pipeline fails the pull request, or the update of the catalogs that follows it. It passes over an \
+         unknown key in an item, which is a warning.",
         "list `catalog_templates`, each with a `template_name` and `channels`";
     MAPPING: "pipeline-release-config-mapping", Community, Error,
         "`release-config.yaml` does not fit the catalog mapping in `ci.yaml`.",
@@ -21,47 +30,48 @@ rules! {
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Package(check) };
 
-const FILE: &str = "release-config.yaml";
+pub const FILE: &str = "release-config.yaml";
+
+const ITEM_KEYS: [&str; 6] = ["template_name", "channels", "defaultChannel", "replaces", "skipRange", "skips"];
+
+static SHAPE: LazyLock<FileSchema> =
+    LazyLock::new(|| FileSchema::new(FILE, include_str!("release-config.schema.json")));
 
 fn check(context: &PackageContext<'_>, findings: &mut Findings) {
-    let package = context.package;
-    for file in package.bundles.iter().filter_map(|bundle| bundle.file(FILE)) {
+    for file in context.asked_bundles().filter_map(|bundle| bundle.file(FILE)) {
         if let Some(error) = file.syntax_error() {
             findings.add(&SCHEMA, file.location(error.span), format!("`{FILE}` does not parse: {}", error.message));
         } else if let Some(root) = file.root().filter(|root| !root.is_empty()) {
-            let mut judge = Judge { subject: &FILE, findings };
-            judge.run(&SCHEMA, root, check_shape);
-            judge.run(&MAPPING, root, |config| check_mapping(config, package));
+            SHAPE.check(root, &SCHEMA, findings);
+            root.get("catalog_templates").items().for_each(|item| check_item(item, findings));
+            Judge { subject: &FILE, findings }.run(&MAPPING, root, |config| check_mapping(config, context.package));
         }
     }
 }
 
-fn check_shape(config: Field<'_>) {
-    check_keys(config, &["merge", "catalog_templates"]);
-    let merge = config.get("merge");
-    merge.fault_if(merge.exists() && merge.as_bool().is_none(), "must be a boolean");
-    let templates = config.get("catalog_templates");
-    templates.fault_if(!templates.is_seq() || templates.is_empty(), "must be a list that is not empty");
-    unique_by(templates.items().map(|template| (template.get("template_name"), template.to_json().to_string())));
-    for template in templates.items() {
-        check_keys(template, &["template_name", "channels", "defaultChannel", "replaces", "skipRange", "skips"]);
-        for (key, value) in template.entries() {
-            if matches!(key, "channels" | "skips") {
-                let is_list = value.is_seq() && !value.is_empty() && value.strings().count() == value.len();
-                unique(value.fault_if(!is_list, "must be a list of strings that is not empty").items());
-            } else {
-                value.fault_if(value.as_str().is_none(), "must be a string");
-            }
-        }
-        for required in ["template_name", "channels"].map(|key| template.get(key)) {
-            required.fault_if(!required.exists(), "is required");
-        }
+/// What the schema lets through, and the update of the catalogs fails on or loses.
+fn check_item(item: Node<'_>, findings: &mut Findings) {
+    let (default, range) = (item.get("defaultChannel"), item.get("skipRange"));
+    if !default.str().is_empty() && item.get("channels").strings().all(|channel| channel != default.str()) {
+        findings
+            .add(&SCHEMA, default, format!("the default channel {default} is not among the item's `channels`"))
+            .help("name one of them, or remove `defaultChannel`");
     }
-}
-
-fn check_keys(map: Field<'_>, known: &[&str]) {
-    for (_, value) in map.entries().filter(|(key, _)| !known.contains(key)) {
-        value.key_fault(format_args!("but may have only {}", quoted_list(known)));
+    if let Err(why) = Range::parse(range.str())
+        && !range.str().is_empty()
+    {
+        findings
+            .add(&SCHEMA, range, format!("the skipRange {range} is invalid: {why}"))
+            .help("write full versions with spaces between the terms, as in `>=1.0.0 <1.4.0`");
+    }
+    for (key, value) in item.entries().filter(|(key, _)| !ITEM_KEYS.contains(key)) {
+        findings
+            .add(&SCHEMA, value.key_location(), format!("the pipeline passes over the key `{key}`"))
+            .severity(Severity::Warning)
+            .help(
+                closest(key, ITEM_KEYS)
+                    .map_or_else(|| "remove it".to_owned(), |near| format!("did you mean `{near}`?")),
+            );
     }
 }
 

@@ -130,3 +130,29 @@ fn what_git_would_misread_is_refused_first() {
     };
     assert!(without_objects(hub.state()) == without_objects(before));
 }
+
+#[test]
+fn a_shallow_clone_replaces_its_own_push() {
+    let sandbox = Sandbox::new();
+    let hub = hub_with(&sandbox, "", &[]);
+    let fork = format!("file://{}", sandbox.path("hub.git").display());
+    hub.git(&["clone", "--depth=1", "--sparse", "--branch=main", &fork, "../shallow"]);
+    let submit = || hub.olmkit(&["submit", "kettle", "1.1.0", "--repo=shallow", "--push"]).exits(0);
+    submit();
+    kettle::releases(&sandbox, &["", "csv: {/spec/keywords: [coffee]}"]);
+    submit().says(&format!("/compare/{BRANCH}"));
+    assert!(hub.git(&["-C", "../hub.git", "show", BRANCH]).contains("coffee"));
+}
+
+#[test]
+fn a_clone_of_the_hub_itself_pushes_to_the_other_remote() {
+    let sandbox = Sandbox::new();
+    let hub = hub_with(&sandbox, "", &[]);
+    hub.git(&["remote", "set-url", "origin", "work:redhat-openshift-ecosystem/community-operators-prod.git"]);
+    hub.submit("kettle", "1.1.0", &["--push"]).exits(2).says("is the hub itself");
+
+    hub.git(&["remote", "add", "mine", "git@work:kettle-project/hub.git"]);
+    hub.git(&["config", "url.../.insteadOf", "git@work:kettle-project/"]);
+    hub.submit("kettle", "1.1.0", &["--pr"]).exits(0).says("Pushed it to `mine`");
+    assert!(hub.opened().unwrap().contains(&format!("--head\nkettle-project:{BRANCH}\n")));
+}

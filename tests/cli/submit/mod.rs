@@ -4,6 +4,8 @@ mod checks;
 mod git;
 mod guide;
 mod hub;
+mod modes;
+mod style;
 
 use crate::support::{Sandbox, kettle};
 use hub::Hub;
