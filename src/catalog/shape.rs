@@ -1,12 +1,10 @@
 //! The typed structures that opm decodes into: what they refuse, and what is left after a round trip.
 
-use base64::Engine;
-use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use serde_json::Value;
 
 use crate::olm::graph::field;
 use crate::text::quoted_list;
-use crate::yaml::Node;
+use crate::yaml::{Node, decode_base64};
 
 pub enum Shape {
     Text,
@@ -74,15 +72,6 @@ pub const CSV_METADATA: Shape = Record(&[
     ("nativeAPIs?", List(&GVK)),
     ("provider", LINK),
 ]);
-
-/// As Go decodes it: line breaks and stray trailing bits pass, and padding is required.
-pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
-    const LENIENT: GeneralPurpose = GeneralPurpose::new(
-        &base64::alphabet::STANDARD,
-        GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
-    );
-    LENIENT.decode(text.replace(['\r', '\n'], "")).ok()
-}
 
 impl Shape {
     /// The first value in `node` that does not decode, with a sentence about it. `name` is what `node` is called.

@@ -7,23 +7,28 @@
 mod build;
 mod compose;
 mod de;
+mod grammar;
 mod json;
+mod json_text;
 mod location;
 mod node;
 mod read;
 mod scalar;
+mod settings;
+mod split;
 mod text;
 mod tree;
 mod write;
 
+pub use build::decode_base64;
 pub use compose::Part;
 pub(crate) use compose::part;
 pub use de::deserialize;
 pub use location::{Location, Span};
 pub use node::{Document, Node, Value};
-pub use read::{SyntaxError, parse};
+pub use read::{SyntaxError, parse, parse_settings};
 pub use text::decode;
-pub use tree::{KeyProblem, KeyProblem as Oddity, Tree};
+pub use tree::{KeyProblem, KeyProblem as Oddity, Leniency, Tree};
 pub use write::{to_flow, to_string};
 
 #[cfg(test)]

@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::de::IgnoredAny;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 
 use super::build::Builder;
-use super::{Location, Span, Tree, text};
+use super::{Leniency, Location, Span, Tree, settings, split, text};
 use crate::error::Error;
 
 /// Why a file is not YAML that Kubernetes reads.
@@ -28,47 +28,44 @@ impl SyntaxError {
     }
 }
 
-/// Parses YAML documents, or JSON values one after another.
+/// Parses YAML documents, or JSON values one after another, as kubectl does.
+///
+/// It differs only where kubectl would lose or garble text in silence: see "YAML" in docs/generation.md.
 pub fn parse(bytes: &[u8]) -> Result<Tree, SyntaxError> {
-    let decoded = text::decode(bytes)?;
-    let source = text::normalise(&decoded)?;
+    read(bytes, |source, builder| {
+        let encoding = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
+        split::read(source, encoding.is_some(), builder)?;
+        // opm ends each line at the byte 0x0A, which is harmless only in big-endian text that needs no cutting.
+        let survives = encoding == Some(UTF_16BE) && source.ends_with('\n') && builder.roots() == 1;
+        if encoding.is_some_and(|encoding| encoding != UTF_8) && !survives {
+            builder.note(Leniency::Utf16, text::end_of(""));
+        }
+        Ok(())
+    })
+}
+
+/// Parses one of olmkit's own files, in the grammar of YAML 1.2.
+pub fn parse_settings(bytes: &[u8]) -> Result<Tree, SyntaxError> {
+    read(bytes, |source, builder| {
+        text::check_characters(source, text::end_of(""))?;
+        settings::read(source, builder)
+    })
+}
+
+fn read(bytes: &[u8], fill: impl Fn(&str, &mut Builder) -> Result<(), SyntaxError>) -> Result<Tree, SyntaxError> {
+    let source = text::decode(bytes)?;
     if is_html(&source) {
         let help = "this is usually an error or sign-in page; use the address of the raw file";
         return Err(SyntaxError::new(text::end_of(""), "this is an HTML page, not YAML", help));
     }
     let mut builder = Builder::new(source.len());
-    let mut origin = text::end_of("");
-    let mut consumed = 0;
-    for range in json_values(&source).unwrap_or_else(|| std::iter::once(0..source.len()).collect()) {
-        let step = text::end_of(&source[consumed..range.start]);
-        origin.column = if step.line == 1 { origin.column + step.column - 1 } else { step.column };
-        origin.line += step.line - 1;
-        consumed = range.start;
-        builder.read(&source[range], origin).map_err(|error| explain(error, &source))?;
-    }
+    fill(&source, &mut builder).map_err(|error| explain(error, &source))?;
     Ok(builder.finish())
 }
 
 fn is_html(source: &str) -> bool {
     let start: String = source.trim_start().chars().take(14).collect::<String>().to_ascii_lowercase();
     start.starts_with("<!doctype html") || start.starts_with("<html")
-}
-
-/// Where each value lies, if the text is a stream of JSON values.
-fn json_values(source: &str) -> Option<Vec<std::ops::Range<usize>>> {
-    if !source.trim_start().starts_with(['{', '[']) {
-        return None;
-    }
-    let mut stream = serde_json::Deserializer::from_str(source).into_iter::<IgnoredAny>();
-    let mut ranges = Vec::new();
-    let mut end = 0;
-    while let Some(value) = stream.next() {
-        value.ok()?;
-        let start = source.len() - source[end..].trim_start().len();
-        end = stream.byte_offset();
-        ranges.push(start..end);
-    }
-    Some(ranges)
 }
 
 /// Names the usual causes, which the parser sees only as an unexpected token.
@@ -94,7 +91,11 @@ fn explain(error: SyntaxError, source: &str) -> SyntaxError {
             return SyntaxError::new(span(offset), "`{{` shows that this is an unrendered template", help);
         }
         if let Some(offset) = line[..indent].find('\t').filter(|_| index == at) {
-            return SyntaxError::new(span(offset), "a tab indents this line", "indent with spaces");
+            return SyntaxError::new(
+                span(offset),
+                "a tab indents this line",
+                "indent with spaces, and leave a blank line empty",
+            );
         }
     }
     error

@@ -99,13 +99,65 @@ fn refusals_name_the_line_and_the_cause() {
 }
 
 #[test]
+fn forms_outside_the_standard_are_read_as_kubectl_reads_them() {
+    for (source, expected) in [
+        ("a: [--config, -]", json!(["--config", "-"])),
+        ("a: \"it\\'s\"# note", json!("it's")),
+        ("a: [b:, c:d, \"e\":f,\ng: h]", json!(["b:", "c:d", {"e": "f"}, {"g": "h"}])),
+        ("a: |\n  last", json!("last\n")),
+        ("a:\n>-\n x\n y\n\n  z\n", json!("x y\n\n z")),
+        ("a: b\n  \t\n  c\u{2028}  d", json!("b\nc\u{2028}d")),
+        ("a: {1.50: x, 1e6: y, 0x10: z, .Inf: w}", json!({"1.5": "x", "1e+06": true, "16": "z", ".inf": "w"})),
+        ("{\"a\": \"\\/\u{7F}\\ud83d\\ude00\\ud800\"}", json!("/\u{7F}😀\u{FFFD}")),
+    ] {
+        assert_eq!(read(source)["a"], expected, "{source:?}");
+    }
+}
+
+#[test]
+fn standard_yaml_that_kubectl_refuses_is_read_only_in_settings() {
+    for (source, line, cause) in [
+        ("a: b\n\t\nc: d", 2, "tab"),
+        ("a: 'b'\n\t# note\nc: d", 2, "tab"),
+        ("a: [https://example.com/?b=c]", 1, "no `?` here"),
+        ("a: [--listen, :8080]", 1, "no `:` here"),
+        ("a: \"b \\/ c\"", 1, "escape `\\/`"),
+        ("%YAML 1.2\n---\na: b", 1, "directives"),
+        ("a: b\n--- {c: d}", 2, "only a comment after `---`"),
+        ("a: &b.c d", 1, "name of letters"),
+    ] {
+        let (found, message) = refusal(source);
+        assert!(found == line && message.contains(cause), "{cause}: line {found}: {message}");
+        assert!(parse_settings(source.as_bytes()).is_ok(), "{source:?}");
+    }
+}
+
+#[test]
+fn text_that_kubernetes_passes_over_is_refused_or_marked() {
+    assert!(matches!(refusal("  a: 1\nb: 2"), (2, message) if message.contains("would drop this")));
+    for (source, expected) in [
+        ("---\n# note\na: 1\n---\n", None),
+        ("# note\n---\na: 1", Some((Leniency::EmptyDocument, 2))),
+        ("a: 1\n---\n\n", Some((Leniency::EmptyDocument, 3))),
+        ("a: 1\n...\n---\nb: 2\n...\n", None),
+        ("a: 1\n...\nb: 2", Some((Leniency::AfterEnd, 3))),
+        ("\u{FEFF}{}\n{}", Some((Leniency::AfterEnd, 2))),
+        ("a: 1\n\u{FEFF}---\nb: 2", Some((Leniency::MarkBeforeSeparator, 2))),
+    ] {
+        let tree = parse(source.as_bytes()).unwrap();
+        let found: Vec<_> = tree.leniencies().iter().map(|&(kind, span)| (kind, span.line)).collect();
+        assert_eq!(found, Vec::from_iter(expected), "{source:?}");
+    }
+}
+
+#[test]
 fn expansion_and_nesting_are_bounded() {
     let level = |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9));
     assert!(refusal(format!("a0: &a0 [x]\n{}", (1..12).map(level).collect::<String>())).1.contains("aliases expand"));
     assert!(refusal("[".repeat(210) + &"]".repeat(210)).1.contains("deeper"));
     assert!(refusal("---\na\n".repeat(100_001)).1.contains("100000 documents"));
-    let chain: String = (1..300).map(|n| format!("a{n}: &a{n} [*a{}]\n", n - 1)).collect();
-    assert!(refusal(format!("a0: &a0 [x]\n{chain}")).1.contains("deeper"));
+    let nested = |inner: &str| "[".repeat(110) + inner + &"]".repeat(110);
+    assert!(refusal(format!("a: &a {}\nb: {}", nested("x"), nested("*a"))).1.contains("deeper"));
 }
 
 #[test]
@@ -143,6 +195,12 @@ fn any_json() -> impl Strategy<Value = Json> {
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_text_makes_the_reader_panic(source in "([-?:,#&*!|>'\"%\\\\{}\\[\\]aé1 \t\r\n\u{2028}\u{FEFF}]|: |- |\n---|\n\\.\\.\\.){0,16}") {
+        let lines = source.matches(['\n', '\r']).count() as u32 + 2;
+        prop_assert!(parse(source.as_bytes()).err().is_none_or(|error| (1..=lines).contains(&error.span.line)));
+    }
 
     #[test]
     fn what_is_written_reads_back_the_same_here_and_in_another_reader(value in any_json()) {

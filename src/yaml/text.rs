@@ -18,35 +18,32 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, SyntaxError> {
     Err(SyntaxError::new(end_of(&text[..at]), message, "save the file as UTF-8"))
 }
 
-/// Refuses control characters, and rewrites the two that go-yaml reads in its own way: U+0085 is a line
-/// break, and a byte order mark may start any document, as when files are concatenated.
-pub(super) fn normalise(text: &str) -> Result<Cow<'_, str>, SyntaxError> {
+/// Refuses the control characters that YAML forbids.
+pub(super) fn check_characters(text: &str, origin: Span) -> Result<(), SyntaxError> {
     // Without a short circuit inside a chunk, the compiler vectorises this.
     let suspect =
         |b: u8| ((b < 0x20) & (b != b'\n') & (b != b'\r') & (b != b'\t')) | (b == 0x7F) | (b == 0xC2) | (b == 0xEF);
     if !text.as_bytes().chunks(256).any(|chunk| chunk.iter().fold(false, |found, &b| found | suspect(b))) {
-        return Ok(Cow::Borrowed(text));
+        return Ok(());
     }
     let forbidden = |c: char| {
         (c.is_control() && !matches!(c, '\t' | '\n' | '\r' | '\u{85}')) || matches!(c, '\u{FFFE}' | '\u{FFFF}')
     };
-    if let Some((at, c)) = text.char_indices().find(|&(_, c)| forbidden(c)) {
-        let message = format!("control character U+{:04X} is not allowed in YAML", u32::from(c));
-        return Err(SyntaxError::new(
-            end_of(&text[..at]),
-            message,
-            "remove it, or escape it in a double-quoted string",
-        ));
-    }
-    Ok(Cow::Owned(text.replace('\u{85}', "\n").replace("\n\u{FEFF}", "\n")))
+    let Some((at, c)) = text.char_indices().find(|&(_, c)| forbidden(c)) else { return Ok(()) };
+    let message = format!("control character U+{:04X} is not allowed in YAML", u32::from(c));
+    Err(SyntaxError::new(after(origin, &text[..at]), message, "remove it, or escape it in a double-quoted string"))
 }
 
-/// The position just after `before`.
+/// The position just after `before`, the start of a file.
 pub(super) fn end_of(before: &str) -> Span {
-    let line = before.rsplit('\n').next().unwrap_or_default();
-    Span {
-        line: memchr::memchr_iter(b'\n', before.as_bytes()).count() as u32 + 1,
-        column: line.chars().count() as u32 + 1,
-        length: 1,
-    }
+    after(Span { line: 1, column: 1, length: 1 }, before)
+}
+
+/// The position just after `text`, which starts at `start`.
+pub(super) fn after(start: Span, text: &str) -> Span {
+    let (lines, column, last) = match memchr::memrchr(b'\n', text.as_bytes()) {
+        Some(at) => (memchr::memchr_iter(b'\n', text.as_bytes()).count(), 1, &text[at + 1..]),
+        None => (0, start.column, text),
+    };
+    Span { line: start.line + lines as u32, column: column + last.chars().count() as u32, length: 1 }
 }

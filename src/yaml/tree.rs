@@ -53,6 +53,40 @@ pub enum KeyProblem {
     CoercedKey { written: String, read: String, span: Span },
 }
 
+/// A form that is read here, but that opm and OLM refuse or misread in a bundle or a catalog.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Leniency {
+    /// They look for line ends byte by byte. kubectl decodes a file first.
+    Utf16,
+    /// A byte order mark hides this `---`, as when files are concatenated.
+    MarkBeforeSeparator,
+    /// This document follows the end of another without a `---` line, so they drop it.
+    AfterEnd,
+    /// A document of nothing, or of comments, which they take for an object without fields.
+    EmptyDocument,
+}
+
+impl Leniency {
+    /// What opm makes of it, and what to do about that.
+    pub fn explain(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Utf16 => ("opm does not read UTF-16", "save the file as UTF-8"),
+            Self::MarkBeforeSeparator => (
+                "a byte order mark before this `---` keeps opm from seeing it",
+                "remove the invisible character at the start of the line",
+            ),
+            Self::AfterEnd => (
+                "opm stops at the end of the document before this one, and drops the rest",
+                "part documents with a `---` line, and save JSON without a byte order mark",
+            ),
+            Self::EmptyDocument => (
+                "opm takes an empty document, or one of only comments, for an object without fields",
+                "remove the spare `---`; if the file has no object, remove it or list it in `.indexignore`",
+            ),
+        }
+    }
+}
+
 /// The documents of one file. Empty and null documents are left out.
 #[derive(Debug, Default)]
 pub struct Tree {
@@ -60,6 +94,7 @@ pub struct Tree {
     pub(super) text: String,
     pub(super) roots: Vec<Slot>,
     pub(super) key_problems: Vec<KeyProblem>,
+    pub(super) leniencies: Vec<(Leniency, Span)>,
 }
 
 impl Tree {
@@ -69,6 +104,10 @@ impl Tree {
 
     pub fn key_problems(&self) -> &[KeyProblem] {
         &self.key_problems
+    }
+
+    pub fn leniencies(&self) -> &[(Leniency, Span)] {
+        &self.leniencies
     }
 
     #[inline]

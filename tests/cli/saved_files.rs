@@ -67,7 +67,12 @@ fn a_package_in_any_form_gets_the_same_findings() {
     let clean: (Vec<String>, Value) = verdict(|text| text.into());
     assert!(!clean.0.is_empty());
     for (name, save) in FORMS {
-        assert_eq!(verdict(save), clean, "{name}");
+        let found = verdict(save);
+        if name == "UTF-16LE" {
+            assert!(found.0.iter().any(|finding| finding.contains("opm does not read UTF-16")), "{:?}", found.0);
+        } else {
+            assert_eq!(found, clean, "{name}");
+        }
     }
 }
 

@@ -9,11 +9,11 @@ use crate::k8s::Object;
 use crate::olm::File;
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::closest;
-use crate::yaml::{KeyProblem, Location, Span};
+use crate::yaml::{KeyProblem, Leniency, Location, Span};
 
 rules! {
     UNPARSABLE: "bundle-manifest-unparsable", Default, Error,
-        "A file in `manifests/` is not YAML, or not a Kubernetes object.",
+        "A file of the bundle is not YAML as opm reads it, or a manifest is not a Kubernetes object.",
         "opm skips the file, so what it holds is never installed. An empty file, or one that is not named as a \
          manifest, loses nothing, and only operator-sdk refuses it.",
         "make it one object with `apiVersion`, `kind` and `metadata`, or take it out of `manifests/`", V0;
@@ -45,6 +45,7 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
         }
     }
     for file in context.bundle.files_in("metadata").filter(visible) {
+        check_encoding(file, findings);
         check_keys(file, findings);
     }
 }
@@ -82,6 +83,7 @@ fn check_manifest(file: &File, object: Object<'_>, findings: &mut Findings) {
         let message = format!("{what} is not the first document of `{}`, so OLM never installs it", file.name());
         findings.add(&SEVERAL_DOCUMENTS, later, message).related(object, "only this one is installed");
     }
+    check_encoding(file, findings);
     check_keys(file, findings);
 }
 
@@ -89,9 +91,24 @@ fn check_manifest(file: &File, object: Object<'_>, findings: &mut Findings) {
 /// parses, so whatever stands above it, even a comment, is the first document.
 pub fn empty_first_document(file: &File) -> Option<Location> {
     let start = file.root()?.location().line()?;
-    let lines = file.bytes()?.split(|&byte| byte == b'\n');
-    let (line, _) = (1..start).zip(lines).skip(1).find(|(_, text)| text.starts_with(b"---"))?;
-    Some(file.location(Span { line, column: 1, length: 3 }))
+    let (_, span) = leniencies(file).find(|&(kind, span)| kind == Leniency::EmptyDocument && span.line < start)?;
+    Some(file.location(span))
+}
+
+fn leniencies(file: &File) -> impl Iterator<Item = (Leniency, Span)> {
+    file.tree().into_iter().flat_map(|tree| tree.leniencies()).copied()
+}
+
+/// What keeps opm from reading the first document, though kubectl or olmkit can.
+fn check_encoding(file: &File, findings: &mut Findings) {
+    let second = file.documents().nth(1).and_then(|root| root.location().line()).unwrap_or(u32::MAX);
+    let spoils = |&(kind, span): &(Leniency, Span)| {
+        kind == Leniency::Utf16 || (kind == Leniency::MarkBeforeSeparator && span.line < second)
+    };
+    if let Some((kind, span)) = leniencies(file).find(spoils) {
+        let (cause, help) = kind.explain();
+        findings.add(&UNPARSABLE, file.location(span), format!("`{}` is lost: {cause}", file.name())).help(help);
+    }
 }
 
 pub fn report_lost(rule: &'static Rule, separator: Location, object: Object<'_>, findings: &mut Findings) {

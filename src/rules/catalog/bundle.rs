@@ -6,7 +6,7 @@ use semver::{Prerelease, Version};
 
 use super::{group, repeats};
 use crate::catalog::shape::Shape::{self, Any, Base64, Integer, Record, Text};
-use crate::catalog::shape::{CSV_METADATA, GVK, decode_base64};
+use crate::catalog::shape::{CSV_METADATA, GVK};
 use crate::catalog::{METADATA_PROPERTY, Members, OBJECT_PROPERTY, PACKAGE, field, name_of, package_of, properties};
 use crate::finding::Findings;
 use crate::k8s::image::ImageRef;
@@ -123,7 +123,7 @@ fn check_properties(bundle: Node<'_>, findings: &mut Findings) {
         let absent = || (!value.exists()).then(|| (value, "it has no `value`".to_owned()));
         let garbled = || {
             let data = Some(field(value, "data")).filter(|_| kind == OBJECT_PROPERTY)?;
-            let bytes = decode_base64(data.str())?;
+            let bytes = yaml::decode_base64(data.str())?;
             let is_json = serde_json::from_slice::<serde::de::IgnoredAny>(&bytes).is_ok();
             (!is_json && yaml::parse(&bytes).is_err()).then(|| (data, "`data` holds neither JSON nor YAML".to_owned()))
         };

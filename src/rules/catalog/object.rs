@@ -8,7 +8,7 @@ use crate::finding::Findings;
 use crate::olm::File;
 use crate::olm::file::Entry;
 use crate::rules::Group;
-use crate::yaml::Node;
+use crate::yaml::{Leniency, Node};
 
 rules! {
     PARSE: "catalog-parse", Catalog, Error,
@@ -16,7 +16,7 @@ rules! {
         "opm reads every file below the catalog's root, whatever its name, and serves nothing if one fails.",
         "correct the value, or list a file that is no part of the catalog in `.indexignore`";
     SCHEMA_MISSING: "catalog-schema-missing", Catalog, Error,
-        "An object has no `schema`.",
+        "An object has no `schema`, or a document is empty or has only comments.",
         "opm refuses the whole catalog.",
         "set `schema`, or list a file that is no part of the catalog in `.indexignore`";
     DUPLICATE_KEY: "catalog-duplicate-key", Catalog, Error,
@@ -46,7 +46,14 @@ pub fn check_file(file: &File, findings: &mut Findings) {
     if let Entry::Unreadable(why) = &file.entry {
         findings.add(&PARSE, file, format!("`{}` cannot be read: {why}", file.name()));
     } else if let Some(error) = file.syntax_error() {
-        findings.add(&PARSE, file.location(error.span), format!("`{}` does not parse: {}", file.name(), error.message));
+        let message = format!("`{}` does not parse: {}", file.name(), error.message);
+        let help = format!("{}; or list the file in `.indexignore`, if it is no part of the catalog", error.help);
+        findings.add(&PARSE, file.location(error.span), message).help(help);
+    }
+    for &(leniency, span) in file.tree().map_or(&[][..], |tree| tree.leniencies()) {
+        let (cause, help) = leniency.explain();
+        let rule = if leniency == Leniency::EmptyDocument { &SCHEMA_MISSING } else { &PARSE };
+        findings.add(rule, file.location(span), cause).help(help);
     }
 }
 

@@ -76,12 +76,11 @@ fn adding_releases_one_by_one_gives_the_catalog_of_the_package() {
 }
 
 #[test]
-fn lone_carriage_returns_end_lines_too() {
+fn a_catalog_that_opm_reads_only_in_part_is_not_added_to() {
     let sandbox = Sandbox::new();
     kettle::releases(&sandbox, &["", ""]);
     sandbox.write(FILE, WRITTEN_BY_HAND.replace('\n', "\r"));
-    add(&sandbox, "kettle/1.1.0").exits(0);
-    assert_eq!(entries(&sandbox)[1]["replaces"], "kettle.v1.0.0");
+    add(&sandbox, "kettle/1.1.0").exits(1).says("drops the rest");
 }
 
 #[test]
