@@ -2,5 +2,6 @@
 
 mod catalog;
 mod diff;
+mod hubs;
 mod peers;
 mod upgrade;
