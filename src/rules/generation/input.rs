@@ -8,35 +8,35 @@ rules! {
     UNPARSABLE: "input-unparsable", Generate, Error,
         "A file of the source is not YAML or JSON that Kubernetes reads.",
         "Skipping it would drop its objects without a word.",
-        "correct the file";
+        "correct the file", StopsInit;
     NOT_AN_OBJECT: "input-not-an-object", Generate, Error,
         "A document of the source is not a Kubernetes object with an `apiVersion`, a `kind` and a name.",
         "It may be a damaged object, or a template or kustomization that was never rendered.",
-        "complete the object, or take the document out of the source";
+        "complete the object, or take the document out of the source", StopsInit;
     PREAMBLE: "input-preamble-skipped", Generate, Note,
         "The source starts with the `Pulled:` and `Digest:` lines that Helm prints for a chart from a registry.",
         "They are not an object, so they are skipped.",
-        "nothing needs doing";
+        "nothing needs doing", StopsInit;
     SEPARATOR_MISSING: "input-separator-missing", Generate, Error,
         "Two objects follow each other without `---`.",
         "Kubernetes reads them as one object and loses the first.",
-        "put a line with `---` between them";
+        "put a line with `---` between them", StopsInit;
     KEY_MISREAD: "input-key-misread", Generate, Warning,
         "A key is repeated, or is a bare word such as `on` that becomes another string.",
         "The bundle gets what Kubernetes would read, which is probably not what the author meant.",
-        "remove the repeat, or quote the key";
+        "remove the repeat, or quote the key", StopsInit;
     NOT_A_STRING: "input-value-not-string", Generate, Error,
         "A label, annotation, argument or environment value is a number or a boolean.",
         "Kubernetes refuses it, and turning it into text could change it: a bare `1.10` is the number 1.1.",
-        "put the value in quotes, upstream or with a patch";
+        "put the value in quotes, upstream or with a patch", StopsInit;
     CONFLICT: "input-object-conflict", Generate, Error,
         "Two different objects have the same kind and name.",
         "A bundle installs into one namespace, where only one of them can exist.",
-        "remove one from the source, or rename it with a patch";
+        "remove one from the source, or rename it with a patch", StopsInit;
     NO_DEPLOYMENT: "input-no-deployment", Generate, Error,
         "The source has no Deployment.",
         "OLM runs an operator only as a Deployment, so the bundle would install nothing that runs.",
-        "check that `source` or `--from` gives the operator's whole install manifests";
+        "check that `source` or `--from` gives the operator's whole install manifests", StopsInit;
     PATCH_FAILED: "config-patch-failed", Generate, Error,
         "A patch is malformed, matches no object, or does not apply to one that it matches.",
         "Upstream has probably changed, and the bundle would lack what the patch was for.",
