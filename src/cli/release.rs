@@ -6,7 +6,7 @@ use olmkit::ReleaseOptions;
 
 use super::generate::{ConfigArgs, SourceArgs};
 use super::output::{Outcome, ReportArgs};
-use super::validate::SuiteArgs;
+use super::validate::{PlatformArgs, SuiteArgs};
 
 /// Generate a version, check the upgrade to it, and add it only if it has no error
 #[derive(clap::Args)]
@@ -20,8 +20,16 @@ pub struct Args {
     config: ConfigArgs,
     #[command(flatten)]
     source: SourceArgs,
+    /// A project's single bundle folder [default: the configuration's `out`, else DIR/VERSION]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Earlier releases elsewhere: a bundle, a package, an image or a hub's checkout. May be repeated
+    #[arg(long, value_name = "PATH")]
+    previous: Vec<PathBuf>,
     #[command(flatten)]
     suites: SuiteArgs,
+    #[command(flatten)]
+    platforms: PlatformArgs,
     #[command(flatten)]
     report: ReportArgs,
 }
@@ -31,9 +39,13 @@ pub fn run(args: Args) -> olmkit::Result<Outcome> {
     options.dir = args.dir;
     options.config = args.config.file;
     options.version = args.version;
+    options.overrides = args.source.overrides();
     options.from = args.source.from;
     options.namespace = args.source.namespace;
     options.targets = args.source.targets;
+    options.out = args.out;
+    options.previous = args.previous;
+    options.platforms = args.platforms.platforms;
     options.suites = args.suites.chosen();
     options.fail_on = Some(args.report.threshold());
     Ok(args.report.finish(&olmkit::release(&options)?))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::olm::File;
+use crate::olm::{Bundle, File};
 
 /// The files that the configuration names, and the package's templates.
 #[derive(Debug, Default)]
@@ -12,4 +12,10 @@ pub struct Assets {
     pub examples: Vec<File>,
     /// By file name.
     pub templates: BTreeMap<String, File>,
+    /// The files of `source.keep`, by their path in the bundle.
+    pub kept: BTreeMap<String, File>,
+    /// This same version, as the project's single bundle folder holds it. Its edges stay as they are.
+    pub current: Option<Bundle>,
+    /// The CSV that the lock says this version replaces, or `""`.
+    pub follows: Option<String>,
 }

@@ -35,6 +35,8 @@ pub struct Csv {
     pub main_deployment: Option<String>,
     /// Hand-written entries for owned CRDs, matched by `name`: display names, descriptions, descriptors.
     pub owned: Vec<Map<String, Value>>,
+    /// Put samples into `alm-examples` as they are written, with their namespace and status, as operator-sdk does.
+    pub verbatim_examples: bool,
     /// CRDs that other operators must provide.
     pub required: Option<Vec<RequiredCrd>>,
     /// Built-in APIs that the cluster must serve.
@@ -131,8 +133,15 @@ pub struct Property {
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Images {
+    /// The operator's image, for the main container and every other that runs the same repository.
+    pub operator: Option<String>,
+    /// More images, each by the name of a container, `DEPLOYMENT/CONTAINER`, the name of a variable such as
+    /// `RELATED_IMAGE_AGENT`, or the repository as the manifests write it.
+    pub set: BTreeMap<String, String>,
+    /// `false` leaves the containers' own images out of `relatedImages`, as operator-sdk does. Pinning lists them anyway.
+    pub list_containers: Option<bool>,
     /// Images that the operator runs and that olmkit cannot find by itself. They may hold `{{ version }}`.
     pub related: Vec<RelatedImage>,
     /// Replace each tag by its digest, and record the digests in `olmkit.lock`.

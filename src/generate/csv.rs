@@ -11,16 +11,17 @@ use serde_json::{Value, json};
 use super::rbac::Access;
 use super::run::{Item, Run};
 use super::serving::Serving;
-use super::{edit, history, templates};
+use super::{edit, history, images, templates};
 use crate::config::csv::Text;
 use crate::config::variables;
 use crate::error::{Error, Result};
 use crate::finding::fate::Fate;
 use crate::k8s::Object;
-use crate::olm::File;
 use crate::olm::csv::{EXAMPLES, INSTALL_MODES, NAMESPACE_TEMPLATE, SKIP_RANGE, SUGGESTED_NAMESPACE};
-use crate::rules::generation::input::{CONFLICT, ENTRY_UNUSED};
-use crate::yaml::{self, Node};
+use crate::olm::{Bundle, File};
+use crate::rules::generation::input::{CONFLICT, ENTRY_UNUSED, VARIABLE_UNEXPANDED};
+use crate::text::closest;
+use crate::yaml::{self, Location, Span};
 
 const ANNOTATIONS: &[&str] = &["metadata", "annotations"];
 
@@ -103,9 +104,16 @@ pub fn assemble(run: &mut Run<'_>, base: &Value, parts: Parts<'_>) -> Result<Val
     if !base.is_null() {
         json_patch::merge(&mut metadata, base);
     }
+    // The base is one of the manifests, whose braces are left alone until the maintainer defines a variable.
+    if let Some(text) = base["spec"]["description"].as_str().filter(|_| !run.settings.variables.is_empty()) {
+        edit::set(&mut metadata, &["spec"], "description", request.config.expand(text, request.version));
+    }
     json_patch::merge(&mut metadata, &configured(run)?);
+    for (value, name) in request.config.unexpanded() {
+        report_unexpanded(run, value.location(), name);
+    }
     let pattern = run.settings.csv.name.as_deref().unwrap_or("{{ package }}.v{{ version }}");
-    let name = variables::expand(pattern, request.package, request.version).replace('+', "-").to_lowercase();
+    let name = request.config.expand(pattern, request.version).replace('+', "-").to_lowercase();
     let context = json!({
         "name": name, "package": request.package, "version": request.version.to_string(), "namespace": run.namespace,
         "annotations": metadata["metadata"]["annotations"], "labels": metadata["metadata"]["labels"], "spec": metadata["spec"],
@@ -134,11 +142,14 @@ pub fn assemble(run: &mut Run<'_>, base: &Value, parts: Parts<'_>) -> Result<Val
 }
 
 /// The configuration's `csv` section, in the shape of a CSV.
-fn configured(run: &Run<'_>) -> Result<Value> {
+fn configured(run: &mut Run<'_>) -> Result<Value> {
     let (csv, files) = (&run.settings.csv, &run.request.assets.files);
     let description = match &csv.description {
         Some(Text::Inline(text)) => Some(text.clone()),
-        Some(Text::File(name)) => files.get(&name.file).map(text_of).transpose()?,
+        Some(Text::File(name)) => match files.get(&name.file) {
+            Some(file) => Some(expanded_file(run, file)?),
+            None => None,
+        },
         None => None,
     };
     let icon = csv.icon.as_ref().and_then(|name| files.get(&name.file)).map(icon_of).transpose()?;
@@ -149,9 +160,27 @@ fn configured(run: &Run<'_>) -> Result<Value> {
         "customresourcedefinitions": csv.required.as_ref().map(|required| json!({"required": required})),
     });
     edit::map_at(&mut spec, &[]).retain(|_, value| !value.is_null());
-    let expand = |text: &str| variables::expand(text, run.request.package, run.request.version);
-    let annotations: BTreeMap<_, _> = csv.annotations.iter().map(|(key, value)| (key, expand(value))).collect();
-    Ok(json!({"metadata": {"annotations": annotations, "labels": csv.labels}, "spec": spec}))
+    Ok(json!({"metadata": {"annotations": csv.annotations, "labels": csv.labels}, "spec": spec}))
+}
+
+fn expanded_file(run: &mut Run<'_>, file: &File) -> Result<String> {
+    let (config, version, text) = (run.request.config, run.request.version, text_of(file)?);
+    for (line, text) in (1..).zip(text.lines()) {
+        for name in variables::names(&config.expand(text, version)) {
+            report_unexpanded(run, file.location(Span { line, column: 1, length: 0 }), name);
+        }
+    }
+    Ok(config.expand(&text, version))
+}
+
+fn report_unexpanded(run: &mut Run<'_>, at: Location, name: &str) {
+    let mut known = variables::BUILT_IN.into_iter().chain(run.settings.variables.keys().map(String::as_str));
+    let help = match closest(name, known.clone()) {
+        _ if known.any(|known| known == name) => "this key takes no variables; write the value out".to_owned(),
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("define it under `variables`, or pass `--set {name}=VALUE`"),
+    };
+    run.findings.add(&VARIABLE_UNEXPANDED, at, format!("`{{{{ {name} }}}}` stays as it is written")).help(help);
 }
 
 /// With LF line ends, so that a checkout on Windows gives the same bundle.
@@ -194,9 +223,14 @@ fn annotate(run: &mut Run<'_>, csv: &mut Value, parts: &Parts<'_>) {
 }
 
 fn main_image<'a>(run: &mut Run<'a>) -> Option<&'a str> {
-    let deployments = run.deployments();
+    let (deployments, images) = (run.deployments(), &run.settings.images);
     let main = match (&run.settings.csv.main_deployment, deployments.as_slice()) {
         (None, [only]) => Some(only),
+        (None, _) if images.operator.is_some() => return images.operator.as_deref(),
+        (None, all) if !images.set.is_empty() => {
+            let main = images::main_deployment(&all.iter().map(|item| item.object).collect::<Vec<_>>());
+            all.iter().find(|item| Some(item.name()) == main.map(Object::name))
+        }
         (None, _) => None,
         (Some(name), all) => all.iter().find(|item| item.name() == name).or_else(|| {
             let place = run.request.config.node().at("csv.mainDeployment");
@@ -204,27 +238,28 @@ fn main_image<'a>(run: &mut Run<'a>) -> Option<&'a str> {
             None
         }),
     };
-    main_container(main?.as_deployment().pod())?.get("image").as_str()
-}
-
-/// `manager` by convention, else the first that is not a proxy.
-pub fn main_container(pod: Node<'_>) -> Option<Node<'_>> {
-    pod.get("containers").items().min_by_key(|container| {
-        let name = container.get("name").str();
-        (name != "manager", name.ends_with("-proxy"))
-    })
+    images::main_container(main?.as_deployment().pod())?.get("image").as_str()
 }
 
 fn set_edges(run: &mut Run<'_>, csv: &mut Value) {
-    let request = run.request;
-    let edges = history::edges(
-        request.history,
-        request.config,
-        request.version,
-        &super::files::channels(run.settings),
-        &mut run.findings,
-    );
-    if let Some(replaces) = edges.replaces {
+    let (request, upgrade) = (run.request, &run.settings.upgrade);
+    let channels = run.settings.release_channels();
+    let mut edges = history::edges(request.history, request.config, request.version, &channels, &mut run.findings);
+    let explicit = upgrade.edges.iter().rfind(|explicit| explicit.release.0 == *request.version);
+    let mut has_none = explicit.is_some_and(|it| it.replaces.as_deref() == Some(""));
+    // A version that is made again keeps its edges, whatever history is at hand. The base CSV still has its say.
+    if let Some(current) = request.assets.current.as_ref().and_then(Bundle::csv) {
+        let left_open = |key: &str| Some(current.spec().get(key)).filter(|_| csv["spec"][key].is_null());
+        if explicit.is_none_or(|it| it.replaces.is_none() && it.skips.is_none()) {
+            edges.replaces = request.assets.follows.clone().or(left_open("replaces").map(|it| it.str().to_owned()));
+            edges.skips = left_open("skips").into_iter().flat_map(|it| it.strings().map(str::to_owned)).collect();
+            has_none = request.assets.follows.as_deref() == Some("");
+        }
+        if upgrade.skip_range && explicit.is_none_or(|it| it.skip_range.is_none()) {
+            edges.skip_range = current.annotations().get(SKIP_RANGE).as_str().map(str::to_owned).or(edges.skip_range);
+        }
+    }
+    if let Some(replaces) = edges.replaces.filter(|name| !name.is_empty()) {
         edit::set(csv, &["spec"], "replaces", replaces);
     }
     if !edges.skips.is_empty() {
@@ -233,4 +268,6 @@ fn set_edges(run: &mut Run<'_>, csv: &mut Value) {
     if let Some(range) = edges.skip_range {
         edit::set(csv, ANNOTATIONS, SKIP_RANGE, range);
     }
+    // The OpenShift hub's pipeline fails on an empty `replaces`.
+    edit::retain(csv, "spec", |key, value| key != "replaces" || !(has_none || value == ""));
 }

@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
+use super::remedy::Remedy;
 use super::run::Run;
-use super::{Remedy, edit, input};
+use super::{edit, input};
 use crate::finding::fate::Fate;
 use crate::k8s::object::split_api_version;
 use crate::k8s::{Crd, Object};
@@ -23,11 +24,11 @@ pub fn gather(run: &mut Run<'_>, base: &Value) -> String {
             let remedy = Remedy::exclude(item.object, "its CRD does not serve its version");
             run.stop(&EXAMPLE_UNSERVED, item.get("apiVersion"), format!("{} is {why}", item.object), vec![remedy]);
         }
-        run.findings.add(
-            &EXAMPLE_NOT_CREATED,
-            item.object,
-            format!("{} becomes an example, which OLM never creates", item.object),
-        );
+        // Beside a base CSV they are samples, which are there for nothing else.
+        if base.is_null() {
+            let message = format!("{} becomes an example, which OLM never creates", item.object);
+            run.findings.add(&EXAMPLE_NOT_CREATED, item.object, message);
+        }
         run.settle(
             item,
             Fate::Inlined,
@@ -69,8 +70,11 @@ fn unserved(crd: Crd<'_>, version: &str) -> Option<String> {
 
 /// Only a namespaced resource that is meant for some other namespace keeps one.
 fn example(run: &Run<'_>, object: Object<'_>, crd: Option<Crd<'_>>) -> Value {
+    if run.settings.csv.verbatim_examples {
+        return object.to_json();
+    }
     let mut value = edit::portable(object);
-    if crd.is_none_or(|crd| crd.scope() == "Namespaced") && !run.homes.contains(object.namespace()) {
+    if crd.is_none_or(|crd| crd.scope() == "Namespaced") && !run.own_namespaces.contains(object.namespace()) {
         edit::set(&mut value, &["metadata"], "namespace", object.namespace());
     }
     value

@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 use super::run::Run;
 use super::{csv, edit, templates};
 use crate::config::Settings;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::finding::fate::Fate;
 use crate::k8s::Object;
+use crate::olm::File;
 use crate::olm::bundle::{EXTRAS_FILE, key};
 use crate::yaml;
 
@@ -41,11 +42,16 @@ pub fn render(run: &Run<'_>, csv: &Value, scorecard: Option<Value>) -> Result<BT
     let mut texts =
         BTreeMap::from([(format!("manifests/{}.clusterserviceversion.yaml", request.package), yaml::to_string(csv))]);
     let mut taken = BTreeSet::new();
+    let kept = &request.assets.kept;
     for (&index, content) in &run.files {
-        texts.insert(
-            format!("manifests/{}.yaml", free_name(run.items[index].object, &mut taken)),
-            yaml::to_string(content),
-        );
+        let object = run.items[index].object;
+        let is_it = |other: Object<'_>| other.is(object.group(), object.kind()) && other.name() == object.name();
+        match kept.values().find(|file| file.root().and_then(Object::new).is_some_and(is_it)) {
+            Some(file) if file.path == object.location().path => continue,
+            Some(file) => return Err(also_generated(file, &object.to_string())),
+            None => {}
+        }
+        texts.insert(format!("manifests/{}.yaml", free_name(object, &mut taken)), yaml::to_string(content));
     }
     for (name, entries) in [("dependencies", &settings.dependencies), ("properties", &settings.properties)] {
         if !entries.is_empty() {
@@ -64,17 +70,31 @@ pub fn render(run: &Run<'_>, csv: &Value, scorecard: Option<Value>) -> Result<BT
     if let Some(range) = &settings.openshift_versions {
         edit::set(&mut more, &[], key::OPENSHIFT_VERSIONS, range.as_str());
     }
-    let channels = channels(settings);
+    let channels = settings.release_channels();
     let mut context = json!({
         "package": request.package, "version": request.version.to_string(), "scorecard": scorecard.is_some(),
         "default_channel": settings.default_channel.as_ref().or(channels.first()), "channels": channels, "annotations": more,
     });
     let annotations = templates::ANNOTATIONS.render_yaml(request.assets, &context)?;
-    edit::set(&mut context, &[], "annotations", annotations["annotations"].clone());
+    let mut labels = annotations["annotations"].clone();
+    json_patch::merge(&mut labels, &json!(settings.image_labels));
+    edit::set(&mut context, &[], "annotations", labels);
     texts.insert("bundle.Dockerfile".to_owned(), templates::DOCKERFILE.render_dockerfile(request.assets, &context)?);
     texts.insert("metadata/annotations.yaml".to_owned(), yaml::to_string(&annotations));
     texts.extend(scorecard.map(|scorecard| (SCORECARD_FILE.to_owned(), yaml::to_string(&scorecard))));
-    Ok(texts.into_iter().map(|(path, text)| (path, text.into_bytes())).collect())
+    let mut files: BTreeMap<_, _> = texts.into_iter().map(|(path, text)| (path, text.into_bytes())).collect();
+    for (path, file) in kept {
+        if files.insert(path.clone(), file.bytes().unwrap_or_default().to_vec()).is_some() {
+            return Err(also_generated(file, &format!("`{path}`")));
+        }
+    }
+    Ok(files)
+}
+
+fn also_generated(kept: &File, what: &str) -> Error {
+    Error::new(format!("{what} is kept by hand, and the source gives it too"))
+        .at(kept)
+        .with_help("take this file out of `source.keep`, or leave the source's out with `exclude`")
 }
 
 /// operator-sdk's names, so that a migration diffs cleanly, in the characters that OLM's unpacker keeps.

@@ -1,24 +1,20 @@
 //! `generate`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use semver::Version;
-
-use super::build::{self, Build, Order};
+use super::build::{self, Build, Job, Order};
+use crate::config;
+use crate::config::lock::{Flags, Overrides};
 use crate::error::{Error, Result};
-use crate::finding::Findings;
-use crate::finding::rule::Severity;
-use crate::load::{Store, folder};
-use crate::olm::Bundle;
-use crate::publish;
+use crate::load::{assets, discover};
 use crate::report::Report;
-use crate::rules::generation::input::DRIFT;
+use crate::rules::{Options, Purpose};
 
 /// What [`generate`] renders, and where to.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct GenerateOptions {
-    /// The package's folder, which holds `olmkit.yaml`.
+    /// The package's folder, which holds `olmkit.yaml`. With `check`, also a bundle, or a folder with packages below it.
     pub dir: PathBuf,
     /// In the place of the `olmkit.yaml` in `dir`.
     pub config: Option<PathBuf>,
@@ -30,7 +26,9 @@ pub struct GenerateOptions {
     pub namespace: Option<String>,
     /// The configuration's targets to turn on.
     pub targets: Vec<String>,
-    /// The default is the version's folder in the package.
+    /// What this run changes in the configuration.
+    pub overrides: Overrides,
+    /// The default is the configuration's `out`, else the version's folder in the package.
     pub out: Option<PathBuf>,
     /// Write nothing, and report where the existing bundle differs.
     pub check: bool,
@@ -38,7 +36,7 @@ pub struct GenerateOptions {
     pub allow_command: bool,
 }
 
-/// Renders one bundle, replacing what is there. After an error finding, nothing is written.
+/// Renders a bundle, or one for each variant, replacing what is there. After an error finding, nothing is written.
 ///
 /// ```no_run
 /// let mut options = olmkit::GenerateOptions::default();
@@ -50,73 +48,71 @@ pub struct GenerateOptions {
 /// # Ok::<(), olmkit::Error>(())
 /// ```
 pub fn generate(options: &GenerateOptions) -> Result<Report> {
-    let mut build =
-        Build::open(&options.dir, options.config.as_deref(), options.namespace.as_deref(), &options.targets)?;
-    let version = version(options, &build)?;
-    let out = options.out.as_ref().map_or_else(|| build.folder_of(&version), |out| out.components().collect());
-    let order = Order {
-        version: &version,
-        from: &options.from,
-        out: &out,
-        may_run: !options.check || options.allow_command,
-        may_pin: !options.check,
-    };
-    let (mut report, bundle) = build.render(&order)?;
-    if let Some(bundle) = &bundle {
-        report.merge(validation(&build, bundle, options)?);
-    }
-    match bundle {
-        Some(bundle) if options.check => {
-            let mut drift = Findings::default();
-            build::differences(&bundle, &DRIFT, &mut drift);
-            if drift.list.is_empty() {
-                report.actions.push(format!("{} is what the source gives.", out.display()));
+    let GenerateOptions { dir, config, version, from, namespace, targets, overrides, out, check, allow_command } =
+        options.clone();
+    let job = if check { Job::Check { may_run_command: allow_command } } else { Job::Generate };
+    let flags = Flags { targets, namespace, overrides };
+    let order = Order { dir, config, version, from, out, flags, job, previous: Vec::new() };
+    let orders = if check { checks_at(order)? } else { vec![order] };
+
+    let (mut report, mut rendered) = (Report::default(), Vec::new());
+    for order in &orders {
+        for mut build in Build::open(order)? {
+            let (mut own, bundle) = build.render()?;
+            if let Some(bundle) = &bundle {
+                let purpose = Purpose::Generate { joins_package: build.joins_package };
+                own.merge(build.check(bundle, &Options { purpose, ..Options::default() })?.0);
+                if check {
+                    build.report_drift(bundle, &mut own);
+                }
             }
-            // The drift is in the files on disk, so those are the ones to quote.
-            report.sources.retain(|path, _| drift.list.iter().all(|finding| finding.location.path != *path));
-            report.add(drift);
+            report.merge(own);
+            rendered.extend(bundle.filter(|_| !check).map(|bundle| (build, bundle)));
         }
-        Some(bundle) if !build::has_errors(&report) => {
-            build.save_lock(&mut report)?;
-            publish::bundle::replace(&bundle)?;
-            report.actions.push(format!("Wrote {}.", out.display()));
+    }
+    if orders.is_empty() {
+        report.actions.push(format!("Nothing in {} is generated, so nothing can drift.", options.dir.display()));
+    } else if !check && build::has_errors(&report) {
+        report.actions.push("Nothing was written.".to_owned());
+    } else {
+        for (build, bundle) in &rendered {
+            build.replace(bundle, &mut report)?;
+            report.actions.push(format!("Wrote {}.", bundle.dir.display()));
         }
-        _ => report.actions.push("Nothing was written.".to_owned()),
     }
     Ok(report.finish())
 }
 
-/// What the validator says of the bundle. Judging is for `validate` and `release`, so its errors become warnings,
-/// except for a bundle that is too large, and one that would join the package without a stored version.
-fn validation(build: &Build, bundle: &Bundle, options: &GenerateOptions) -> Result<Report> {
-    let (mut report, _) = build.check(bundle, &[])?;
-    for finding in report.findings.iter_mut().filter(|finding| finding.severity == Severity::Error) {
-        let stops = match finding.rule.id {
-            "bundle-size-exceeded" => true,
-            "upgrade-stored-version-removed" => options.out.is_none(),
-            _ => false,
+/// What a drift check of a path means: the package that it is, the one that made the bundle that it is, or each
+/// package below it that has a source and a bundle.
+fn checks_at(order: Order) -> Result<Vec<Order>> {
+    let has_config = |dir: &Path| dir.join(config::FILE_NAME).exists();
+    let is_bundle = discover::is_bundle(&order.dir) && !has_config(&order.dir);
+    let is_specific = order.config.is_some() || order.version.is_some() || order.out.is_some();
+    if has_config(&order.dir) || !order.dir.is_dir() || (is_specific && !is_bundle) {
+        return Ok(vec![order]);
+    }
+    let mut orders: Vec<Order> = Vec::new();
+    let nothing = |_| Error::new(format!("there is no {}", order.dir.join(config::FILE_NAME).display()));
+    let help = "name a package's folder, a bundle, or a folder with packages below it";
+    for found in discover::packages(std::slice::from_ref(&order.dir)).map_err(|error| nothing(error).with_help(help))? {
+        let Some(written) = assets::written_config_of(&found, order.config.as_deref())? else { continue };
+        if !written.generates() {
+            continue;
+        }
+        let newest =
+            found.asked.iter().max_by_key(|dir| crate::olm::version::tolerant(&dir.file_name()?.to_string_lossy()));
+        let targets = match order.flags.targets[..] {
+            [] => assets::target_of(&written, &found).into_iter().collect(),
+            _ => order.flags.targets.clone(),
         };
-        if !stops {
-            finding.severity = Severity::Warning;
-            finding.notes.push("`validate` and `release` report this as an error".to_owned());
-        }
+        orders.push(Order {
+            dir: written.dir(),
+            config: order.config.clone(),
+            out: newest.cloned(),
+            flags: Flags { targets, ..order.flags.clone() },
+            ..order.clone()
+        });
     }
-    Ok(report)
-}
-
-fn version(options: &GenerateOptions, build: &Build) -> Result<Version> {
-    if let Some(text) = &options.version {
-        return build::parse_version(text);
-    }
-    let existing = match &options.out {
-        Some(out) => folder::bundle(out, &Store::default()).version().cloned(),
-        None => build.package.newest().and_then(|bundle| bundle.version().cloned()),
-    };
-    match existing {
-        Some(version) if options.check => Ok(version),
-        None if options.check => {
-            Err(Error::new(format!("{} has no release to check", build.dir.display())).with_help("name a version"))
-        }
-        _ => Err(Error::new("no version was given").with_help("name the version to generate")),
-    }
+    Ok(orders)
 }

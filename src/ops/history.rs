@@ -2,24 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use crate::config::Config;
 use crate::error::Result;
 use crate::finding::Findings;
-use crate::load::{Store, discover, folder, git, image};
+use crate::load::{Store, bundles, discover, git, image};
 use crate::olm::{Bundle, Package};
 
 /// Adds those of `previous` and of the configuration. A version that the package has stays as it is.
 pub fn add(package: &mut Package, config: &Config, previous: &[PathBuf], store: &Store) -> Result<()> {
     let mut earlier = Vec::new();
+    let name = config.settings.package.as_deref().or(package.newest().map(Bundle::package)).unwrap_or_default();
     for path in previous {
-        earlier.push(bundles(path, store)?);
+        earlier.push(bundles(path, name, store)?);
     }
     for (entry, place) in config.settings.previous.iter().zip(config.node().get("previous").items()) {
         let beside = config.dir().join(entry);
         let path = if beside.exists() || !image::looks_like_reference(entry) { &beside } else { Path::new(entry) };
-        earlier.push(bundles(path, store).map_err(|error| error.at(place))?);
+        earlier.push(bundles(path, name, store).map_err(|error| error.at(place))?);
     }
     package.is_partial |= earlier.iter().any(|bundles| bundles.len() == 1);
     package.extend(earlier.into_iter().flatten().collect());
@@ -37,12 +36,15 @@ pub fn add_from_git(package: &mut Package, store: &Store, findings: &mut Finding
     Ok(())
 }
 
-/// The bundles of an image, a bundle folder or a package.
-fn bundles(path: &Path, store: &Store) -> Result<Vec<Bundle>> {
-    if let Some(reference) = path.to_str().filter(|text| image::looks_like_reference(text)) {
-        return Ok(vec![image::bundle(reference, store)?]);
+/// The bundles of an image, a bundle folder, a package, or the package `name` in a hub's checkout.
+fn bundles(path: &Path, name: &str, store: &Store) -> Result<Vec<Bundle>> {
+    let mut path = path.to_owned();
+    if !name.is_empty() && path.join("operators").is_dir() {
+        path = path.join("operators").join(name);
+        // A package that the hub does not have yet has no history there.
+        if !path.exists() {
+            return Ok(Vec::new());
+        }
     }
-    let dirs: Vec<PathBuf> =
-        discover::packages(&[path.to_owned()])?.into_iter().flat_map(|found| found.asked).collect();
-    Ok(dirs.par_iter().map(|dir| folder::bundle(dir, store)).collect())
+    bundles::all(&path, store)
 }

@@ -1,6 +1,6 @@
 //! `init`.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use semver::Version;
 use serde_json::{Value, json};
@@ -19,6 +19,8 @@ use crate::publish::atomic;
 use crate::report::Report;
 use crate::rules::generation::input::NO_DEPLOYMENT;
 use crate::yaml;
+
+pub use crate::config::lock::Overrides;
 
 /// Accepting one loss can bring the next to light, as a volume that needs a Secret which is now left out.
 const ROUNDS: usize = 20;
@@ -48,7 +50,7 @@ pub fn init(options: &InitOptions) -> Result<Report> {
     let dir: PathBuf = options.dir.components().collect();
     let path = dir.join(config::FILE_NAME);
     let history = folder::package(&dir, &discover::releases(&dir), &Store::default());
-    let mut manifests = source::named(&options.from)?;
+    let mut manifests = source::named(&options.from, &Config::default())?;
     let existing = assets::optional(&path)?;
     let mut starter = match &existing {
         None => start(options, &dir, &manifests, &history)?,
@@ -62,9 +64,11 @@ pub fn init(options: &InitOptions) -> Result<Report> {
         }
     };
     let version = history.newest().and_then(Bundle::version).cloned().unwrap_or(Version::new(0, 0, 0));
-    let parse = |text: &str| Config::parse(&source::file(&path, text.as_bytes().to_vec()));
+    let parse = |text: &str| {
+        Config::parse(&source::file(&path, text.as_bytes().to_vec()))?.for_run(&Default::default(), &version)
+    };
     if existing.is_some() && options.from.is_empty() {
-        manifests = source::configured(&dir, &parse(&starter.config)?, &version, false)?;
+        manifests = source::configured(&parse(&starter.config)?, &version, false)?;
     }
 
     let mut output = Output::default();
@@ -172,35 +176,17 @@ fn source_section(dir: &Path, from: &[PathBuf]) -> Result<Option<Value>> {
         [url] if source::is_url(url) => Some(json!({"url": url})),
         several if several.iter().any(|text| source::is_url(text)) => None,
         _ => {
-            let recorded =
-                |path: &PathBuf| if path.as_os_str() == "-" { Ok(PIPED_FILE.to_owned()) } else { seen_from(dir, path) };
+            let recorded = |path: &PathBuf| {
+                if path.as_os_str() == "-" { Ok(PIPED_FILE.to_owned()) } else { source::seen_from(dir, path) }
+            };
             Some(json!({"paths": from.iter().map(recorded).collect::<Result<Vec<_>>>()?}))
         }
     })
 }
 
-/// `path` relative to `dir`, which need not exist yet. An absolute path outside the current folder stays absolute.
-fn seen_from(dir: &Path, path: &Path) -> Result<String> {
-    let real = |path: &Path| -> std::io::Result<PathBuf> {
-        let absolute = std::path::absolute(path)?;
-        let existing = absolute.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(&absolute);
-        Ok(existing.canonicalize()?.join(absolute.strip_prefix(existing).unwrap_or(Path::new(""))))
-    };
-    let (base, target) = (real(dir).map_err(Error::io("read", dir))?, real(path).map_err(Error::io("read", path))?);
-    let is_near = target.starts_with(&base)
-        || real(Path::new(".")).is_ok_and(|here| target.starts_with(&here) && base.starts_with(&here));
-    if path.is_absolute() && !is_near {
-        return Ok(path.to_string_lossy().into_owned());
-    }
-    let shared = base.components().zip(target.components()).take_while(|(a, b)| a == b).count();
-    let steps = base.components().skip(shared).map(|_| Component::ParentDir).chain(target.components().skip(shared));
-    let relative = steps.map(|step| step.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/");
-    Ok(if relative.is_empty() { ".".to_owned() } else { relative })
-}
-
 /// Generates with no history, as the version is not known yet.
 fn trial(dir: &Path, config: &Config, starter: &Starter, manifests: &[File], version: &Version) -> Result<Output> {
-    let assets = assets::read(dir, config, &starter.files)?;
+    let assets = assets::read(config, &starter.files)?;
     let (history, lock) = (Package::new(dir.into(), Vec::new(), Vec::new()), assets::lock(dir)?);
     let package = config.settings.package.as_deref().unwrap_or_default();
     generate::generate(&Request {

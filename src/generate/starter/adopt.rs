@@ -8,7 +8,7 @@ use super::text::Outline;
 use crate::error::{Error, Result};
 use crate::generate::files::SCORECARD_FILE;
 use crate::generate::namespace::TARGET_NAMESPACES;
-use crate::generate::{csv, edit, rbac, serving};
+use crate::generate::{csv, edit, images, rbac, serving};
 use crate::k8s::Object;
 use crate::k8s::kinds::RBAC;
 use crate::olm::bundle::key;
@@ -160,7 +160,7 @@ fn images(bundle: &Bundle, csv: Csv<'_>, outline: &mut Outline) {
     };
     let shown = csv.annotations().get("containerImage").str();
     let main = csv.deployments().find(|deployment| {
-        csv::main_container(deployment.pod()).is_some_and(|container| container.get("image").str() == shown)
+        images::main_container(deployment.pod()).is_some_and(|container| container.get("image").str() == shown)
     });
     match main {
         Some(deployment) if csv.deployments().count() > 1 => {

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::homes::Homes;
+use super::own_namespaces::OwnNamespaces;
 use super::{input, rbac};
 use crate::error::Result;
 use crate::finding::Findings;
@@ -51,7 +51,7 @@ pub fn start(seed: &Seed<'_>) -> Result<Starter> {
     let objects: Vec<Object<'_>> = documents.iter().map(|document| Object::of(document.root())).collect();
     let published = seed.adopted.or(seed.newest);
     let suggested = published.and_then(Bundle::csv).and_then(Csv::suggested_namespace);
-    let inferred = Homes::infer(&objects).suggestion().filter(|_| seed.adopted.is_none());
+    let inferred = OwnNamespaces::infer(&objects).suggestion().filter(|_| seed.adopted.is_none());
     let namespace = seed.namespace.or(suggested.as_deref()).or(inferred);
 
     let (mut starter, mut outline) = (Starter::default(), Outline::default());

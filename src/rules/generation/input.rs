@@ -45,6 +45,24 @@ rules! {
         "An entry of the configuration matches nothing in the source.",
         "It is misspelt or out of date.",
         "remove the entry, or correct it";
+    IMAGE_UNMATCHED: "config-image-unmatched", Generate, Error,
+        "An image is given, with `--image` or under `images`, and no container is found for it.",
+        "The bundle would ship the image that the manifests happen to name.",
+        "name a container, `DEPLOYMENT/CONTAINER`, a variable, or the repository as the manifests write it";
+    VARIABLE_UNEXPANDED: "config-variable-unexpanded", Generate, Warning,
+        "A `{{ name }}` in the configuration is not filled in.",
+        "No variable has that name, or the key takes none. The braces go into the bundle as they are.",
+        "correct the name, or define it under `variables`";
+    SOURCE_STANDS_IN: "source-stands-in", Generate, Warning,
+        "The manifests are those that `init` was given, and not this version's own.",
+        "They were piped to `init` and copied, or the file for this version does not exist. The bundle runs whatever \
+         they ran.",
+        "pass this version's manifests with `--from`";
+    IMAGES_UNCHANGED: "release-images-unchanged", Generate, Warning,
+        "A release runs only images that the one before it ran.",
+        "The source is probably still the old version's, and a release cannot be taken back. `init` makes this an \
+         error, under `severity`.",
+        "give the new version's manifests, or its image with `--image`";
     DRIFT: "generate-drift", Generate, Error,
         "With `--check`, a file of the bundle is not what the source and the configuration give.",
         "The bundle was edited by hand, or was not generated again after a change.",
