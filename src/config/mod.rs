@@ -2,6 +2,7 @@
 //!
 //! Doc comments on these types are the descriptions in the published JSON Schema.
 
+pub mod adapt;
 mod assets;
 mod checks;
 pub mod csv;
@@ -25,7 +26,7 @@ use serde_json::{Map, Value};
 use crate::error::{Error, Result};
 use crate::finding::rule::Severity;
 use crate::olm::File;
-use crate::yaml::{self, Document, Node, Oddity};
+use crate::yaml::{self, Document, KeyProblem, Node};
 
 pub use assets::Assets;
 
@@ -62,6 +63,18 @@ pub struct Settings {
     pub objects: Vec<Map<String, Value>>,
     /// Changes to the manifests, in order. One that matches nothing is an error.
     pub patches: Vec<patch::Patch>,
+    /// Flags to set or remove by name, after the patches.
+    pub flags: Vec<adapt::ContainerSettings>,
+    /// Environment variables to set or remove by name, after the patches.
+    pub env: Vec<adapt::ContainerSettings>,
+    /// Settings to change in files that ConfigMaps hold, after the patches.
+    pub config_files: Vec<adapt::ConfigFile>,
+    /// Where programs get OLM's serving certificate, beside OLM's own two folders.
+    pub certificates: Vec<adapt::Certificate>,
+    /// The recipes that fit the manifests to OLM.
+    pub adapt: Vec<adapt::Adaptation>,
+    pub helm_hooks: Option<adapt::HelmHooks>,
+    pub wildcard_groups: Option<adapt::WildcardGroups>,
     /// Variants that `--target` turns on.
     pub targets: BTreeMap<String, target::Target>,
     /// Input to leave out, each with its reason.
@@ -122,6 +135,29 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub fn adapts(&self, adaptation: adapt::Adaptation) -> bool {
+        self.adapt.contains(&adaptation)
+    }
+
+    /// What each entry that still has its mark breaks, with the entry's key and its index in a list.
+    pub fn marks(&self) -> Vec<(&'static str, Option<usize>, &str)> {
+        let lists: [(_, Vec<_>); 5] = [
+            ("exclude", self.exclude.iter().map(|entry| &entry.breaks).collect()),
+            ("accept", self.accept.iter().map(|entry| &entry.breaks).collect()),
+            ("patches", self.patches.iter().map(|entry| &entry.breaks).collect()),
+            ("keepBindings", self.keep_bindings.iter().map(|entry| &entry.breaks).collect()),
+            ("certificates", self.certificates.iter().map(|entry| &entry.breaks).collect()),
+        ];
+        let items = lists.into_iter().flat_map(|(key, marks)| {
+            marks.into_iter().enumerate().map(move |(index, mark)| (key, Some(index), mark.as_ref()))
+        });
+        let maps = [
+            ("helmHooks", None, self.helm_hooks.as_ref().and_then(|entry| entry.breaks.as_ref())),
+            ("wildcardGroups", None, self.wildcard_groups.as_ref().and_then(|entry| entry.breaks.as_ref())),
+        ];
+        items.chain(maps).filter_map(|(key, index, mark)| Some((key, index, mark?.0.as_str()))).collect()
+    }
+
     /// The channels of a new release.
     pub fn release_channels(&self) -> Vec<String> {
         if self.channels.is_empty() { vec!["stable".to_owned()] } else { self.channels.clone() }
@@ -170,8 +206,8 @@ impl Config {
                 .at(second)
                 .with_help("remove the `---` above it"));
         }
-        for oddity in tree.oddities() {
-            if let Oddity::DuplicateKey { key, first, second, .. } = oddity {
+        for problem in tree.key_problems() {
+            if let KeyProblem::DuplicateKey { key, first, second, .. } = problem {
                 let message = format!("the key `{key}` is already on line {}", first.line);
                 return Err(Error::new(message).at(file.location(*second)).with_help("merge the two entries"));
             }

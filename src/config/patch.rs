@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::policy::Mark;
 use super::selector::Selector;
 use crate::k8s::Object;
 
@@ -17,6 +18,7 @@ pub struct Patch {
     pub patch: Option<Value>,
     /// A file that holds the patch.
     pub path: Option<String>,
+    pub breaks: Option<Mark>,
 }
 
 /// The content of a patch.

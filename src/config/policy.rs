@@ -18,6 +18,10 @@ impl TryFrom<String> for Reason {
     }
 }
 
+/// What will not work because of this entry. `release` and `submit` refuse until you have removed this key.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Mark(pub String);
+
 /// Findings that are known and accepted.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -39,6 +43,7 @@ pub struct Exclude {
     /// Only this webhook of a webhook configuration, or `conversion` for a CRD's.
     pub webhook: Option<String>,
     pub reason: Reason,
+    pub breaks: Option<Mark>,
 }
 
 /// Input that goes into the bundle although generation would stop at it. The stop becomes a warning.
@@ -49,6 +54,7 @@ pub struct Accept {
     pub rule: String,
     pub target: Selector,
     pub reason: Reason,
+    pub breaks: Option<Mark>,
 }
 
 /// Bindings that stay files, with their roles, instead of becoming permissions of the CSV.
@@ -57,4 +63,5 @@ pub struct Accept {
 pub struct KeepBinding {
     pub target: Selector,
     pub reason: Reason,
+    pub breaks: Option<Mark>,
 }

@@ -22,7 +22,8 @@ pub fn ship(run: &mut Run<'_>, base: &Value, serving: &Serving<'_>) -> Vec<Value
         let Some(crd) = item.as_crd() else { continue };
         if crd.is_v1beta1() {
             let message = format!("{} is `apiextensions.k8s.io/v1beta1`, which Kubernetes 1.22 removed", item.object);
-            let remedy = Remedy::exclude(item.object, "Kubernetes no longer serves v1beta1 CRDs");
+            let remedy = Remedy::exclude(item.object, "Kubernetes no longer serves v1beta1 CRDs")
+                .loses(&format!("the API {} does not exist", item.name()));
             run.stop_unless_accepted(&CRD_V1BETA1, item, item.get("apiVersion"), message, vec![remedy]);
         }
         let mut file = run.ship(item, "with all its versions, and owned by the CSV").take();

@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 use super::rbac::Access;
 use super::run::{Item, Run};
 use super::serving::Serving;
-use super::{edit, namespace};
+use super::{edit, namespace, pods};
+use crate::config::adapt::Adaptation;
 use crate::finding::fate::Fate;
 use crate::finding::rule::Severity;
 use crate::rules::generation::content::{FIXED_IDS, REPEAT_REMOVED};
 use crate::rules::generation::losses::FIELD_LOST;
-use crate::rules::generation::serving::CERTIFICATE_UNSURE;
 use crate::text::quoted_list;
 
 const POD: &[&str] = &["spec", "template", "spec"];
@@ -30,6 +30,10 @@ pub fn build<'a>(
         if !item.labels().is_empty() {
             edit::set(&mut entry, &[], "label", item.labels().to_json());
         }
+        // A webhook on Deployments sees the labels of this one, not those of its pods.
+        if let Some((key, value)) = serving.sparing_labels.get(&item.index) {
+            edit::map_at(&mut entry, &["label"]).entry(*key).or_insert(json!(value));
+        }
         if let Some(account) = access.inlined_accounts.get(item.as_deployment().account()) {
             take_over_from_account(&mut entry, *account);
         }
@@ -37,11 +41,14 @@ pub fn build<'a>(
             if run.settings.automatic.certificate_volumes {
                 remove_volumes(pod, serving.replaced_volumes(item));
             }
+            serving.volumes_of(item).for_each(|volume| volume.mount(pod));
+            if run.settings.adapts(Adaptation::RemoveFixedIds) {
+                remove_fixed_ids(pod);
+            }
             namespace::follow_the_install(run, item, pod);
             remove_repeats(run, item, pod);
         }
         report_annotations(run, item, Severity::Note);
-        report_own_rotation(run, item, serving, access);
         run.settle(item, Fate::Inlined, "in the CSV's `deployments`");
         entries.push((item, entry));
     }
@@ -108,30 +115,25 @@ fn report_annotations(run: &mut Run<'_>, item: Item<'_>, severity: Severity) {
     }
 }
 
-fn report_own_rotation(run: &mut Run<'_>, item: Item<'_>, serving: &Serving<'_>, access: &Access<'_>) {
-    let account = item.as_deployment().account();
-    let edits = |resource| ["patch", "update"].iter().any(|verb| access.names_resource(account, resource, verb));
-    if serving.serves(item)
-        && ["validatingwebhookconfigurations", "mutatingwebhookconfigurations"].into_iter().any(edits)
-    {
-        let message =
-            format!("{} may edit webhook configurations, so it may be set to manage its own certificate", item.object);
-        run.findings.add(&CERTIFICATE_UNSURE, item.object, message);
-    }
+fn remove_fixed_ids(pod: &mut Value) {
+    let remove = |holder: &mut Value| {
+        // ID 0 is asked for on purpose, and needs a wider constraint in any case.
+        edit::retain(holder, "securityContext", |key, id| {
+            !matches!(key, "runAsUser" | "runAsGroup" | "fsGroup") || id == 0
+        });
+    };
+    remove(pod);
+    edit::each_container(pod, remove);
 }
 
 fn report_fixed_ids(run: &mut Run<'_>) {
     let (mut first, mut names, mut fields) = (None, BTreeSet::new(), BTreeSet::new());
+    let removes = run.settings.adapts(Adaptation::RemoveFixedIds);
     for item in run.deployments() {
-        let deployment = item.as_deployment();
-        for context in
-            std::iter::once(deployment.pod()).chain(deployment.containers()).map(|holder| holder.get("securityContext"))
-        {
-            for key in ["runAsUser", "fsGroup"].into_iter().filter(|key| context.get(key).is_set()) {
-                first.get_or_insert(context.get(key));
-                names.insert(item.name());
-                fields.insert(key);
-            }
+        for (key, id) in pods::fixed_ids(item.as_deployment()).filter(|(_, id)| !removes || id.as_int() == Some(0)) {
+            first.get_or_insert(id);
+            names.insert(item.name());
+            fields.insert(key);
         }
     }
     if let Some(first) = first {
@@ -140,6 +142,12 @@ fn report_fixed_ids(run: &mut Run<'_>) {
             quoted_list(fields),
             quoted_list(names)
         );
-        run.findings.add(&FIXED_IDS, first, message);
+        let help = match removes {
+            true => "grant the account `use` of a constraint that allows ID 0, or remove the ID with a patch",
+            false => {
+                "for OpenShift, add `targets: {openshift: {adapt: [removeFixedIds]}}` to olmkit.yaml and pass `--target openshift`"
+            }
+        };
+        run.findings.add(&FIXED_IDS, first, message).help(help);
     }
 }

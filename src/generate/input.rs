@@ -15,7 +15,7 @@ use crate::olm::{File, kinds};
 use crate::rules::generation::input::{
     CONFLICT, KEY_MISREAD, NO_DEPLOYMENT, NOT_A_STRING, NOT_AN_OBJECT, PREAMBLE, SEPARATOR_MISSING, UNPARSABLE,
 };
-use crate::yaml::{Document, Location, Node, Oddity, Tree};
+use crate::yaml::{Document, KeyProblem, Location, Node, Tree};
 
 /// An input object.
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +78,7 @@ pub fn objects(files: &[File], findings: &mut Findings) -> Vec<Document> {
             findings.add(&UNPARSABLE, file.location(error.span), &error.message).help(error.help);
         }
         let Some(tree) = file.tree() else { continue };
-        report_oddities(file, tree, findings);
+        report_key_problems(file, tree, findings);
         for root in file.documents() {
             if root.is_map() && root.has_children() && root.entries().all(|(key, _)| key == "Pulled" || key == "Digest")
             {
@@ -91,10 +91,10 @@ pub fn objects(files: &[File], findings: &mut Findings) -> Vec<Document> {
     documents
 }
 
-fn report_oddities(file: &File, tree: &Tree, findings: &mut Findings) {
-    for oddity in tree.oddities() {
-        match oddity {
-            Oddity::DuplicateKey { key, first, second, top_level } => {
+fn report_key_problems(file: &File, tree: &Tree, findings: &mut Findings) {
+    for problem in tree.key_problems() {
+        match problem {
+            KeyProblem::DuplicateKey { key, first, second, top_level } => {
                 let (rule, message) = if *top_level && key == "kind" {
                     (&SEPARATOR_MISSING, "a second object starts without `---`".to_owned())
                 } else {
@@ -105,7 +105,7 @@ fn report_oddities(file: &File, tree: &Tree, findings: &mut Findings) {
                 };
                 findings.add(rule, file.location(*second), message).related(file.location(*first), "this one is lost");
             }
-            Oddity::CoercedKey { written, read, span } => {
+            KeyProblem::CoercedKey { written, read, span } => {
                 findings.add(
                     &KEY_MISREAD,
                     file.location(*span),

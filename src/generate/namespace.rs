@@ -1,19 +1,22 @@
 //! Making the bundle follow the namespace that it is installed in.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::edit;
+use super::own_namespaces::is_system;
+use super::remedy::Remedy;
 use super::run::{Item, Run};
-use crate::finding::fate::Fate;
-use crate::olm::csv::NAMESPACE_TEMPLATE;
-use crate::rules::generation::content::{MODES_UNREAD, NAMESPACE_FIXED, NAMESPACE_REWRITTEN, POD_SECURITY};
-use crate::rules::generation::losses::UNSUPPORTED;
+use super::{edit, foreign, pods};
+use crate::config::adapt::Adaptation;
+use crate::k8s::names::Grammar;
+use crate::rules::generation::content::{MODES_UNREAD, NAMESPACE_FIXED, NAMESPACE_REWRITTEN};
 use crate::text::{list, quoted_list};
-use crate::yaml::{self, Node};
+use crate::yaml::Node;
 
+/// The variable that olmkit defines for the pod's namespace.
+pub const VARIABLE: &str = "POD_NAMESPACE";
+const ACCOUNT: &str = "system:serviceaccount:";
 const OWN_NAMESPACE: &str = "metadata.namespace";
 pub const TARGET_NAMESPACES: &str = "metadata.annotations['olm.targetNamespaces']";
 
@@ -25,59 +28,29 @@ fn field_path(variable: &Value) -> &str {
     edit::text(&variable["valueFrom"]["fieldRef"]["fieldPath"])
 }
 
-/// The Namespace that the console should create, if the bundle suggests one.
-pub fn template(run: &mut Run<'_>, base: &Value) -> Option<Value> {
-    // Read as YAML, which forgives the trailing commas of hand-written JSON.
-    let inherited = yaml::parse(edit::text(&base["metadata"]["annotations"][NAMESPACE_TEMPLATE]).as_bytes());
-    let path = Path::new(NAMESPACE_TEMPLATE).into();
-    let mut template =
-        inherited.ok().and_then(|tree| tree.documents(&path).next().map(Node::to_json)).unwrap_or_default();
-    json_patch::merge(&mut template, &json!({"apiVersion": "v1", "kind": "Namespace"}));
-    for item in run.open("", "Namespace") {
-        if !run.own_namespaces.contains(item.name()) {
-            let message = format!("{} is not the operator's own, and a bundle cannot create a namespace", item.object);
-            run.stop(
-                &UNSUPPORTED,
-                item.object,
-                message,
-                vec![super::remedy::Remedy::exclude(item.object, "a bundle cannot create a namespace")],
-            );
-            run.block(item);
-            continue;
-        }
-        json_patch::merge(&mut template, &json!({"metadata": edit::portable(item.object)["metadata"]}));
-        edit::remove(&mut template, "/metadata/labels", "kubernetes.io/metadata.name");
-        let levels: Vec<String> = (item.labels().entries())
-            .filter_map(|(key, value)| {
-                Some(format!("{}={}", key.strip_prefix("pod-security.kubernetes.io/")?, value.str()))
-            })
-            .collect();
-        if !levels.is_empty() {
-            let message = format!("OLM does not set the pod security labels of {}: {}", item.object, list(levels));
-            run.findings.add(&POD_SECURITY, item.labels(), message);
-        }
-        match run.namespace {
-            Some(_) => run.settle(item, Fate::Inlined, "in the CSV's suggested namespace and its template"),
-            None => {
-                run.settle(item, Fate::Dropped, "the bundle suggests no namespace; set `namespace` to keep its labels")
-            }
-        }
-    }
-    edit::set(&mut template, &["metadata"], "name", run.namespace?);
-    Some(template)
-}
-
 /// Finds the source's namespace in text.
 struct NamespaceSearch<'a> {
     namespaces: Vec<&'a str>,
     services: Vec<&'a str>,
+    /// What rules name in `resourceNames`. These stay as they are, even if they look like an address.
+    granted: BTreeSet<&'a str>,
+    follows_addresses: bool,
+    follows_accounts: bool,
+    follows_election: bool,
 }
 
 impl<'a> NamespaceSearch<'a> {
     fn new(run: &Run<'a>) -> Self {
         Self {
             namespaces: run.own_namespaces.names().to_vec(),
+            follows_addresses: run.settings.automatic.namespace,
             services: run.kept("", "Service").iter().map(|service| service.name()).collect(),
+            granted: (run.items.iter().filter(|item| item.kind().ends_with("Role")))
+                .flat_map(|role| role.get("rules").items())
+                .flat_map(|rule| rule.get("resourceNames").strings())
+                .collect(),
+            follows_accounts: run.settings.adapts(Adaptation::AccountNames),
+            follows_election: run.settings.adapts(Adaptation::LeaderElection),
         }
     }
 
@@ -103,11 +76,25 @@ impl<'a> NamespaceSearch<'a> {
 
     /// `text` with `$(variable)` in each address of one of the bundle's Services, if it has any.
     fn rewritten(&self, text: &str, variable: &str) -> Option<String> {
+        if self.granted.contains(text) {
+            return None;
+        }
         let mut result = text.to_owned();
-        for (range, _) in self.addresses(text).into_iter().rev().filter(|(_, is_known)| *is_known) {
+        for (range, _) in
+            self.addresses(text).into_iter().rev().filter(|(_, is_known)| *is_known && self.follows_addresses)
+        {
             result.replace_range(range, &format!("$({variable})"));
         }
+        for prefix in self.account_prefixes().filter(|_| self.follows_accounts) {
+            result = result.replace(&prefix, &format!("{ACCOUNT}$({variable}):"));
+        }
         (result != text).then_some(result)
+    }
+
+    /// How the user names of the accounts in the source's namespace begin.
+    fn account_prefixes(&self) -> impl Iterator<Item = String> {
+        let own = self.namespaces.iter().filter(|namespace| !is_system(namespace));
+        own.map(|namespace| format!("{ACCOUNT}{namespace}:"))
     }
 }
 
@@ -130,10 +117,17 @@ pub fn follow_the_install(run: &mut Run<'_>, item: Item<'_>, pod: &mut Value) {
                 watching.insert(name);
             }
         }
-        if run.settings.automatic.namespace {
+        if run.settings.automatic.namespace || search.follows_accounts || search.follows_election {
             rewrite_container(container, &search, &mut following, &mut fixed);
         }
     });
+    let names_an_account =
+        |setting: &pods::Setting<'_>| search.account_prefixes().any(|it| setting.value.contains(&it));
+    let account = pods::settings(item.as_deployment().pod()).into_iter().find(names_an_account);
+    if let Some(setting) = account.filter(|_| !search.follows_accounts && run.settings.automatic.namespace) {
+        let message = format!("in {}, `{}` names an account in the source's namespace", item.object, setting.name);
+        run.stop(&NAMESPACE_FIXED, setting.at, message, vec![Remedy::adapt(Adaptation::AccountNames)]);
+    }
     let at = item.as_deployment().pod().get("containers");
     for (names, now) in [(watching, "OLM's target namespaces"), (following, "the pod's own namespace")] {
         if !names.is_empty() {
@@ -166,13 +160,18 @@ fn rewrite_container(
         .find(|variable| field_path(variable) == OWN_NAMESPACE)
         .map(|variable| edit::text(&variable["name"]));
     let is_free = |name: &&str| variables.iter().all(|variable| variable["name"] != *name);
-    let own = existing.or(Some("POD_NAMESPACE").filter(is_free)).unwrap_or("OLM_INSTALL_NAMESPACE").to_owned();
+    let own = existing.or(Some(VARIABLE).filter(is_free)).unwrap_or("OLM_INSTALL_NAMESPACE").to_owned();
 
     let mut is_used = false;
     let mut rewrite = |name: &str, value: &str| {
-        let is_whole = search.namespaces.contains(&value);
-        let new =
-            if is_whole && says_namespace(name) { Some(format!("$({own})")) } else { search.rewritten(value, &own) };
+        let is_whole = search.follows_addresses && search.namespaces.contains(&value);
+        let is_election =
+            search.follows_election && foreign::names_election_namespace(name) && Grammar::Label.accepts(value);
+        let new = if (is_whole && says_namespace(name)) || is_election {
+            Some(format!("$({own})"))
+        } else {
+            search.rewritten(value, &own)
+        };
         let label = if name.is_empty() { value } else { name }.to_owned();
         // Too many things are called `default` for that word to be a sign.
         if (is_whole && new.is_none() && value != "default" && !name.is_empty())
@@ -208,7 +207,7 @@ fn rewrite_container(
 }
 
 /// Kubernetes expands `$(NAME)` in a variable only from those before it.
-fn define_before_use(container: &mut Value, name: &str) {
+pub fn define_before_use(container: &mut Value, name: &str) {
     let mut variables = edit::items(&container["env"]).to_vec();
     let defined = variables.iter().position(|variable| variable["name"] == name);
     let first_use =

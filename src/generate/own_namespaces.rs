@@ -12,6 +12,8 @@ pub struct OwnNamespaces<'a> {
     names: Vec<&'a str>,
     /// Whether objects are placed there, rather than merely referring to it.
     is_stated: bool,
+    /// Whether a scaffold's namespace counts too.
+    has_scaffolds: bool,
 }
 
 impl<'a> OwnNamespaces<'a> {
@@ -26,7 +28,7 @@ impl<'a> OwnNamespaces<'a> {
         }
         let declared: Vec<&str> = of_kind("Namespace").map(Object::name).collect();
         if !names.is_empty() {
-            return Self { names, is_stated: true };
+            return Self { names, is_stated: true, has_scaffolds: false };
         }
         // With no namespace on the objects, the references to them still name one.
         let services: BTreeSet<&str> = of_kind("Service").map(Object::name).collect();
@@ -44,12 +46,19 @@ impl<'a> OwnNamespaces<'a> {
         named.sort_by_key(|name| (!declared.contains(name), is_system(name)));
         let only_declared = if let [only] = declared[..] { Some(only) } else { None };
         let names: Vec<&str> = named.first().copied().or(only_declared).into_iter().collect();
-        Self { is_stated: names.iter().any(|name| declared.contains(name)), names }
+        Self { is_stated: names.iter().any(|name| declared.contains(name)), names, has_scaffolds: false }
+    }
+
+    pub fn with_scaffolds(self, has_scaffolds: bool) -> Self {
+        Self { has_scaffolds, ..self }
     }
 
     /// Whether an object or a reference with this namespace means the operator's.
     pub fn contains(&self, namespace: &str) -> bool {
-        namespace.is_empty() || self.names.contains(&namespace) || is_blank_to_fill(namespace)
+        namespace.is_empty()
+            || self.names.contains(&namespace)
+            || is_blank_to_fill(namespace)
+            || (self.has_scaffolds && is_scaffold(namespace))
     }
 
     pub fn names(&self) -> &[&'a str] {
@@ -58,10 +67,14 @@ impl<'a> OwnNamespaces<'a> {
 
     /// The namespace that upstream really installs in, if it names one.
     pub fn suggestion(&self) -> Option<&'a str> {
-        let is_generic =
-            |name: &str| matches!(name, "default" | "system" | "myproject" | "my-namespace") || is_blank_to_fill(name);
+        let is_generic = |name: &str| name == "default" || is_scaffold(name) || is_blank_to_fill(name);
         self.names.first().copied().filter(|name| self.is_stated && !is_generic(name))
     }
+}
+
+/// A name that scaffolds and samples write, for a later step to replace.
+pub fn is_scaffold(namespace: &str) -> bool {
+    matches!(namespace, "system" | "myproject" | "my-namespace")
 }
 
 pub fn is_system(namespace: &str) -> bool {

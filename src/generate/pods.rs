@@ -1,6 +1,7 @@
 //! Reading the pods of workloads.
 
-use crate::k8s::Object;
+use crate::k8s::pod::containers;
+use crate::k8s::{Deployment, Object};
 use crate::yaml::Node;
 
 /// The pod spec of any workload.
@@ -19,70 +20,68 @@ pub fn pod_account(object: Object<'_>) -> Option<&str> {
     ["serviceAccountName", "serviceAccount"].iter().map(|key| pod.get(key).str()).find(|name| !name.is_empty())
 }
 
-/// A pod's use of a Secret, a ConfigMap or a volume claim.
-pub struct Reference<'a> {
-    pub kind: &'static str,
-    pub name: Node<'a>,
-    /// The JSON pointer, from the pod spec, of the map that holds the name and may hold `optional`.
-    pub pointer: String,
-    pub is_required: bool,
-    /// The volume's index and name, unless it is used through the environment.
-    pub volume: Option<(usize, &'a str)>,
+pub fn is_below(path: &str, folder: &str) -> bool {
+    !folder.is_empty() && std::path::Path::new(path).starts_with(folder)
 }
 
-pub fn containers<'a>(pod: Node<'a>) -> impl Iterator<Item = (String, Node<'a>)> {
-    let of_list = move |key| {
-        pod.get(key).items().enumerate().map(move |(index, container)| (format!("/{key}/{index}"), container))
-    };
-    of_list("initContainers").chain(of_list("containers"))
+/// An argument with its flag, or an environment variable.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub container: Node<'a>,
+    /// Empty for an argument that follows no flag.
+    pub name: &'a str,
+    pub value: &'a str,
+    pub at: Node<'a>,
+    pub is_variable: bool,
 }
 
-pub fn references<'a>(pod: Node<'a>) -> Vec<Reference<'a>> {
-    let mut found = Vec::new();
-    let mut add = |kind, holder: Node<'a>, name_key: &str, pointer: String, volume| {
-        if holder.is_map() {
-            found.push(Reference {
-                kind,
-                name: holder.get(name_key),
-                pointer,
-                is_required: !holder.get("optional").is_true(),
-                volume,
-            });
-        }
-    };
-    for (index, volume) in pod.get("volumes").items().enumerate() {
-        let of = Some((index, volume.get("name").str()));
-        let claim = ("PersistentVolumeClaim", "persistentVolumeClaim", "claimName");
-        for (kind, key, name_key) in [("Secret", "secret", "secretName"), ("ConfigMap", "configMap", "name"), claim] {
-            add(kind, volume.get(key), name_key, format!("/volumes/{index}/{key}"), of);
-        }
-        for (place, source) in volume.at("projected.sources").items().enumerate() {
-            for (kind, key) in [("Secret", "secret"), ("ConfigMap", "configMap")] {
-                add(kind, source.get(key), "name", format!("/volumes/{index}/projected/sources/{place}/{key}"), of);
-            }
-        }
+impl Setting<'_> {
+    /// Whether its name has one of these words.
+    pub fn says(&self, any: &[&str]) -> bool {
+        has_word(self.name, any)
     }
-    for (pointer, container) in containers(pod) {
-        for (kind, whole, one_key) in
-            [("Secret", "secretRef", "secretKeyRef"), ("ConfigMap", "configMapRef", "configMapKeyRef")]
-        {
-            for (index, source) in container.get("envFrom").items().enumerate() {
-                add(kind, source.get(whole), "name", format!("{pointer}/envFrom/{index}/{whole}"), None);
-            }
-            for (index, variable) in container.get("env").items().enumerate() {
-                add(
-                    kind,
-                    variable.get("valueFrom").get(one_key),
-                    "name",
-                    format!("{pointer}/env/{index}/valueFrom/{one_key}"),
-                    None,
-                );
-            }
+}
+
+pub fn settings(pod: Node<'_>) -> Vec<Setting<'_>> {
+    let mut found = Vec::new();
+    for (_, container) in containers(pod) {
+        let mut flag = "";
+        for at in container.get("command").items().chain(container.get("args").items()) {
+            let (name, value) = at.str().split_once('=').unwrap_or((flag, at.str()));
+            found.push(Setting { container, name, value, at, is_variable: false });
+            flag = if at.str().starts_with('-') && !at.str().contains('=') { at.str() } else { "" };
         }
+        found.extend(container.get("env").items().map(|variable| {
+            let (name, at) = (variable.get("name").str(), variable.get("value"));
+            Setting { container, name, value: at.str(), at, is_variable: true }
+        }));
     }
     found
 }
 
-pub fn is_below(path: &str, folder: &str) -> bool {
-    !folder.is_empty() && std::path::Path::new(path).starts_with(folder)
+/// Whether one of the words of a name, in any of the usual spellings, is among `any`, which are in lower case.
+pub fn has_word(name: &str, any: &[&str]) -> bool {
+    let mut spaced = String::new();
+    let mut previous = ' ';
+    for c in name.chars() {
+        if c.is_ascii_uppercase() && previous.is_ascii_lowercase() {
+            spaced.push(' ');
+        }
+        spaced.push(c.to_ascii_lowercase());
+        previous = c;
+    }
+    spaced.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| any.contains(&word))
+}
+
+/// Each mount of a volume.
+pub fn mounts(pod: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    containers(pod).flat_map(|(_, container)| container.get("volumeMounts").items())
+}
+
+/// Where the pod fixes an ID that OpenShift wants to assign, with the field's name.
+pub fn fixed_ids(deployment: Deployment<'_>) -> impl Iterator<Item = (&'static str, Node<'_>)> {
+    let contexts = std::iter::once(deployment.pod()).chain(deployment.containers());
+    contexts
+        .flat_map(|holder| ["runAsUser", "fsGroup"].map(|key| (key, holder.get("securityContext").get(key))))
+        .filter(|(_, id)| id.is_set())
 }

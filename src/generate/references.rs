@@ -2,132 +2,158 @@
 
 use serde_json::{Value, json};
 
-use super::pods::{self, Reference, containers, is_below};
-use super::remedy::Remedy;
+use super::pods::{self, Setting, is_below};
+use super::remedy::{Cost, Remedy};
 use super::run::{Item, Run};
 use super::serving::Serving;
+use super::{edit, hooks, workloads};
+use crate::k8s::pod::{self, PodReference};
 use crate::rules::generation::losses::REFERENCE_DROPPED;
 use crate::yaml::Node;
 
 /// Stops where a pod needs something whose source is in the input and not in the bundle. What the input never
 /// had is the operator's own business, and the validator warns of it.
-pub fn check(run: &mut Run<'_>, serving: &Serving<'_>) {
+pub fn check<'a>(run: &mut Run<'a>, serving: &Serving<'a>) {
     for deployment in run.deployments() {
-        let pod = deployment.as_deployment().pod();
-        let removed = serving.replaced_volumes(deployment);
-        let lost = pods::references(pod)
-            .into_iter()
-            .filter(|reference| !reference.volume.is_some_and(|(_, name)| removed.contains(&name)));
-        let lost: Vec<_> =
-            lost.filter_map(|reference| lost_source(run, &reference).map(|source| (reference, source))).collect();
-        for (place, (reference, source)) in lost.iter().enumerate() {
+        let mut missing = pod::references(deployment.as_deployment().pod());
+        missing.retain(|reference| {
+            reference.is_needed()
+                && !reference.volume.is_some_and(|(_, volume)| serving.replaces(deployment, volume))
+                && run.kept("", reference.kind).iter().all(|kept| kept.name() != reference.name.str())
+        });
+        let mut is_first = true;
+        for reference in &missing {
             let needs = format!("{} needs {} `{}`", deployment.object, reference.kind, reference.name.str());
-            let (message, operations) = match reference.volume {
-                Some(volume) if source.kind() == "Certificate" => (
-                    format!(
-                        "{needs}, which cert-manager makes from {}, and a bundle has no cert-manager",
-                        source.object
-                    ),
-                    without_volume(pod, volume),
+            let source = lost_source(run, reference);
+            let Some(maker) = source.or_else(|| likely_maker(run, reference, serving)) else { continue };
+            let message = match (source, maker.kind()) {
+                (None, _) => format!(
+                    "{needs}, which nothing in the bundle holds; {}, which is left out, may create Secrets",
+                    maker.object
                 ),
-                Some((index, name)) if reference.kind == "PersistentVolumeClaim" => {
-                    let scratch = json!({"name": name, "emptyDir": {}});
-                    (
-                        format!("{needs}, which is left out"),
-                        vec![operation("replace", &format!("/volumes/{index}"), scratch)],
-                    )
+                (_, "Certificate") => {
+                    format!("{needs}, which cert-manager makes from {}, and a bundle has no cert-manager", maker.object)
                 }
-                _ => (
-                    format!("{needs}, whose source, {}, is left out", source.object),
-                    vec![operation("add", &format!("{}/optional", reference.pointer), true.into())],
-                ),
+                (_, "PersistentVolumeClaim") => format!("{needs}, which is left out"),
+                _ => format!("{needs}, whose source, {}, is left out", maker.object),
             };
-            // Indexes shift when a patch removes something, so only one is offered at a time.
-            let remedies = if place == 0 {
-                vec![Remedy::patch(deployment.object, operations, format!("{message}."))]
+            // A patch replaces a list that has no key, so a second one would undo the first.
+            let remedies = if is_first { remedies(deployment, reference, maker, &message) } else { Vec::new() };
+            is_first = false;
+            if source.is_some() {
+                run.stop_unless_accepted(&REFERENCE_DROPPED, deployment, reference.name, message, remedies);
             } else {
-                Vec::new()
-            };
-            run.stop_unless_accepted(&REFERENCE_DROPPED, deployment, reference.name, message, remedies);
+                run.stop_if_strict(&REFERENCE_DROPPED, deployment, reference.name, message, remedies);
+            }
         }
-        if lost.is_empty() {
-            check_certificate_flags(run, deployment);
+        if is_first {
+            check_certificate_flags(run, deployment, serving);
         }
     }
 }
 
-fn lost_source<'a>(run: &Run<'a>, reference: &Reference<'_>) -> Option<Item<'a>> {
+fn lost_source<'a>(run: &Run<'a>, reference: &PodReference<'_>) -> Option<Item<'a>> {
     let name = reference.name.str();
-    if !reference.is_required || run.kept("", reference.kind).iter().any(|kept| kept.name() == name) {
-        return None;
-    }
     let makes_it = |item: &Item<'_>| match item.is("cert-manager.io", "Certificate") {
         true => reference.kind == "Secret" && item.at("spec.secretName").str() == name,
         false => item.is("", reference.kind) && item.name() == name,
     };
-    // Charts often have a Job that creates the Secret, and are told its name.
-    let is_told_its_name = |job: &Item<'_>| {
-        let containers = pods::pod_spec(job.object).into_iter().flat_map(|pod| pod.get("containers").items());
-        let mut args = containers.flat_map(|container| container.get("args").strings());
-        let mentions =
-            |arg: &str| arg.split_once('=').is_some_and(|(flag, value)| flag.contains("secret") && value == name);
-        reference.kind == "Secret" && job.kind() == "Job" && args.any(mentions)
-    };
+    // Charts often have a Job that creates the Secret, and is told its name.
+    let is_told =
+        |job: &Item<'_>| reference.kind == "Secret" && job.kind() == "Job" && workloads::is_told_of(*job, name);
     let items = || run.items.iter().copied();
-    items().find(makes_it).or_else(|| items().find(is_told_its_name))
+    items().find(makes_it).or_else(|| items().find(is_told))
+}
+
+/// A Job that runs at the install and may create Secrets, unless OLM has taken over its work.
+fn likely_maker<'a>(run: &Run<'a>, reference: &PodReference<'_>, serving: &Serving<'_>) -> Option<Item<'a>> {
+    if reference.kind != "Secret" || serving.issuer_of(reference.name.str()).is_some() {
+        return None;
+    }
+    let mut jobs = run.items.iter().copied().filter(|item| item.kind() == "Job" && hooks::runs_at_install(*item));
+    jobs.find(|job| {
+        !serving.replaces_work_of(*job) && workloads::allow(&workloads::rules(run, *job), "create", "", "secrets")
+    })
+}
+
+/// What lets the pod start. It finds things by name, so it holds when upstream reorders a list.
+fn remedies(deployment: Item<'_>, reference: &PodReference<'_>, source: Item<'_>, why: &str) -> Vec<Remedy> {
+    let pod = deployment.as_deployment().pod();
+    let patch =
+        |pod: Value| Remedy::patch(deployment.object, json!({"spec": {"template": {"spec": pod}}})).because(why);
+    let lacks = format!("{} runs without {} {}", deployment.object, reference.kind, reference.name.str());
+    match reference.volume {
+        Some((_, volume)) if source.kind() == "Certificate" => {
+            let mut changes = json!({"volumes": [{"name": volume, "$patch": "delete"}]});
+            let of_volume = |mount: &Node<'_>| mount.get("name").str() == volume;
+            for key in ["initContainers", "containers"] {
+                let unmount = |container: Node<'_>| {
+                    let mounts = container.get("volumeMounts").items().filter(of_volume);
+                    let gone: Vec<Value> = mounts
+                        .map(|mount| json!({"mountPath": mount.get("mountPath").str(), "$patch": "delete"}))
+                        .collect();
+                    (!gone.is_empty()).then(|| json!({"name": container.get("name").str(), "volumeMounts": gone}))
+                };
+                edit::set_list(&mut changes, &[], key, pod.get(key).items().filter_map(unmount).collect());
+            }
+            let reads_it = |setting: &Setting<'_>| {
+                let mut mounts = setting.container.get("volumeMounts").items().filter(of_volume);
+                setting.name.starts_with('-')
+                    && mounts.any(|mount| is_below(setting.value, mount.get("mountPath").str()))
+            };
+            let flags = pods::settings(pod)
+                .into_iter()
+                .filter(reads_it)
+                .map(|flag| without_flag(deployment, flag).costing(Cost::Loss));
+            std::iter::once(patch(changes).loses(&lacks)).chain(flags).collect()
+        }
+        Some((_, volume)) if reference.kind == "PersistentVolumeClaim" => {
+            let scratch = json!({"volumes": [{"name": volume, "persistentVolumeClaim": null, "emptyDir": {}}]});
+            vec![patch(scratch).loses(&format!("{} loses the data in `{volume}` with each pod", deployment.object))]
+        }
+        _ => vec![patch(made_optional(pod, &reference.pointer)).loses(&lacks)],
+    }
+}
+
+/// The part of a strategic merge patch that sets `optional` in the map at a pointer into the pod.
+fn made_optional(pod: Node<'_>, pointer: &str) -> Value {
+    let mut whole = pod.to_json();
+    if let Some(holder) = whole.pointer_mut(pointer) {
+        edit::set(holder, &[], "optional", true);
+    }
+    let at = |steps: &[&str]| whole.pointer(&format!("/{}", steps.join("/"))).cloned().unwrap_or_default();
+    match pointer.split('/').collect::<Vec<_>>()[..] {
+        [_, "volumes", index, ..] => json!({"volumes": [at(&["volumes", index])]}),
+        [_, list, index, "env", place, ..] => {
+            json!({list: [{"name": at(&[list, index, "name"]), "env": [at(&[list, index, "env", place])]}]})
+        }
+        [_, list, index, ..] => {
+            json!({list: [{"name": at(&[list, index, "name"]), "envFrom": at(&[list, index, "envFrom"])}]})
+        }
+        _ => Value::Null,
+    }
+}
+
+fn without_flag(deployment: Item<'_>, flag: Setting<'_>) -> Remedy {
+    Remedy::setting(deployment, flag, ("remove", json!([flag.name])))
 }
 
 /// kubebuilder's manifests for OLM remove the metrics certificate's volume and keep the flag that reads it.
-fn check_certificate_flags(run: &mut Run<'_>, deployment: Item<'_>) {
-    for (pointer, container) in containers(deployment.as_deployment().pod()) {
-        let is_mounted = |path: &str| {
-            container.get("volumeMounts").items().any(|mount| is_below(path, mount.get("mountPath").str()))
-        };
-        for (index, arg) in container.get("args").items().enumerate() {
-            let Some((flag, path)) = arg.str().split_once('=') else { continue };
-            if flag.contains("cert") && path.starts_with("/tmp/k8s-metrics-server/") && !is_mounted(path) {
-                let message =
-                    format!("{} reads a certificate from {path}, where nothing is mounted", deployment.object);
-                let remedy = Remedy::patch(
-                    deployment.object,
-                    removal(&format!("{pointer}/args/{index}"), "", arg).into(),
-                    format!("{message}."),
-                );
-                run.stop_unless_accepted(&REFERENCE_DROPPED, deployment, arg, message, vec![remedy]);
-            }
+fn check_certificate_flags(run: &mut Run<'_>, deployment: Item<'_>, serving: &Serving<'_>) {
+    for flag in pods::settings(deployment.as_deployment().pod()).into_iter().filter(|it| it.at.str().contains('=')) {
+        let mounted = flag.container.get("volumeMounts").items().map(|mount| mount.get("mountPath").str());
+        let added = serving.volumes_of(deployment).filter_map(|volume| volume.entry.path.as_deref());
+        let is_mounted = mounted.chain(added).any(|folder| is_below(flag.value, folder));
+        if !flag.is_variable
+            && flag.name.contains("cert")
+            && flag.value.starts_with("/tmp/k8s-metrics-server/")
+            && !is_mounted
+        {
+            let message =
+                format!("{} reads a certificate from {}, where nothing is mounted", deployment.object, flag.value);
+            let remedy =
+                without_flag(deployment, flag).because("Without it, the metrics server signs its own certificate.");
+            run.stop_unless_accepted(&REFERENCE_DROPPED, deployment, flag.at, message, vec![remedy.proven()]);
         }
     }
-}
-
-/// Removes a volume, its mounts, and the flags that point into them.
-fn without_volume(pod: Node<'_>, (index, name): (usize, &str)) -> Vec<Value> {
-    let mut operations =
-        Vec::from(removal(&format!("/volumes/{index}"), "/name", pod.get("volumes").item(index).get("name")));
-    for (pointer, container) in containers(pod) {
-        let mounts = || {
-            container.get("volumeMounts").items().enumerate().rev().filter(|(_, mount)| mount.get("name").str() == name)
-        };
-        for (index, mount) in mounts() {
-            operations.extend(removal(&format!("{pointer}/volumeMounts/{index}"), "/name", mount.get("name")));
-        }
-        for (index, arg) in container.get("args").items().enumerate().rev() {
-            let path = arg.str().split_once('=').map_or("", |(_, path)| path);
-            if mounts().any(|(_, mount)| is_below(path, mount.get("mountPath").str())) {
-                operations.extend(removal(&format!("{pointer}/args/{index}"), "", arg));
-            }
-        }
-    }
-    operations
-}
-
-/// A removal by index, guarded so that it fails if upstream reorders the list.
-fn removal(pointer: &str, guard: &str, expected: Node<'_>) -> [Value; 2] {
-    [
-        operation("test", &format!("{pointer}{guard}"), expected.to_json()),
-        json!({"op": "remove", "path": format!("/spec/template/spec{pointer}")}),
-    ]
-}
-
-fn operation(op: &str, pointer: &str, value: Value) -> Value {
-    json!({"op": op, "path": format!("/spec/template/spec{pointer}"), "value": value})
 }

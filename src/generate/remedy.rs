@@ -1,17 +1,45 @@
 //! The entry of `olmkit.yaml` that gets past a stop.
 
 use std::fmt::Write;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::edit;
+use super::input::Item;
+use super::pods::Setting;
+use crate::config::adapt::Adaptation;
+use crate::finding::fix::{Content, Fix, Place};
 use crate::finding::rule::Rule;
 use crate::k8s::Object;
 use crate::yaml::to_flow;
 
-/// One item for one of the configuration's top-level lists.
+/// What an entry costs, the cheapest first. That decides which command writes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cost {
+    /// It is proven to keep the operator working. `init` writes it.
+    Recipe,
+    /// It decides something for the maintainer. `fix --unsafe` writes it.
+    Choice,
+    /// It takes away something that the operator needs. Only `--accept-losses` writes it.
+    Loss,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Form {
+    /// A map, as an item of a list.
+    Item,
+    /// A map, as the key's whole value.
+    Whole,
+    Word(Adaptation),
+}
+
+/// One entry under one of the configuration's top-level keys.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Remedy {
     pub section: &'static str,
+    pub cost: Cost,
+    form: Form,
     /// In the order that they are written.
     fields: Vec<(&'static str, Value)>,
     /// Why, for an entry that has no `reason` key.
@@ -19,63 +47,141 @@ pub struct Remedy {
 }
 
 impl Remedy {
-    fn new(section: &'static str, fields: Vec<(&'static str, Value)>) -> Self {
-        Self { section, fields, comment: None }
+    /// An item of a list. Fields that are null are not written.
+    pub fn item(section: &'static str, mut fields: Vec<(&'static str, Value)>) -> Self {
+        fields.retain(|(_, value)| !value.is_null());
+        Self { section, cost: Cost::Choice, form: Form::Item, fields, comment: None }
+    }
+
+    /// The whole value of a key.
+    pub fn whole(section: &'static str, fields: Vec<(&'static str, Value)>) -> Self {
+        Self { form: Form::Whole, ..Self::item(section, fields) }
+    }
+
+    pub fn adapt(adaptation: Adaptation) -> Self {
+        let why = match adaptation {
+            Adaptation::OwnKindWebhooks => "Webhooks on the operator's own kinds are called in every namespace.",
+            Adaptation::SpareOwnPods => {
+                "Webhooks on pods are called in every namespace, but spare the operator's pods."
+            }
+            Adaptation::WiderWebhooks => "Other webhooks are called in the namespaces that upstream spares, too.",
+            Adaptation::LeaderElection => "Leader election moves into the install namespace.",
+            Adaptation::ForeignRoles => "Rights that upstream gives in another namespace hold in every namespace.",
+            Adaptation::PlaceholderNamespaces => "The scaffold's namespace stands for the install namespace.",
+            Adaptation::AccountNames => "The names of accounts in flags and variables follow the install namespace.",
+            Adaptation::RemoveFixedIds => "OpenShift assigns user and group IDs.",
+        };
+        let cost = if adaptation == Adaptation::WiderWebhooks { Cost::Choice } else { Cost::Recipe };
+        Self { form: Form::Word(adaptation), cost, ..Self::item("adapt", Vec::new()) }.because(why)
     }
 
     pub fn exclude(object: Object<'_>, reason: &str) -> Self {
-        Self::new("exclude", vec![("target", target(object)), ("reason", reason.into())])
+        Self::item("exclude", vec![("target", target(object)), ("reason", reason.into())])
     }
 
     pub fn exclude_webhook(object: Object<'_>, webhook: &str, reason: &str) -> Self {
-        Self::new("exclude", vec![("target", target(object)), ("webhook", webhook.into()), ("reason", reason.into())])
+        let breaks = match object.as_crd() {
+            Some(_) => format!("objects of {} are not converted between versions", object.name()),
+            None => format!("the webhook {webhook} is never called"),
+        };
+        let fields = vec![("target", target(object)), ("webhook", webhook.into()), ("reason", reason.into())];
+        Self::item("exclude", fields).loses(&breaks)
     }
 
     pub fn accept(rule: &Rule, object: Object<'_>, reason: &str) -> Self {
-        Self::new("accept", vec![("rule", rule.id.into()), ("target", target(object)), ("reason", reason.into())])
+        Self::item("accept", vec![("rule", rule.id.into()), ("target", target(object)), ("reason", reason.into())])
     }
 
     pub fn keep_binding(object: Object<'_>, reason: &str) -> Self {
-        Self::new("keepBindings", vec![("target", target(object)), ("reason", reason.into())])
+        Self::item("keepBindings", vec![("target", target(object)), ("reason", reason.into())])
     }
 
-    pub fn patch(object: Object<'_>, operations: Vec<Value>, why: String) -> Self {
-        Self {
-            comment: Some(why),
-            ..Self::new("patches", vec![("target", target(object)), ("patch", operations.into())])
-        }
+    pub fn patch(object: Object<'_>, patch: Value) -> Self {
+        Self::item("patches", vec![("target", target(object)), ("patch", patch)])
+    }
+
+    /// An entry of `flags` or `env` for the container that has `setting`. `change` is its `set` or its `remove`.
+    pub fn setting(deployment: Item<'_>, setting: Setting<'_>, change: (&'static str, Value)) -> Self {
+        let is_alone = deployment.as_deployment().containers().count() == 1;
+        let container = (!is_alone).then(|| setting.container.get("name").str());
+        let fields = vec![("deployment", deployment.name().into()), ("container", container.into()), change];
+        Self::item(if setting.is_variable { "env" } else { "flags" }, fields)
+    }
+
+    pub fn because(self, why: &str) -> Self {
+        Self { comment: Some(why.replace('`', "")), ..self }
+    }
+
+    pub fn costing(self, cost: Cost) -> Self {
+        Self { cost, ..self }
+    }
+
+    pub fn proven(self) -> Self {
+        self.costing(Cost::Recipe)
+    }
+
+    /// Marks it with what may not work, which keeps the bundle from being released.
+    pub fn marked(mut self, breaks: &str) -> Self {
+        self.fields.push(("breaks", breaks.replace('`', "").into()));
+        self
+    }
+
+    /// Marks it with what it takes away.
+    pub fn loses(self, breaks: &str) -> Self {
+        self.marked(breaks).costing(Cost::Loss)
     }
 
     /// Narrows the target to one namespace, where another holds an object of the same name.
     pub fn in_namespace(mut self, namespace: &str) -> Self {
         for (_, target) in self.fields.iter_mut().filter(|(key, _)| *key == "target") {
-            super::edit::set(target, &[], "namespace", pattern(namespace));
+            edit::set(target, &[], "namespace", pattern(namespace));
         }
         self
     }
 
-    /// The list item as lines of YAML, each starting with `indent`.
+    /// The edit that writes it into the configuration at `path`.
+    pub fn fix(&self, path: &Path) -> Fix {
+        fix(std::slice::from_ref(self), path)
+    }
+
+    fn content(&self) -> Content {
+        let content = match self.form {
+            Form::Word(word) => json!(word).into(),
+            Form::Item | Form::Whole => Content::fields(self.fields.clone()),
+        };
+        self.comment.iter().fold(content, Content::comment)
+    }
+
+    /// The entry as lines of YAML, each starting with `indent`.
     pub fn lines(&self, indent: &str) -> String {
         let mut out =
             self.comment.as_ref().map(|why| format!("{indent}# {}\n", crate::text::one_line(why))).unwrap_or_default();
+        if let Form::Word(word) = self.form {
+            let _ = writeln!(out, "{indent}- {}", to_flow(&json!(word)));
+        }
         for (index, (key, value)) in self.fields.iter().enumerate() {
-            let _ = write!(out, "{indent}{} {key}:", if index == 0 { '-' } else { ' ' });
-            let _ = match value {
-                Value::Array(items) => writeln!(out)
-                    .and(items.iter().try_for_each(|item| writeln!(out, "{indent}    - {}", to_flow(item)))),
-                _ => writeln!(out, " {}", to_flow(value)),
+            let lead = if self.form == Form::Whole {
+                ""
+            } else if index == 0 {
+                "- "
+            } else {
+                "  "
             };
+            let _ = writeln!(out, "{indent}{lead}{key}: {}", to_flow(value));
         }
         out
     }
 }
 
-/// The entries as they would stand in the file.
-pub fn snippet(remedies: &[Remedy]) -> String {
-    let section = |same: &[Remedy]| {
-        format!("{}:\n{}", same[0].section, same.iter().map(|remedy| remedy.lines("  ")).collect::<String>())
-    };
-    remedies.chunk_by(|a, b| a.section == b.section).map(section).collect::<String>().trim_end().to_owned()
+/// One fix that writes all of `remedies`. None is safe, as each changes the bundle.
+pub fn fix(remedies: &[Remedy], path: &Path) -> Fix {
+    let mut sections: Vec<&str> = remedies.iter().map(|remedy| remedy.section).collect();
+    sections.dedup();
+    let title = format!("add to {} in olmkit.yaml", crate::text::quoted_list(sections));
+    remedies.iter().fold(Fix::choice(title), |fix, remedy| {
+        let place = Place::file(path).key(remedy.section);
+        if remedy.form == Form::Whole { fix.set(place, remedy.content()) } else { fix.append(place, remedy.content()) }
+    })
 }
 
 fn target(object: Object<'_>) -> Value {

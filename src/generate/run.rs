@@ -8,7 +8,7 @@ use super::edit;
 pub use super::input::Item;
 use super::ledger::Ledger;
 use super::own_namespaces::OwnNamespaces;
-use super::remedy::{self, Remedy};
+use super::remedy::{self, Cost, Remedy};
 use super::request::Request;
 use crate::config::Settings;
 use crate::finding::fate::{Accounted, Fate};
@@ -106,7 +106,7 @@ impl<'a> Run<'a> {
         self.files.entry(item.index).or_insert_with(|| edit::portable(item.object))
     }
 
-    /// Reports a stop, with the entries that get past it in its help.
+    /// Reports a stop, with the entries that get past it in its help. They are its fix, unless one is a loss.
     pub fn stop(
         &mut self,
         rule: &'static Rule,
@@ -114,15 +114,40 @@ impl<'a> Run<'a> {
         message: impl Into<String>,
         remedies: Vec<Remedy>,
     ) -> Draft<'_> {
-        let help = format!("{}. To go on, add to olmkit.yaml:\n{}", rule.help, remedy::snippet(&remedies));
+        let fix = remedy::fix(&remedies, &self.request.config.path());
         let draft = self.findings.add(rule, at, message);
-        let draft = if remedies.is_empty() { draft } else { draft.help(help) };
+        let draft = match remedies.iter().map(|remedy| remedy.cost).max() {
+            None => draft,
+            Some(Cost::Loss) => draft.help(format!(
+                "{}. Only you can decide whether the operator can do without it. To go on all the same, add to \
+                 olmkit.yaml:\n{}",
+                rule.help,
+                fix.snippet()
+            )),
+            Some(_) => draft
+                .help(format!("{}. `olmkit fix --unsafe` will add to olmkit.yaml:\n{}", rule.help, fix.snippet()))
+                .fix(fix),
+        };
         for remedy in remedies {
             if !self.remedies.contains(&remedy) {
                 self.remedies.push(remedy);
             }
         }
         draft
+    }
+
+    /// Why the configuration accepts this rule for `item`, if it does.
+    pub fn acceptance(&mut self, rule: &Rule, item: Item<'_>) -> Option<&'a str> {
+        let mut entries = self.settings.accept.iter().enumerate();
+        let (index, entry) = entries.find(|(_, entry)| entry.rule == rule.id && entry.target.matches(item.object))?;
+        self.mark_used("accept", index);
+        Some(&entry.reason.0)
+    }
+
+    /// Reports a stop that the configuration accepts.
+    pub fn accepted(&mut self, rule: &'static Rule, at: impl Into<Location>, message: &str, reason: &str) -> Draft<'_> {
+        let draft = self.findings.add(rule, at, format!("{message} (accepted: {reason})"));
+        draft.severity(Severity::Warning).help("check that the reason still holds")
     }
 
     /// Reports a stop that `accept` can turn into a warning for `item`, and returns whether it does.
@@ -134,17 +159,28 @@ impl<'a> Run<'a> {
         message: String,
         remedies: Vec<Remedy>,
     ) -> bool {
-        let mut entries = self.settings.accept.iter().enumerate();
-        let Some((index, entry)) =
-            entries.find(|(_, entry)| entry.rule == rule.id && entry.target.matches(item.object))
-        else {
-            self.stop(rule, at, message, remedies);
-            return false;
+        let reason = self.acceptance(rule, item);
+        match reason {
+            Some(reason) => self.accepted(rule, at, &message, reason),
+            None => self.stop(rule, at, message, remedies),
         };
-        self.mark_used("accept", index);
-        let message = format!("{message} (accepted: {})", entry.reason.0);
-        self.findings.add(rule, at, message).severity(Severity::Warning).help("check that the reason still holds");
-        true
+        reason.is_some()
+    }
+
+    /// Reports what the manifests suggest and do not prove: a stop under `strict`, else a warning.
+    pub fn stop_if_strict(
+        &mut self,
+        rule: &'static Rule,
+        item: Item<'_>,
+        at: impl Into<Location>,
+        message: String,
+        remedies: Vec<Remedy>,
+    ) {
+        let severity = if self.settings.strict { Severity::Error } else { Severity::Warning };
+        match self.acceptance(rule, item) {
+            Some(reason) => self.accepted(rule, at, &message, reason),
+            None => self.stop(rule, at, message, remedies).severity(severity),
+        };
     }
 
     /// The reason that the configuration gives for leaving out `item`, or one `webhook` of it.
@@ -164,7 +200,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn report_unused_entries(&mut self) {
-        for list in ["exclude", "accept", "keepBindings", "keepRoles", "apiServices"] {
+        for list in ["exclude", "accept", "keepBindings", "keepRoles", "apiServices", "certificates"] {
             for (_, entry) in
                 self.request.config.entries(list).enumerate().filter(|(index, _)| !self.used.contains(&(list, *index)))
             {

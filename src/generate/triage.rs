@@ -4,19 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::json;
 
-use super::edit;
-use super::pods::{self, pod_account, pod_spec};
-use super::remedy::{self, Remedy};
+use super::foreign::{self, Carried};
+use super::pods::{self, pod_spec};
+use super::remedy::Remedy;
 use super::run::{Item, Run};
+use super::serving::Serving;
+use super::{edit, hooks, workloads};
 use crate::finding::fate::Fate;
 use crate::finding::rule::Severity;
 use crate::k8s::Object;
-use crate::k8s::kinds::RBAC;
+use crate::k8s::pod;
 use crate::olm::kinds;
 use crate::rules::generation::input::{CONFLICT, NO_DEPLOYMENT};
-use crate::rules::generation::losses::{ACCEPTED, DROPPED, FOREIGN_NAMESPACE, SECRET_DATA, UNSUPPORTED};
+use crate::rules::generation::losses::{ACCEPTED, DROPPED, FOREIGN_NAMESPACE, SECRET_DATA, SECRET_WIPED, UNSUPPORTED};
 use crate::text::list;
-use crate::yaml::{Location, Node};
+use crate::yaml::Location;
 
 /// What a StatefulSet's spec has and a Deployment's lacks.
 const STATEFUL_FIELDS: [&str; 6] = [
@@ -30,19 +32,25 @@ const STATEFUL_FIELDS: [&str; 6] = [
 
 /// Settles what stays out whatever its kind, so that later steps never see it.
 pub fn leave_out(run: &mut Run<'_>) {
+    let mut excluded = Vec::new();
     for item in run.unsettled() {
-        let hooks = item.annotations().get("helm.sh/hook");
         if let Some(reason) = run.exclusion(item, None) {
-            let orphans = orphans(run, item.object).map(|orphans| format!("; {orphans}")).unwrap_or_default();
-            run.findings.add(&ACCEPTED, item.object, format!("{} is left out: {reason}{orphans}", item.object));
             run.settle(item, Fate::Dropped, format!("excluded: {reason}"));
-        } else if hooks.is_set() && hooks.str().split(',').all(|hook| hook.trim().starts_with("test")) {
+            excluded.push((item, reason));
+        } else if hooks::is_test(item) {
             run.settle(item, Fate::Dropped, "a Helm test, which is no part of an install");
-        } else if (hooks.is_set() && !passes_as_hook(run, item, hooks)) || !passes_namespace(run, item) {
-            run.block(item);
         }
     }
-    report_clashes(run);
+    for (item, reason) in excluded {
+        let cost = orphans(run, item).or_else(|| foreign::lost_rights(run, item));
+        let cost = cost.map(|cost| format!("; {cost}")).unwrap_or_default();
+        run.findings.add(&ACCEPTED, item.object, format!("{} is left out: {reason}{cost}", item.object));
+    }
+}
+
+/// Reports what follows from putting everything that is left into the install namespace.
+pub fn share_one_namespace(run: &mut Run<'_>, foreign: &Carried) {
+    report_clashes(run, foreign);
     let usual = run.own_namespaces.names().first().copied().unwrap_or_default();
     for item in run.deployments().into_iter().filter(|item| !item.namespace().is_empty() && item.namespace() != usual) {
         let message = format!(
@@ -66,11 +74,11 @@ fn report_no_deployment(run: &mut Run<'_>) {
         let removals = removals.map(|field| json!({"op": "remove", "path": format!("/spec/{field}")}));
         let operations =
             std::iter::once(json!({"op": "replace", "path": "/kind", "value": "Deployment"})).chain(removals);
-        let patch = Remedy::patch(set.object, operations.collect(), "its pods need no stable names".to_owned());
+        let patch = Remedy::patch(set.object, operations.collect()).because("its pods need no stable names");
         // Not a remedy that `--accept-losses` writes: the manifests do not show whether the operator survives it.
         let help = format!(
-            "if its pods need no stable names and may overlap in an update, add this to olmkit.yaml by hand:\n{}",
-            remedy::snippet(&[patch])
+            "only you can decide whether its pods need no stable names and may overlap in an update. If so, add this to olmkit.yaml by hand:\n{}",
+            patch.fix(&run.request.config.path()).snippet()
         );
         let message = format!("there is no Deployment to install; the operator runs as {}", set.object);
         run.findings.add(&NO_DEPLOYMENT, set.object, message).help(help);
@@ -82,43 +90,13 @@ fn report_no_deployment(run: &mut Run<'_>) {
     run.findings.add(&NO_DEPLOYMENT, at, format!("there is no Deployment to install{why}"));
 }
 
-fn passes_as_hook(run: &mut Run<'_>, item: Item<'_>, hooks: Node<'_>) -> bool {
-    let message = format!("{} is a Helm `{}` hook, and OLM runs no hooks", item.object, hooks.str());
-    if kinds::supported(item.kind()).is_none() {
-        run.stop(&UNSUPPORTED, hooks, message, vec![Remedy::exclude(item.object, "OLM runs no Helm hooks")]);
-        return false;
-    }
-    // Charts mark CRDs as hooks only to have them created first, as OLM does anyway.
-    let remedy = match item.as_crd() {
-        Some(_) => Remedy::accept(&UNSUPPORTED, item.object, "OLM creates CRDs before everything else"),
-        None => Remedy::exclude(item.object, "OLM runs no Helm hooks"),
-    };
-    run.stop_unless_accepted(&UNSUPPORTED, item, hooks, message, vec![remedy])
-}
-
-/// Whether it may go into the install namespace.
-fn passes_namespace(run: &mut Run<'_>, item: Item<'_>) -> bool {
-    let lands_there = kinds::supported(item.kind())
-        .is_some_and(|kind| crate::k8s::kinds::is_namespaced(kind.kind) && kind.group == item.group());
-    let has_its_own_rule = item.as_csv().is_some() || super::rbac::binds_authentication_reader(item.object);
-    let is_left_out = item.kind() == "NetworkPolicy" && !run.settings.network_policies;
-    if !lands_there || has_its_own_rule || is_left_out || run.own_namespaces.contains(item.namespace()) {
-        return true;
-    }
-    let namespace = item.namespace();
-    let message =
-        format!("{} is meant for the namespace `{namespace}`, but OLM would put it beside the operator", item.object);
-    let remedy =
-        Remedy::exclude(item.object, &format!("a bundle cannot create objects in {namespace}")).in_namespace(namespace);
-    run.stop_unless_accepted(&FOREIGN_NAMESPACE, item, item.at("metadata.namespace"), message, vec![remedy])
-}
-
 /// Objects of one name in different namespaces would meet in the install namespace.
-fn report_clashes(run: &mut Run<'_>) {
+fn report_clashes(run: &mut Run<'_>, foreign: &Carried) {
     let mut first: BTreeMap<(&str, &str, &str), Item<'_>> = BTreeMap::new();
     for item in run.unsettled() {
         let is_carried = kinds::supported(item.kind()).is_some() || item.is("apps", "Deployment");
-        if !is_carried || super::rbac::binds_authentication_reader(item.object) {
+        let is_only_rules = foreign.local.contains(&item.index) || foreign.cluster_wide.contains(&item.index);
+        if !is_carried || is_only_rules || foreign::binds_authentication_reader(item.object) {
             continue;
         }
         let other = *first.entry((item.group(), item.kind(), item.name())).or_insert(item);
@@ -134,7 +112,7 @@ fn report_clashes(run: &mut Run<'_>) {
 }
 
 /// Settles every object that no other step has claimed.
-pub fn place_the_rest(run: &mut Run<'_>) {
+pub fn place_the_rest<'a>(run: &mut Run<'a>, serving: &Serving<'a>) {
     for item in run.unsettled() {
         let is_supported = kinds::supported(item.kind()).is_some_and(|kind| kind.group == item.group());
         match dispensable(item.object).filter(|_| item.kind() != "NetworkPolicy" || !run.settings.network_policies) {
@@ -149,7 +127,7 @@ pub fn place_the_rest(run: &mut Run<'_>) {
                 run.ship(item, "OLM installs this kind as it is");
             }
             None if is_supported => run.block(item),
-            None => stop_at_kind(run, item),
+            None => stop_at_kind(run, item, serving),
         }
     }
 }
@@ -175,51 +153,66 @@ fn dispensable(object: Object<'_>) -> Option<&'static str> {
     })
 }
 
-fn passes_as_secret(run: &mut Run<'_>, item: Item<'_>) -> bool {
+fn passes_as_secret<'a>(run: &mut Run<'a>, item: Item<'a>) -> bool {
     let has_data =
         ["data", "stringData"].iter().flat_map(|key| item.get(key).entries()).any(|(_, value)| !value.is_empty());
+    if !has_data {
+        check_authority(run, item);
+        return true;
+    }
     let message = format!("{} has data, which the bundle would publish", item.object);
-    let remedy = Remedy::exclude(item.object, "a bundle is public, and this Secret has data");
+    let remedy = Remedy::exclude(item.object, "a bundle is public, and this Secret has data")
+        .loses(&format!("nothing creates {}", item.object));
     // Located at the name, so that the snippet does not print the data.
-    !has_data || run.stop_unless_accepted(&SECRET_DATA, item, item.object, message, vec![remedy])
+    run.stop_unless_accepted(&SECRET_DATA, item, item.object, message, vec![remedy])
 }
 
-fn stop_at_kind(run: &mut Run<'_>, item: Item<'_>) {
-    let reason = match pod_spec(item.object) {
-        Some(_) => format!("OLM runs only Deployments, not a {}", item.kind()),
-        None => format!("OLM does not install the kind {} of {}", item.kind(), item.api_version()),
+/// A serving certificate is made anew without harm, but all that an authority has signed goes with it.
+fn check_authority<'a>(run: &mut Run<'a>, secret: Item<'a>) {
+    let deployments = run.deployments();
+    let keeper = deployments.iter().find(|deployment| workloads::is_told_of(**deployment, secret.name()));
+    let Some(&keeper) = keeper.filter(|_| pods::has_word(secret.name(), &["ca"])) else { return };
+    let mut references = deployments.iter().flat_map(|item| pod::references(item.as_deployment().pod()));
+    let is_required = references.any(|it| it.kind == "Secret" && it.is_needed() && it.name.str() == secret.name());
+    let remedy = match !is_required && workloads::allow(&workloads::rules(run, keeper), "create", "", "secrets") {
+        true => Remedy::exclude(secret.object, "each upgrade would empty it").marked(&format!(
+            "{} has no authority, unless it creates {} when that is missing",
+            keeper.object, secret.object
+        )),
+        false => Remedy::accept(&SECRET_WIPED, secret.object, "the operator cannot start without it")
+            .loses(&format!("each upgrade empties {}", secret.object)),
     };
-    let orphans = orphans(run, item.object).map(|orphans| format!("; {orphans}")).unwrap_or_default();
-    let message = format!("{} cannot go into a bundle: {reason}{orphans}", item.object);
-    run.stop(&UNSUPPORTED, item.object, message, vec![Remedy::exclude(item.object, &reason)]);
+    let message = format!(
+        "{} seems to keep a certificate authority in {}, which each upgrade empties",
+        keeper.object, secret.object
+    );
+    run.stop_if_strict(&SECRET_WIPED, secret, secret.object, message, vec![remedy]);
+}
+
+fn stop_at_kind<'a>(run: &mut Run<'a>, item: Item<'a>, serving: &Serving<'a>) {
+    let (reason, loss) = match pod_spec(item.object) {
+        Some(_) => (format!("OLM runs only Deployments, not a {}", item.kind()), "does not run"),
+        None => (format!("OLM does not install the kind {} of {}", item.kind(), item.api_version()), "is not created"),
+    };
+    let remedies = if item.kind() == "Job" && serving.replaces_work_of(item) {
+        let entries = workloads::exclusions(run, item, "it only makes the certificate, and OLM issues its own");
+        entries.into_iter().map(Remedy::proven).collect()
+    } else {
+        vec![Remedy::exclude(item.object, &reason).loses(&format!("{} {loss}", item.object))]
+    };
+    let orphans = orphans(run, item).map(|orphans| format!("; {orphans}")).unwrap_or_default();
+    run.stop(
+        &UNSUPPORTED,
+        item.object,
+        format!("{} cannot go into a bundle: {reason}{orphans}", item.object),
+        remedies,
+    );
     run.block(item);
 }
 
-/// The RBAC and ConfigMaps that only this workload uses.
-fn orphans(run: &Run<'_>, workload: Object<'_>) -> Option<String> {
-    let pod = pod_spec(workload)?;
-    let others: Vec<_> =
-        run.deployments().into_iter().filter(|other| other.object != workload).map(Item::as_deployment).collect();
-    let mut orphans = BTreeSet::new();
-    if let Some(account) =
-        pod_account(workload).filter(|account| others.iter().all(|other| other.account() != *account))
-    {
-        orphans.insert(format!("ServiceAccount `{account}`"));
-        for binding in run.items.iter().filter(|item| item.group() == RBAC) {
-            let subjects = || binding.get("subjects").items().map(|subject| subject.get("name").str());
-            if subjects().any(|name| name == account)
-                && !subjects().any(|name| others.iter().any(|other| other.account() == name))
-            {
-                orphans.insert(binding.to_string());
-                orphans.insert(format!("{} `{}`", binding.at("roleRef.kind").str(), binding.at("roleRef.name").str()));
-            }
-        }
-    }
-    let shared: Vec<_> = others.iter().flat_map(|other| pods::references(other.pod())).collect();
-    for used in pods::references(pod).iter().filter(|used| used.kind == "ConfigMap") {
-        if !shared.iter().any(|other| other.kind == used.kind && other.name.str() == used.name.str()) {
-            orphans.insert(format!("ConfigMap `{}`", used.name.str()));
-        }
-    }
+/// Names what only this workload uses.
+fn orphans<'a>(run: &Run<'a>, workload: Item<'a>) -> Option<String> {
+    pod_spec(workload.object)?;
+    let orphans: BTreeSet<String> = workloads::only_for(run, &[workload]).iter().map(|item| item.to_string()).collect();
     (!orphans.is_empty()).then(|| format!("that leaves {} without a user", list(orphans)))
 }

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use crate::generate::edit;
 use crate::generate::run::Item;
 
 /// The rules that one account gets from one binding.
@@ -44,13 +43,5 @@ impl Access<'_> {
             is_needed.then(|| json!({"serviceAccountName": account, "rules": rules}))
         };
         self.accounts.iter().filter_map(entry).collect()
-    }
-
-    /// Whether a rule of the account names the resource, and allows the verb.
-    pub fn names_resource(&self, account: &str, resource: &str, verb: &str) -> bool {
-        let lists = |rule: &Value, key: &str, word: &str| edit::items(&rule[key]).iter().any(|item| item == word);
-        let mut rules = self.grants.iter().filter(|grant| grant.account == account).flat_map(|grant| &grant.rules);
-        rules
-            .any(|rule| lists(rule, "resources", resource) && (lists(rule, "verbs", verb) || lists(rule, "verbs", "*")))
     }
 }

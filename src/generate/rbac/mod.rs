@@ -13,12 +13,12 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::foreign::{Carried, binds_authentication_reader};
 use super::remedy::Remedy;
 use super::run::{Item, Run};
 use super::serving::Serving;
 use super::{edit, pods};
 use crate::finding::fate::Fate;
-use crate::k8s::Object;
 use crate::k8s::kinds::RBAC;
 use crate::rules::generation::access::{
     AUTHENTICATION_READER, BINDING_KEPT, CLUSTER_ADMIN, GRANT_OMITTED, ROLE_UNKNOWN,
@@ -32,13 +32,7 @@ use subjects::Subjects;
 pub use roles::built_in;
 pub use warnings::roles_bound_by_name;
 
-pub fn binds_authentication_reader(object: Object<'_>) -> bool {
-    object.is(RBAC, "RoleBinding")
-        && object.namespace() == "kube-system"
-        && object.at("roleRef.name").str() == "extension-apiserver-authentication-reader"
-}
-
-pub fn plan<'a>(run: &mut Run<'a>, serving: &Serving<'a>, modes: &[&str]) -> Access<'a> {
+pub fn plan<'a>(run: &mut Run<'a>, serving: &Serving<'a>, foreign: &Carried, modes: &[&str]) -> Access<'a> {
     let defined = run.open("", "ServiceAccount");
     let of_deployments: BTreeSet<&str> = run.deployments().iter().map(|item| item.as_deployment().account()).collect();
     let mut own: BTreeSet<&str> =
@@ -48,17 +42,26 @@ pub fn plan<'a>(run: &mut Run<'a>, serving: &Serving<'a>, modes: &[&str]) -> Acc
     let mut access = Access::default();
     let mut roles = Roles::new(run);
     for binding in [run.open(RBAC, "ClusterRoleBinding"), run.open(RBAC, "RoleBinding")].concat() {
-        let subjects = Subjects::classify(run, binding, &own);
+        let subjects = Subjects::classify(run, binding, &own, &defined);
         if binds_authentication_reader(binding.object) {
             place_authentication_reader(run, binding, &subjects, serving, &mut access);
         } else {
-            place_binding(run, binding, subjects, &mut roles, &mut access);
+            let cluster_wide = binding.kind() == "ClusterRoleBinding" || foreign.cluster_wide.contains(&binding.index);
+            place_binding(run, binding, cluster_wide, subjects, &mut roles, &mut access);
         }
     }
     roles.settle(run);
 
     access.accounts.extend(of_deployments.into_iter().filter(|account| *account != "default"));
     access.accounts.extend(access.grants.iter().map(|grant| grant.account));
+    // An account that left the permissions would be deleted with the old CSV, even if a file brings it.
+    let earlier =
+        run.request.history.bundles.iter().filter(|it| it.version().is_some_and(|it| it < run.request.version));
+    let entries = earlier.filter_map(|bundle| bundle.csv()).flat_map(|csv| csv.all_permissions());
+    let listed: BTreeSet<&str> = entries.map(|entry| entry.get("serviceAccountName").str()).collect();
+    access
+        .accounts
+        .extend(defined.iter().map(|it| it.name()).filter(|name| *name != "default" && listed.contains(name)));
     for account in defined {
         if access.accounts.contains(account.name()) || account.name() == "default" {
             run.settle(account, Fate::Inlined, "OLM creates it for the CSV's permissions");
@@ -74,11 +77,11 @@ pub fn plan<'a>(run: &mut Run<'a>, serving: &Serving<'a>, modes: &[&str]) -> Acc
 fn place_binding<'a>(
     run: &mut Run<'a>,
     binding: Item<'a>,
+    cluster_wide: bool,
     subjects: Subjects<'a>,
     roles: &mut Roles<'a>,
     access: &mut Access<'a>,
 ) {
-    let cluster_wide = binding.kind() == "ClusterRoleBinding";
     let mut entries = run.settings.keep_bindings.iter().enumerate();
     let kept = entries.find(|(_, entry)| entry.target.matches(binding.object));
     let mut in_file = subjects.foreign;
@@ -143,7 +146,11 @@ fn rules_to_inline<'a>(
         let was_left_out =
             run.items.iter().any(|item| item.kind() == binding.at("roleRef.kind").str() && item.name() == role.str());
         let (state, remedy) = match was_left_out {
-            true => ("is left out", Remedy::exclude(binding.object, "its role is left out")),
+            true => (
+                "is left out",
+                Remedy::exclude(binding.object, "its role is left out")
+                    .loses(&format!("{who} lacks the rights of {named}")),
+            ),
             false => (
                 "the source does not define",
                 Remedy::keep_binding(binding.object, &format!("the rules of {} depend on the cluster", role.str())),
@@ -191,7 +198,8 @@ fn place_authentication_reader<'a>(
         return run.settle(binding, Fate::Replaced, "OLM binds this role for the account of a serving Deployment");
     }
     if !subjects.foreign.is_empty() {
-        let remedy = Remedy::exclude(binding.object, "a bundle cannot create objects in kube-system");
+        let remedy = Remedy::exclude(binding.object, "a bundle cannot create objects in kube-system")
+            .loses("its subjects cannot read how the API server authenticates its requests");
         let message =
             format!("{} is for `kube-system` and has subjects that are not the operator's own", binding.object);
         run.stop(&AUTHENTICATION_READER, binding.object, message, vec![remedy]);
@@ -206,7 +214,8 @@ fn place_authentication_reader<'a>(
         &AUTHENTICATION_READER,
         binding.object,
         "the right to read that one ConfigMap is granted in every namespace",
-    );
+    )
+    .proven();
     if !run.stop_unless_accepted(&AUTHENTICATION_READER, binding, binding.object, message, vec![remedy]) {
         return run.block(binding);
     }

@@ -5,9 +5,12 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::finding::fate::Fate;
+use crate::generate::remedy::Remedy;
+use crate::generate::role_rules::{self, aggregates};
 use crate::generate::run::{Item, Run};
+use crate::generate::workloads;
 use crate::k8s::kinds::RBAC;
-use crate::k8s::labels;
+use crate::olm::serving::AUTH_DELEGATOR;
 use crate::rules::generation::access::AGGREGATION_FROZEN;
 use crate::yaml::Node;
 
@@ -24,21 +27,13 @@ impl<'a> Roles<'a> {
         Self { all, inlined: BTreeSet::new(), bound_by_a_file: BTreeSet::new() }
     }
 
-    fn of(&self, binding: Item<'_>) -> Option<Item<'a>> {
-        let reference = binding.get("roleRef");
-        self.all
-            .iter()
-            .copied()
-            .find(|role| role.kind() == reference.get("kind").str() && role.name() == reference.get("name").str())
-    }
-
     pub fn need_file_for(&mut self, binding: Item<'_>) {
-        self.bound_by_a_file.extend(self.of(binding).map(|role| role.index));
+        self.bound_by_a_file.extend(role_rules::bound_by(binding, &self.all).map(|role| role.index));
     }
 
     /// The rules of the binding's role, if they can be known.
     pub fn inline(&mut self, run: &mut Run<'a>, binding: Item<'_>) -> Option<Vec<Value>> {
-        let Some(role) = self.of(binding) else {
+        let Some(role) = role_rules::bound_by(binding, &self.all) else {
             let name = binding.at("roleRef.name").str();
             let configured =
                 run.settings.roles.get(name).map(|rules| rules.iter().cloned().map(Value::Object).collect());
@@ -47,23 +42,9 @@ impl<'a> Roles<'a> {
         if self.inlined.insert(role.index) && role.get("aggregationRule").is_set() {
             let message =
                 format!("{} is aggregated, and the CSV gets only the rules that the source adds to it", role.object);
-            run.findings.add(&AGGREGATION_FROZEN, role.get("aggregationRule"), message);
+            report_frozen(run, role, binding, message);
         }
-        let mut rules = Vec::new();
-        self.gather(role, &mut BTreeSet::new(), &mut rules);
-        Some(rules)
-    }
-
-    /// The aggregation controller overwrites an aggregated role's own rules.
-    fn gather(&self, role: Item<'a>, seen: &mut BTreeSet<usize>, rules: &mut Vec<Value>) {
-        if !seen.insert(role.index) {
-            return;
-        }
-        if role.get("aggregationRule").is_set() {
-            self.all.iter().filter(|part| aggregates(role, **part)).for_each(|part| self.gather(*part, seen, rules));
-        } else {
-            rules.extend(role.get("rules").items().map(Node::to_json));
-        }
+        Some(role_rules::of(role, &self.all).into_iter().map(Node::to_json).collect())
     }
 
     pub fn settle(self, run: &mut Run<'a>) {
@@ -91,11 +72,21 @@ impl<'a> Roles<'a> {
     }
 }
 
-fn aggregates(whole: Item<'_>, part: Item<'_>) -> bool {
-    let mut selectors = whole.get("aggregationRule").get("clusterRoleSelectors").items();
-    part.index != whole.index
-        && part.kind() == "ClusterRole"
-        && selectors.any(|selector| labels::selects(selector, part.labels()))
+/// An operator that may create ClusterRoles is likely to add to its own rights in that way.
+fn report_frozen<'a>(run: &mut Run<'a>, role: Item<'a>, binding: Item<'_>, message: String) {
+    let creates_roles =
+        |item: &Item<'a>| workloads::allow(&workloads::rules(run, *item), "create", RBAC, "clusterroles");
+    let Some(maker) = run.deployments().into_iter().find(creates_roles) else {
+        run.findings.add(&AGGREGATION_FROZEN, role.get("aggregationRule"), message);
+        return;
+    };
+    let remedy = Remedy::keep_binding(binding.object, "roles that are added at run time must reach the account")
+        .marked(&format!(
+            "the rights of {} are missing unless the operator is installed in the suggested namespace",
+            role.object
+        ));
+    let message = format!("{message}, while {} may create more ClusterRoles at run time", maker.object);
+    run.stop_if_strict(&AGGREGATION_FROZEN, role, role.get("aggregationRule"), message, vec![remedy]);
 }
 
 /// The ClusterRoles whose rules are the same on every cluster.
@@ -107,7 +98,7 @@ pub fn built_in(name: &str) -> Option<Vec<Value>> {
             json!({"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]}),
             json!({"nonResourceURLs": ["*"], "verbs": ["*"]}),
         ]),
-        "system:auth-delegator" => Some(vec![
+        AUTH_DELEGATOR => Some(vec![
             create("authentication.k8s.io", "tokenreviews"),
             create("authorization.k8s.io", "subjectaccessreviews"),
         ]),

@@ -4,6 +4,8 @@ use serde_json::Value;
 
 use crate::generate::run::{Item, Run};
 use crate::k8s::labels;
+use crate::olm::platform::Olm;
+use crate::olm::serving::service_name;
 use crate::text::quoted_list;
 use crate::yaml::Node;
 
@@ -59,7 +61,7 @@ fn selected<'a>(run: &Run<'a>, service: Item<'_>) -> Result<Item<'a>, String> {
     let mut found = run.deployments();
     found.retain(|item| !selector.is_empty() && labels::contains_all(item.as_deployment().pod_labels(), selector));
     // Of several, a Service that is named as OLM names them says which it is for.
-    let named_for = found.iter().find(|item| service.name().strip_suffix("-service") == Some(item.name()));
+    let named_for = found.iter().find(|item| service.name() == service_name(Olm::V0, item.name()));
     match (found.as_slice(), named_for) {
         ([only], _) | (_, Some(only)) => Ok(*only),
         ([], _) => Err(format!("{} selects no Deployment of the bundle", service.object)),
@@ -72,7 +74,7 @@ fn selected<'a>(run: &Run<'a>, service: Item<'_>) -> Result<Item<'a>, String> {
 }
 
 fn check_name(deployment: Item<'_>) -> Result<(), String> {
-    let service = format!("{}-service", deployment.name());
+    let service = service_name(Olm::V0, deployment.name());
     if service.len() > 63 || service.contains('.') {
         Err(format!("OLM would name its Service `{service}`, which must have at most 63 characters and no dot"))
     } else if deployment.at("spec.selector.matchLabels").is_empty() {

@@ -1,195 +1,234 @@
 //! OLM's serving certificate in the place of upstream's.
 
+use std::path::Path;
+
+use serde_json::{Map, json};
+
 use super::endpoints::{Endpoint, Serving, exclusions};
-use crate::finding::fate::Fate;
-use crate::generate::pods::{self, is_below};
+use super::olm_volume::{API_DIR, OlmVolume, USUAL_FILES, WEBHOOK_DIR, key_of};
+use super::signs::{self, Reads, SecretVolume};
+use crate::config::adapt::{Certificate, CertificatePart};
+use crate::generate::pods::{self, Setting, has_word};
 use crate::generate::remedy::Remedy;
 use crate::generate::run::{Item, Run};
-use crate::k8s::Deployment;
-use crate::rules::generation::losses::{DROPPED, UNSUPPORTED};
-use crate::rules::generation::serving::{CERTIFICATE_PATH, CERTIFICATE_UNSURE};
-use crate::yaml::Node;
+use crate::generate::{named, namespace, workloads};
+use crate::olm::platform::Olm;
+use crate::olm::serving::service_name;
+use crate::rules::generation::certificates::{CERTIFICATE_UNSURE, SELF_MADE};
+use crate::rules::generation::serving::CERTIFICATE_PATH;
 
-/// Where OLM mounts `tls.crt` and `tls.key`, in every container.
-const WEBHOOK_DIR: &str = "/tmp/k8s-webhook-server/serving-certs";
-/// Where it mounts the same pair as `apiserver.crt` and `apiserver.key`.
-const API_DIR: &str = "/apiserver.local.config/certificates";
+pub const CERT_MANAGER: &str = "cert-manager.io";
 
-const CERT_MANAGER: &str = "cert-manager.io";
-
-fn is_olm_path(path: &str) -> bool {
-    is_below(path, WEBHOOK_DIR) || is_below(path, API_DIR)
-}
-
-fn mounts(deployment: Deployment<'_>) -> impl Iterator<Item = Node<'_>> {
-    deployment.containers().flat_map(|container| container.get("volumeMounts").items())
-}
-
-/// Each argument and each variable's value, with its flag or name.
-fn settings(deployment: Deployment<'_>) -> Vec<(&str, &str, Node<'_>)> {
-    let mut found = Vec::new();
-    for container in deployment.containers() {
-        let mut flag = "";
-        for arg in container.get("command").items().chain(container.get("args").items()) {
-            let (name, value) = arg.str().split_once('=').unwrap_or((flag, arg.str()));
-            found.push((name, value, arg));
-            flag = if arg.str().starts_with('-') && !arg.str().contains('=') { arg.str() } else { "" };
+/// Finds what each entry of `certificates` names. One for a Deployment that serves nothing stays unused.
+pub fn resolve_entries<'a>(run: &mut Run<'a>, serving: &mut Serving<'a>) {
+    let places = run.request.config.entries("certificates");
+    for (index, (entry, place)) in run.settings.certificates.iter().zip(places).enumerate() {
+        match resolve(run, entry) {
+            Ok((_, issuer)) if !serving.serves(issuer) => continue,
+            Ok((deployment, _)) => serving.volumes.push(OlmVolume { deployment, entry }),
+            Err(why) => named::fail(&mut run.findings, "certificates", place, &why),
         }
-        found.extend(
-            container
-                .get("env")
-                .items()
-                .map(|variable| (variable.get("name").str(), variable.get("value").str(), variable.get("value"))),
-        );
+        run.mark_used("certificates", index);
     }
-    found
+    for deployment in run.deployments() {
+        let mut volumes = signs::secret_volumes(deployment.as_deployment());
+        volumes.retain(|volume| serving.replaces(deployment, volume.name));
+        serving.replaced_secrets.extend(volumes.iter().map(|volume| volume.secret.str()));
+    }
 }
 
-/// The volumes that are mounted at OLM's paths and nowhere else. OLM replaces such a mount and leaves its volume.
-pub fn at_olm_paths(deployment: Deployment<'_>) -> Vec<&str> {
-    let names = |inside: bool| {
-        mounts(deployment)
-            .filter(move |mount| is_olm_path(mount.get("mountPath").str()) == inside)
-            .map(|mount| mount.get("name").str())
+/// The Deployment that gets the certificate, and the one that it is issued for.
+fn resolve<'a>(run: &Run<'a>, entry: &Certificate) -> Result<(Item<'a>, Item<'a>), String> {
+    let deployments = run.deployments();
+    let find = |name: &String| {
+        let missing = || named::missing(&format!("Deployment `{name}`"), deployments.iter().map(|item| item.name()));
+        deployments.iter().copied().find(|item| item.name() == name).ok_or_else(missing)
     };
-    names(true).filter(|name| names(false).all(|other| other != *name)).collect()
-}
-
-/// Where a Deployment reads its serving certificate, as far as its manifest shows.
-enum Reads<'a> {
-    FromOlm,
-    /// The path, and where the manifest says so.
-    From(&'a str, Node<'a>),
-    Unknown,
-}
-
-/// `issued` are the Secrets that are known to hold a certificate for its Service.
-fn reads<'a>(deployment: Deployment<'a>, issued: &[&str]) -> Reads<'a> {
-    let settings = settings(deployment);
-    let secrets: Vec<_> =
-        pods::references(deployment.pod()).into_iter().filter(|reference| reference.kind == "Secret").collect();
-    let olm_secret = format!("{}-service-cert", deployment.name());
-    if mounts(deployment).any(|mount| is_olm_path(mount.get("mountPath").str()))
-        || settings.iter().any(|(_, value, _)| value.contains(WEBHOOK_DIR) || value.contains(API_DIR))
-        || secrets.iter().any(|secret| secret.volume.is_some() && secret.name.str() == olm_secret)
-    {
-        return Reads::FromOlm;
+    let deployment = find(&entry.deployment)?;
+    let volumes = || deployment.as_deployment().pod().get("volumes").items().map(|volume| volume.get("name").str());
+    match (&entry.volume, &entry.path) {
+        (Some(volume), None) if volumes().all(|name| name != volume) => {
+            Err(named::missing(&format!("volume `{volume}`"), volumes()))
+        }
+        (None, Some(path)) if !path.starts_with('/') => Err(format!("`{path}` is not an absolute path")),
+        (None, Some(path)) if signs::is_olm_path(path) => Err(format!("OLM mounts its own volume at {path}")),
+        (Some(_), Some(_)) | (None, None) => Err("it needs exactly one of `volume` and `path`".to_owned()),
+        _ => Ok((deployment, find(entry.from.as_ref().unwrap_or(&entry.deployment))?)),
     }
-    let is_about_serving = |words: &[&str]| {
-        let text = words.join(" ").to_lowercase();
-        let is_for_something_else =
-            ["metrics-", "metrics_", "client", "ca-bundle", "trust", "ssl_cert"].iter().any(|word| text.contains(word));
-        ["cert", "tls", "webhook"].iter().any(|word| text.contains(word)) && !is_for_something_else
+}
+
+/// The entry that gives a volume the certificate which OLM issues for `issuer`.
+pub fn volume_entry(volume: SecretVolume<'_>, issuer: Item<'_>) -> Remedy {
+    let (deployment, files) = (volume.deployment.name(), volume.other_files());
+    let fields = vec![
+        ("deployment", deployment.into()),
+        ("volume", volume.name.into()),
+        ("from", (issuer.name() != deployment).then(|| issuer.name()).into()),
+        ("files", json!((!files.is_empty()).then_some(files))),
+    ];
+    Remedy::item("certificates", fields)
+        .because(&format!("OLM's certificate takes the place of the Secret {}.", volume.secret.str()))
+}
+
+/// Whether a Certificate is for the Service of one of `endpoints`.
+pub fn covers(certificate: Item<'_>, endpoints: &[&Endpoint<'_>]) -> bool {
+    let mut hosts = certificate.at("spec.dnsNames").strings().filter_map(|name| name.split('.').next());
+    certificate.is(CERT_MANAGER, "Certificate")
+        && hosts.any(|host| endpoints.iter().any(|endpoint| endpoint.backend.service.name() == host))
+}
+
+/// Whether the manifests show that a Secret identifies clients too, which OLM's certificate cannot.
+pub fn serves_mutual_tls(run: &Run<'_>, secret: &str) -> bool {
+    let is_for_clients = |item: &Item<'_>| {
+        item.at("spec.secretName").str() == secret
+            && item.at("spec.usages").strings().any(|usage| usage == "client auth")
     };
-    let mounted = mounts(deployment).find(|mount| {
-        let name = mount.get("name").str();
-        let mut sources = secrets
-            .iter()
-            .filter(|secret| secret.volume.is_some_and(|(_, volume)| volume == name))
-            .map(|secret| secret.name.str());
-        sources
-            .any(|secret| issued.contains(&secret) || is_about_serving(&[name, secret, mount.get("mountPath").str()]))
-    });
-    let flagged = settings.iter().find(|(name, value, _)| {
-        value.starts_with('/') && name.to_lowercase().contains("cert") && is_about_serving(&[name])
-    });
-    match (mounted.map(|mount| mount.get("mountPath")), flagged) {
-        (Some(path), _) => Reads::From(path.str(), path),
-        (None, Some((_, path, at))) => Reads::From(path, *at),
-        (None, None) => Reads::Unknown,
+    let mut volumes = run.deployments().into_iter().flat_map(|item| signs::secret_volumes(item.as_deployment()));
+    run.items.iter().any(is_for_clients) || volumes.any(|it| it.secret.str() == secret && it.mutual_tls().is_some())
+}
+
+pub fn check_path<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Serving<'a>) {
+    if serving.volumes_of(deployment).next().is_some() {
+        return;
     }
-}
-
-/// Whether generation would stop at the path of this Deployment's certificate.
-pub fn reads_elsewhere(deployment: Deployment<'_>) -> bool {
-    matches!(reads(deployment, &[]), Reads::From(..))
-}
-
-pub(super) fn check_path(run: &mut Run<'_>, deployment: Item<'_>, endpoints: &[&Endpoint<'_>]) {
-    let issued: Vec<&str> = run
-        .items
-        .iter()
-        .filter(|item| covers(**item, endpoints))
-        .map(|item| item.at("spec.secretName").str())
-        .collect();
-    match reads(deployment.as_deployment(), &issued) {
-        Reads::FromOlm => {}
+    let endpoints = serving.endpoints_of(deployment);
+    let certificates = run.items.iter().filter(|item| covers(**item, &endpoints));
+    let issued: Vec<&str> = certificates.map(|item| item.at("spec.secretName").str()).collect();
+    let (path, at, remedies) = match signs::reads(deployment.as_deployment(), &issued) {
+        Reads::FromOlm => return check_file_names(run, deployment),
         Reads::Unknown => {
             let message = format!(
                 "nothing shows where {} reads its serving certificate; OLM mounts it at {WEBHOOK_DIR}",
                 deployment.object
             );
             run.findings.add(&CERTIFICATE_UNSURE, deployment.object, message);
+            return;
         }
-        Reads::From(path, at) => {
+        Reads::ItsOwn(flag) => {
             let message = format!(
-                "{} reads its serving certificate from {path}, but OLM's is {WEBHOOK_DIR}/tls.crt, and also {API_DIR}/apiserver.crt",
+                "by `{}`, {} makes its own serving certificate, which OLM does not trust",
+                flag.name, deployment.object
+            );
+            let remedy = Remedy::accept(&SELF_MADE, deployment.object, "it makes its own certificate").loses(&format!(
+                "calls to the webhooks and APIServices of {} fail on an unknown authority",
                 deployment.object
-            );
-            let reason = format!("{} reads its certificate from {path}, not from OLM's path", deployment.name());
-            run.stop_unless_accepted(&CERTIFICATE_PATH, deployment, at, message, exclusions(endpoints, &reason));
+            ));
+            return run.stop_if_strict(&SELF_MADE, deployment, flag.at, message, vec![remedy]);
         }
-    }
+        Reads::Volume(volume, path) => (path.str(), path, by_volume(run, deployment, volume, &issued, &endpoints)),
+        Reads::Flag(flag) => {
+            let folder = Path::new(flag.value).parent().filter(|_| names_a_file(flag)).unwrap_or(Path::new(flag.value));
+            let mut flags = pods::settings(deployment.as_deployment().pod());
+            flags.retain(|it| Path::new(it.value).starts_with(folder) && is_for_serving(*it));
+            (flag.value, flag.at, by_flags(deployment, &flags))
+        }
+    };
+    let message = format!(
+        "{} reads its serving certificate from {path}, but OLM's is {WEBHOOK_DIR}/tls.crt, and also {API_DIR}/apiserver.crt",
+        deployment.object
+    );
+    let reason = format!("{} reads its certificate from {path}, not from OLM's path", deployment.name());
+    let remedies = if remedies.is_empty() { exclusions(&endpoints, &reason) } else { remedies };
+    run.stop_unless_accepted(&CERTIFICATE_PATH, deployment, at, message, remedies);
 }
 
-/// Whether a Certificate is for the Service of one of `endpoints`.
-fn covers(certificate: Item<'_>, endpoints: &[&Endpoint<'_>]) -> bool {
-    let mut hosts = certificate.at("spec.dnsNames").strings().filter_map(|name| name.split('.').next());
-    certificate.is(CERT_MANAGER, "Certificate")
-        && hosts.any(|host| endpoints.iter().any(|endpoint| endpoint.backend.service.name() == host))
+fn names_a_file(setting: Setting<'_>) -> bool {
+    !setting.says(&["dir", "directory", "folder"])
+        && (setting.says(&["file"]) || Path::new(setting.value).extension().is_some())
 }
 
-pub(super) fn settle_cert_manager(run: &mut Run<'_>, serving: &Serving<'_>) {
-    let endpoints: Vec<&Endpoint<'_>> = serving.endpoints.iter().collect();
-    let mut any_replaced = false;
-    for certificate in run.open(CERT_MANAGER, "Certificate").into_iter().filter(|item| !item.at("spec.isCA").is_true())
-    {
-        let secret = certificate.at("spec.secretName").str();
-        let (mut is_replaced, mut user) = (covers(certificate, &endpoints), None);
-        for deployment in run.deployments() {
-            for reference in pods::references(deployment.as_deployment().pod())
-                .iter()
-                .filter(|reference| reference.name.str() == secret)
-            {
-                match reference.volume.is_some_and(|(_, volume)| serving.replaced_volumes(deployment).contains(&volume))
-                {
-                    true => is_replaced = true,
-                    false => user = Some(deployment),
-                }
-            }
-            if !is_replaced && settings(deployment.as_deployment()).iter().any(|(_, value, _)| *value == secret) {
-                user = Some(deployment);
-            }
-        }
-        if let Some(user) = user {
-            let message = format!(
-                "{} cannot go into a bundle, and {} uses its Secret `{secret}`",
-                certificate.object, user.object
-            );
-            let remedy = Remedy::exclude(
-                certificate.object,
-                "OLM issues certificates only for webhooks and APIServices, at its own paths",
-            );
-            run.stop(&UNSUPPORTED, certificate.object, message, vec![remedy]);
-            run.block(certificate);
-        } else if is_replaced {
-            any_replaced = true;
-            run.settle(certificate, Fate::Replaced, "OLM issues the serving certificate");
-        }
+fn is_for_serving(setting: Setting<'_>) -> bool {
+    let is_named = setting.is_variable || setting.name.starts_with('-');
+    let is_a_pair = signs::is_about_serving(&[setting.name]) || (setting.says(&["key"]) && !setting.says(&["client"]));
+    is_named && is_a_pair && signs::part(setting.name) != CertificatePart::Ca
+}
+
+/// Points each flag or variable at OLM's own mount.
+fn by_flags(deployment: Item<'_>, settings: &[Setting<'_>]) -> Vec<Remedy> {
+    let entry = |same: &[Setting<'_>]| {
+        let value = |setting: &Setting<'_>| match (names_a_file(*setting), setting.value.contains('/')) {
+            (true, true) => format!("{WEBHOOK_DIR}/{}", key_of(signs::part(setting.name))),
+            (true, false) => key_of(signs::part(setting.name)).to_owned(),
+            (false, _) => WEBHOOK_DIR.to_owned(),
+        };
+        let set: Map<_, _> = same.iter().map(|setting| (setting.name.to_owned(), value(setting).into())).collect();
+        Remedy::setting(deployment, same[0], ("set", set.into())).because("It serves with OLM's certificate.").proven()
+    };
+    settings.chunk_by(|a, b| a.container == b.container && a.is_variable == b.is_variable).map(entry).collect()
+}
+
+/// Nothing, if no recipe is known.
+fn by_volume(
+    run: &Run<'_>,
+    deployment: Item<'_>,
+    volume: SecretVolume<'_>,
+    issued: &[&str],
+    endpoints: &[&Endpoint<'_>],
+) -> Vec<Remedy> {
+    let secret = volume.secret.str();
+    let is_mutual = serves_mutual_tls(run, secret);
+    let mut files = volume.readers();
+    files.retain(|setting| is_for_serving(*setting) && names_a_file(*setting));
+    if is_mutual && !files.is_empty() {
+        return by_flags(deployment, &files);
+    } else if volume.mutual_tls().is_some() {
+        return Vec::new();
     }
-    for item in ["Certificate", "Issuer", "ClusterIssuer"]
-        .into_iter()
-        .flat_map(|kind| run.open(CERT_MANAGER, kind))
-        .collect::<Vec<_>>()
+    let is_told = |job: &Item<'_>| job.kind() == "Job" && workloads::is_told_of(*job, secret);
+    // The program may serve more than OLM knows of with this certificate, under names that OLM's lacks.
+    let has_other_ports = endpoints.iter().any(|endpoint| {
+        let mut ports = endpoint.backend.service.at("spec.ports").items();
+        ports.any(|port| {
+            let is_served = endpoints.iter().any(|it| port.get("port").as_int() == Some(it.backend.ports.service));
+            !is_served && !has_word(port.get("name").str(), &["metrics", "http", "health", "healthz", "probe"])
+        })
+    });
+    let is_for_this = !has_other_ports
+        || issued.contains(&secret)
+        || run.items.iter().any(is_told)
+        || volume.names().iter().any(|name| has_word(name, &["webhook", "webhooks", "admission"]));
+    let entry = volume_entry(volume, deployment);
+    let entry = match is_for_this && !is_mutual {
+        true => entry.proven(),
+        false => entry.marked(&format!(
+            "the Secret {secret} may serve mutual TLS too; if {} uses it for more than the API server's calls, that fails",
+            deployment.object
+        )),
+    };
+    let cost = entry.cost;
+    std::iter::once(entry).chain(host_names(deployment, endpoints).into_iter().map(|it| it.costing(cost))).collect()
+}
+
+/// A program that is told its own host name checks the certificate against it.
+fn host_names(deployment: Item<'_>, endpoints: &[&Endpoint<'_>]) -> Vec<Remedy> {
+    let mut settings = pods::settings(deployment.as_deployment().pod());
+    settings.retain(|setting| {
+        let host = setting.value.split('.').next();
+        setting.says(&["dns"]) && endpoints.iter().any(|endpoint| host == Some(endpoint.backend.service.name()))
+    });
+    let host = format!("{}.$({}).svc", service_name(Olm::V0, deployment.name()), namespace::VARIABLE);
+    let entry = |setting: Setting<'_>| {
+        Remedy::setting(deployment, setting, ("set", json!({setting.name: host})))
+            .because("OLM's certificate is for this name.")
+    };
+    settings.into_iter().map(entry).collect()
+}
+
+/// OLM's folder has only its own two names, whatever upstream's volume there had.
+fn check_file_names(run: &mut Run<'_>, deployment: Item<'_>) {
+    let mut flags = pods::settings(deployment.as_deployment().pod());
+    flags.retain(|flag| pods::is_below(flag.value, WEBHOOK_DIR) && names_a_file(*flag));
+    if pods::mounts(deployment.as_deployment().pod())
+        .any(|mount| pods::is_below(mount.get("mountPath").str(), WEBHOOK_DIR))
     {
-        if any_replaced && (item.kind() != "Certificate" || item.at("spec.isCA").is_true()) {
-            run.settle(item, Fate::Replaced, "OLM is its own issuer");
-        } else {
-            let loss = "OLM does not install cert-manager's kinds, and no pod of the bundle needs it";
-            run.findings
-                .add(&DROPPED, item.object, format!("{} is left out: {loss}", item.object))
-                .help("nothing needs doing, unless the operator reads its Secret through the API");
-            run.settle(item, Fate::Dropped, loss);
-        }
+        flags.extend(signs::file_names(deployment.as_deployment()));
+    }
+    flags.retain(|flag| {
+        is_for_serving(*flag) && USUAL_FILES.iter().all(|(name, _)| !Path::new(flag.value).ends_with(name))
+    });
+    if let Some(first) = flags.first() {
+        let message =
+            format!("{} reads `{}`, but OLM's folder has only `tls.crt` and `tls.key`", deployment.object, first.value);
+        run.stop_if_strict(&CERTIFICATE_PATH, deployment, first.at, message, by_flags(deployment, &flags));
     }
 }

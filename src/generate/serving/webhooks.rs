@@ -1,15 +1,20 @@
 //! Admission and conversion webhooks as `webhookdefinitions`.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use super::backend::Backend;
 use super::endpoints::{Endpoint, Serving};
+use super::scope::{self, Widening};
 use crate::finding::fate::Fate;
+use crate::finding::fix::{Fix, Place};
 use crate::generate::edit;
 use crate::generate::remedy::Remedy;
 use crate::generate::run::{Item, Run};
+use crate::olm::serving::forbidden_on_v0;
 use crate::rules::generation::losses::ACCEPTED;
-use crate::rules::generation::serving::{CONVERSION_MODES, RENAMED, SCOPE_LOST, UNSERVABLE};
+use crate::rules::generation::serving::{CONVERSION_MODES, CONVERSION_SERVICE, RENAMED, UNSERVABLE};
 use crate::text::count;
 use crate::yaml::Node;
 
@@ -30,17 +35,24 @@ pub fn admission<'a>(run: &mut Run<'a>, serving: &mut Serving<'a>) {
     for family in ["Validating", "Mutating"] {
         for item in run.open(ADMISSION, &format!("{family}WebhookConfiguration")) {
             let before = serving.webhooks.len();
+            let mut widened: BTreeMap<Widening, Vec<Node<'_>>> = BTreeMap::new();
             for webhook in item.get("webhooks").items() {
                 let name = webhook.get("name").str();
                 let config = webhook.get("clientConfig");
-                let Some(backend) = carried(run, item, name, config, refusal(webhook)) else { continue };
-                if !passes_scope(run, item, webhook) {
-                    continue;
+                let refusal = refusal(run, webhook);
+                let Some(backend) = carried(run, item, name, config, refusal) else { continue };
+                if let Some(widening) = Widening::of(run, webhook) {
+                    widened.entry(widening).or_default().push(webhook);
+                    if !widening.is_carried(run, item) {
+                        continue;
+                    }
                 }
                 let mut definition = definition(&format!("{family}AdmissionWebhook"), &backend, config);
                 for key in COPIED.into_iter().filter(|key| webhook.get(key).is_set()) {
                     edit::set(&mut definition, &[], key, webhook.get(key).to_json());
                 }
+                let label = scope::spare_server(run, webhook, backend.deployment, &mut definition);
+                serving.sparing_labels.extend(label.map(|label| (backend.deployment.index, label)));
                 let unique = unique_name(name, &serving.webhooks);
                 if unique != name {
                     run.findings.add(
@@ -53,6 +65,7 @@ pub fn admission<'a>(run: &mut Run<'a>, serving: &mut Serving<'a>) {
                 serving.webhooks.push(definition);
                 serving.endpoints.push(Endpoint { item, webhook: Some(name), backend });
             }
+            scope::report(run, item, widened);
             match (serving.webhooks.len() - before, item.get("webhooks").len()) {
                 (0, _) => run.settle(item, Fate::Dropped, "none of its webhooks is carried"),
                 (kept, all) if kept == all => {
@@ -74,8 +87,10 @@ pub fn conversion<'a>(run: &mut Run<'a>, serving: &mut Serving<'a>, modes: &[&st
             true => (conversion.get("webhookClientConfig"), conversion.get("conversionReviewVersions")),
             false => (conversion.at("webhook.clientConfig"), conversion.at("webhook.conversionReviewVersions")),
         };
-        let refusal =
-            item.at("spec.preserveUnknownFields").is_true().then(|| "`preserveUnknownFields` is true".to_owned());
+        let refusal = item
+            .at("spec.preserveUnknownFields")
+            .is_true()
+            .then(|| Refusal { why: "`preserveUnknownFields` is true".to_owned(), remedy: None });
         let Some(backend) = carried(run, item, "conversion", config, refusal) else {
             serving.dropped_conversions.insert(item.index);
             continue;
@@ -83,7 +98,9 @@ pub fn conversion<'a>(run: &mut Run<'a>, serving: &mut Serving<'a>, modes: &[&st
         if modes != ["AllNamespaces"] {
             let message =
                 format!("{} has a conversion webhook, so AllNamespaces must be the only install mode", item.object);
-            run.findings.add(&CONVERSION_MODES, conversion, message);
+            let modes = Place::file(&run.request.config.path()).key("installModes");
+            let fix = Fix::choice("support only AllNamespaces").set(modes, json!(["AllNamespaces"]));
+            run.findings.add(&CONVERSION_MODES, conversion, message).fix(fix);
         }
         let mut new = definition("ConversionWebhook", &backend, config);
         let is_same = |known: &Value| {
@@ -108,6 +125,18 @@ pub fn conversion<'a>(run: &mut Run<'a>, serving: &mut Serving<'a>, modes: &[&st
         );
         serving.endpoints.push(Endpoint { item, webhook: Some("conversion"), backend });
     }
+    let mut converted = serving.endpoints.iter().filter(|endpoint| endpoint.item.as_crd().is_some());
+    if let Some(Endpoint { item, backend, .. }) = converted.next() {
+        let more = Some(converted.count())
+            .filter(|more| *more > 0)
+            .map(|more| format!(" and {more} more"))
+            .unwrap_or_default();
+        let message = format!(
+            "the conversion of {}{more} names {} until OLM mends it, so it fails briefly in an upgrade",
+            item.object, backend.service.object
+        );
+        run.findings.add(&CONVERSION_SERVICE, item.at("spec.conversion"), message);
+    }
 }
 
 fn append<'a>(definition: &mut Value, key: &str, more: impl IntoIterator<Item = &'a str>) {
@@ -126,15 +155,16 @@ fn carried<'a>(
     item: Item<'a>,
     name: &str,
     config: Node<'_>,
-    refusal: Option<String>,
+    refusal: Option<Refusal>,
 ) -> Option<Backend<'a>> {
     if let Some(reason) = run.exclusion(item, Some(name)) {
         run.findings.add(&ACCEPTED, config, format!("the webhook `{name}` of {} is left out: {reason}", item.object));
         return None;
     }
-    let outcome = refusal.map_or_else(|| Backend::find(run, config.get("service")), Err);
-    let stop = |why: &String| {
-        let remedy = Remedy::exclude_webhook(item.object, name, &why.replace('`', ""));
+    let found = || Backend::find(run, config.get("service")).map_err(|why| Refusal { why, remedy: None });
+    let outcome = refusal.map_or_else(found, Err);
+    let stop = |Refusal { why, remedy }| {
+        let remedy = remedy.unwrap_or_else(|| Remedy::exclude_webhook(item.object, name, &why.replace('`', "")));
         run.stop(
             &UNSERVABLE,
             config,
@@ -142,7 +172,37 @@ fn carried<'a>(
             vec![remedy],
         );
     };
-    outcome.inspect_err(stop).ok()
+    outcome.map_err(stop).ok()
+}
+
+/// Why OLM does not serve a webhook, and what mends that short of leaving it out.
+struct Refusal {
+    why: String,
+    remedy: Option<Remedy>,
+}
+
+fn refusal(run: &Run<'_>, webhook: Node<'_>) -> Option<Refusal> {
+    let (group, what) = webhook.get("rules").items().find_map(forbidden_on_v0)?;
+    let can_be_listed = group.str() == "*" && run.settings.wildcard_groups.is_none();
+    Some(Refusal { why: format!("OLM refuses a rule on {what}"), remedy: can_be_listed.then(|| listed_groups(run)) })
+}
+
+/// The groups of Kubernetes' everyday kinds, and the bundle's own.
+fn listed_groups(run: &Run<'_>) -> Remedy {
+    let built_in = [
+        "",
+        "apps",
+        "autoscaling",
+        "batch",
+        "networking.k8s.io",
+        "policy",
+        "rbac.authorization.k8s.io",
+        "storage.k8s.io",
+    ];
+    let groups: Vec<&str> = built_in.into_iter().chain(scope::own_groups(run)).collect();
+    Remedy::whole("wildcardGroups", vec![("groups", groups.into())])
+        .because("OLM refuses webhooks on the group *, so they cover these.")
+        .marked("objects of any other API group pass the webhooks unchecked")
 }
 
 /// `containerPort` is the port of OLM's Service, despite its name.
@@ -157,36 +217,6 @@ fn definition(kind: &str, backend: &Backend<'_>, config: Node<'_>) -> Value {
         edit::set(&mut definition, &[], "webhookPath", path);
     }
     definition
-}
-
-/// Why OLM refuses the webhook's rules, if it does.
-fn refusal(webhook: Node<'_>) -> Option<String> {
-    webhook.get("rules").items().find_map(|rule| {
-        let is_a_configuration =
-            |resource: &str| resource == "*" || resource.to_lowercase().contains("webhookconfiguration");
-        rule.get("apiGroups").strings().find_map(|group| match group {
-            "*" | "operators.coreos.com" => Some(format!("OLM refuses a rule on the group `{group}`")),
-            ADMISSION if rule.get("resources").strings().any(is_a_configuration) => {
-                Some("OLM refuses a rule on webhook configurations".to_owned())
-            }
-            _ => None,
-        })
-    })
-}
-
-fn passes_scope(run: &mut Run<'_>, item: Item<'_>, webhook: Node<'_>) -> bool {
-    let selector = webhook.get("namespaceSelector");
-    let (field, at) = if selector.entries().any(|(_, part)| !part.is_empty()) {
-        ("namespaceSelector", selector)
-    } else if !webhook.get("matchConditions").is_empty() {
-        ("matchConditions", webhook.get("matchConditions"))
-    } else {
-        return true;
-    };
-    let name = webhook.get("name").str();
-    let message = format!("the webhook `{name}` of {} would lose its `{field}`", item.object);
-    let remedy = Remedy::exclude_webhook(item.object, name, &format!("the CSV has no field for its {field}"));
-    run.stop_unless_accepted(&SCOPE_LOST, item, at, message, vec![remedy])
 }
 
 /// OLM makes the name a label value, and wants it unique across all types.

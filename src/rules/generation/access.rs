@@ -20,7 +20,8 @@ rules! {
         "say so in the description, or patch the binding to a narrower role";
     AGGREGATION_FROZEN: "generate-aggregation-frozen", Generate, Warning,
         "An account is bound to an aggregated ClusterRole.",
-        "The CSV gets the rules of the source's matching roles. Roles that others add later no longer count.",
+        "The CSV gets the rules of the source's matching roles. Roles that others add later no longer count. Under \
+         `strict` this stops the run if the operator may itself create such roles.",
         "keep the binding as a file with `keepBindings` if the operator relies on later additions";
     BINDING_KEPT: "generate-binding-kept", Generate, Warning,
         "A binding that stays a file names the operator's namespace.",

@@ -18,6 +18,27 @@ rules! {
         "The configuration leaves an object or a webhook out.",
         "The loss is repeated on every run, so that it stays a decision and never becomes an oversight.",
         "check that the reason still holds";
+    MARKED: "generate-loss-marked", Generate, Warning,
+        "Entries of the configuration are marked with `breaks`.",
+        "Each takes away something that the operator needs. The bundle is written for you to try, but not released.",
+        "mend each cause and remove its entry; where the loss is meant, remove only the `breaks` line";
+    UNREVIEWED: "release-loss-marked", Generate, Error,
+        "An entry of the configuration is still marked with `breaks`.",
+        "It takes away something that the operator needs, so the release would install and then not work.",
+        "mend the cause and remove the entry, after which `olmkit generate` shows the ways forward; if the loss is \
+         meant, remove only the `breaks` line";
+    HOOKS: "generate-helm-hooks", Generate, Warning,
+        "Helm's hook Jobs are left out, as `helmHooks` says.",
+        "OLM runs no hooks. The loss is repeated on every run, as a new version of the chart may have more of them.",
+        "check that the reason still holds";
+    SECRET_WIPED: "generate-secret-wiped", Generate, Error,
+        "An empty Secret is there for the operator to keep a certificate authority in. Without `strict`, this is a warning.",
+        "Each upgrade replaces it with the empty one, and what the old authority signed is no longer trusted.",
+        "`exclude` it if the operator creates it when it is missing";
+    ADAPTED: "generate-adapted", Generate, Note,
+        "A recipe under `adapt` changed the manifests.",
+        "The bundle differs from upstream there, and the message says how.",
+        "nothing needs doing";
     SECRET_DATA: "generate-secret-data", Generate, Error,
         "A Secret has data.",
         "Bundles are public, and a chart can render real keys.",
@@ -33,7 +54,7 @@ rules! {
     REFERENCE_DROPPED: "generate-reference-dropped", Generate, Error,
         "A pod needs a Secret, ConfigMap, volume claim or certificate whose source is not in the bundle.",
         "The pod never starts, so the install times out.",
-        "patch the reference out, or `accept` this rule for the Deployment if something else creates it";
+        "have the operator create it, take the reference out, or `accept` this rule for the Deployment if something else creates it";
     FIELD_LOST: "generate-field-lost", Generate, Warning,
         "The CSV has no field for part of a Deployment or a ServiceAccount.",
         "Annotations on an account often carry a cloud identity, without which the operator cannot sign in.",

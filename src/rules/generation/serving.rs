@@ -1,4 +1,4 @@
-//! Webhooks, APIServices and their certificates.
+//! Webhooks and APIServices.
 
 use crate::rules::{Check, Group};
 
@@ -13,16 +13,11 @@ rules! {
     SCOPE_LOST: "generate-webhook-scope-lost", Generate, Error,
         "A webhook has a `namespaceSelector` or `matchConditions`, for which the CSV has no field.",
         "It would be called for requests that upstream spares it, which can block the cluster.",
-        "`accept` this rule for the configuration if the wider reach is safe, or `exclude` the webhook";
+        "carry it with a wider reach, by a recipe under `adapt` or by `accept`, or `exclude` it";
     CERTIFICATE_PATH: "generate-certificate-path", Generate, Error,
         "A Deployment that serves a webhook or an APIService reads its certificate from a path other than OLM's.",
         "The API server trusts only the certificate that OLM makes, so every call would fail.",
-        "patch the operator to read OLM's certificate, or `exclude` what it serves";
-    CERTIFICATE_UNSURE: "generate-certificate-unsure", Generate, Warning,
-        "A serving Deployment shows no sign of where it reads its certificate, or may manage its own.",
-        "OLM gives webhook configurations generated names, so an operator that looks for its own by name, to put \
-         in its own CA, does not find them.",
-        "check that the operator reads `/tmp/k8s-webhook-server/serving-certs`, and turn off its own rotation with a patch";
+        "give it OLM's certificate under `certificates`, or point it at OLM's path under `flags`";
     RENAMED: "generate-webhook-renamed", Generate, Note,
         "A webhook gets another name.",
         "OLM needs names of at most 63 characters that differ across validating and mutating webhooks.",
@@ -39,4 +34,9 @@ rules! {
         "A CRD has a conversion webhook, and an install mode other than AllNamespaces is supported.",
         "OLM fails such a CSV in every mode.",
         "set `installModes: [AllNamespaces]`";
+    CONVERSION_SERVICE: "generate-conversion-service", Generate, Note,
+        "A CRD's conversion still names upstream's Service.",
+        "An upgrade writes the CRD as the bundle has it, and OLM then puts in its own Service and CA. For the seconds \
+         between, reads of another version fail.",
+        "nothing needs doing";
 }

@@ -1,0 +1,163 @@
+//! Programs that make their own certificates, and the ways in which that goes wrong beside OLM's.
+
+use super::certificates::volume_entry;
+use super::endpoints::Serving;
+use super::olm_volume::{USUAL_FILES, key_of};
+use super::signs::{self, SecretVolume};
+use crate::generate::pods::{self, has_word};
+use crate::generate::remedy::Remedy;
+use crate::generate::run::{Item, Run};
+use crate::generate::workloads;
+use crate::k8s::pod;
+use crate::rules::generation::certificates::{CONTROLLER, KEY_MISSING, MISUSED, ROTATOR_SECRET_LOST, UNFILLED};
+use crate::yaml::{self, Node};
+
+pub fn check<'a>(run: &mut Run<'a>, serving: &Serving<'a>) {
+    for deployment in run.deployments() {
+        for volume in signs::secret_volumes(deployment.as_deployment()) {
+            check_olms_secret(run, deployment, volume, serving);
+            check_own_secret(run, deployment, volume, serving);
+        }
+        check_told_olms_secret(run, deployment, serving);
+        check_controller(run, deployment, serving);
+    }
+}
+
+fn check_olms_secret<'a>(run: &mut Run<'a>, deployment: Item<'a>, volume: SecretVolume<'a>, serving: &Serving<'a>) {
+    let issuer = serving.issuer_of(volume.secret.str());
+    let is_given = serving.volumes_of(deployment).any(|it| it.entry.volume.as_deref() == Some(volume.name));
+    let mut keys = volume.node.at("secret.items").items().map(|item| item.get("key"));
+    let missing = keys.find(|key| USUAL_FILES.iter().all(|(_, part)| key_of(*part) != key.str()));
+    if let Some((issuer, key)) =
+        issuer.zip(missing).filter(|_| volume.is_required && !serving.replaces(deployment, volume.name))
+    {
+        let message = format!(
+            "{} needs the key `{}`, which OLM's Secret `{}` lacks",
+            deployment.object,
+            key.str(),
+            volume.secret.str()
+        );
+        let entry = volume_entry(volume, issuer).because("OLM's Secret has its CA under another key.");
+        run.stop(&KEY_MISSING, key, message, vec![entry.proven()]);
+    }
+    if let Some(at) = volume.mutual_tls().filter(|_| issuer.is_some() || is_given) {
+        let message = format!(
+            "{} seems to use the volume `{}` for mutual TLS, and OLM's certificate is only for servers",
+            deployment.object, volume.name
+        );
+        let remedy = Remedy::accept(&MISUSED, deployment.object, "it has no other certificate")
+            .loses(&format!("mutual TLS of {} fails", deployment.object));
+        run.stop_if_strict(&MISUSED, deployment, at, message, vec![remedy]);
+    }
+}
+
+/// The texts of the ConfigMaps that it mounts.
+fn config_files<'a>(run: &Run<'a>, deployment: Item<'a>) -> Vec<Node<'a>> {
+    let references = pod::references(deployment.as_deployment().pod());
+    let is_used = |map: &Item<'_>| references.iter().any(|it| it.kind == "ConfigMap" && it.name.str() == map.name());
+    let maps = run.kept("", "ConfigMap").into_iter().filter(is_used);
+    maps.flat_map(|map| map.get("data").entries()).map(|(_, text)| text).collect()
+}
+
+/// Whether a flag or a configuration file turns its rotation on or off.
+fn switch<'a>(run: &Run<'a>, deployment: Item<'a>) -> Option<bool> {
+    fn is_switch(name: &str) -> bool {
+        has_word(name, &["cert", "certs", "certificate"])
+            && has_word(name, &["rotation", "rotator", "management", "generation"])
+    }
+    fn in_file(node: Node<'_>) -> Option<bool> {
+        node.entries().find_map(|(key, child)| {
+            let value = [child, child.get("enable"), child.get("enabled")].into_iter().find_map(Node::as_bool);
+            value
+                .filter(|_| is_switch(key))
+                .map(|value| value != has_word(key, &["disable"]))
+                .or_else(|| in_file(child))
+        })
+    }
+    let by_flag = pods::settings(deployment.as_deployment().pod()).into_iter().find_map(|setting| {
+        let name = if setting.value.starts_with('-') { setting.value } else { setting.name };
+        let is_true = setting.value != "false";
+        (is_switch(name) && (setting.value == name || matches!(setting.value, "true" | "false")))
+            .then(|| is_true != has_word(name, &["disable", "no"]))
+    });
+    by_flag.or_else(|| {
+        config_files(run, deployment).into_iter().find_map(|text| {
+            yaml::parse(text.str().as_bytes()).ok()?.documents(&text.location().path).find_map(in_file)
+        })
+    })
+}
+
+/// An empty Secret in the source is there for a program to fill.
+fn check_own_secret<'a>(run: &mut Run<'a>, deployment: Item<'a>, volume: SecretVolume<'a>, serving: &Serving<'a>) {
+    let is_it = |item: &&Item<'_>| item.is("", "Secret") && item.name() == volume.secret.str();
+    let is_empty = |item: &&Item<'_>| item.get("data").is_empty() && item.get("stringData").is_empty();
+    let Some(&secret) = run.items.iter().find(is_it).filter(is_empty) else { return };
+    if serving.replaces(deployment, volume.name) {
+        let may_create = || workloads::allow(&workloads::rules(run, deployment), "create", "", "secrets");
+        if run.is_dropped(secret)
+            && switch(run, deployment).unwrap_or_else(|| edits_webhooks(run, deployment) && !may_create())
+        {
+            let message = format!(
+                "{} is left out, but {} seems to keep its own certificate there, and exits without it",
+                secret.object, deployment.object
+            );
+            let remedy = Remedy::accept(&ROTATOR_SECRET_LOST, deployment.object, "the Secret is left out")
+                .loses(&format!("{} exits without {}", deployment.object, secret.object));
+            run.stop_if_strict(&ROTATOR_SECRET_LOST, deployment, secret.object, message, vec![remedy]);
+        }
+        return;
+    }
+    let mut users = run.deployments();
+    users.retain(|user| signs::secret_volumes(user.as_deployment()).iter().any(|it| it.secret.str() == secret.name()));
+    let issuer = users.iter().find(|user| serving.serves(**user));
+    let is_filled_elsewhere = run.deployments().iter().any(|other| workloads::is_told_of(*other, secret.name()));
+    if let Some(&issuer) =
+        issuer.filter(|_| !is_filled_elsewhere && users.iter().all(|user| switch(run, *user) == Some(false)))
+    {
+        let message = format!(
+            "{} mounts {}, which stays empty now that certificate rotation is off",
+            deployment.object, secret.object
+        );
+        run.stop_if_strict(&UNFILLED, deployment, volume.secret, message, vec![volume_entry(volume, issuer).proven()]);
+    }
+}
+
+fn edits_webhooks<'a>(run: &Run<'a>, deployment: Item<'a>) -> bool {
+    let rules = workloads::rules(run, deployment);
+    ["validatingwebhookconfigurations", "mutatingwebhookconfigurations"].iter().any(|resource| {
+        ["update", "patch"].iter().any(|verb| workloads::allow(&rules, verb, "admissionregistration.k8s.io", resource))
+    })
+}
+
+fn check_told_olms_secret<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Serving<'a>) {
+    let is_olms = |text: &str| serving.issuer_of(text).is_some();
+    let in_flag =
+        pods::settings(deployment.as_deployment().pod()).into_iter().find(|it| is_olms(it.value)).map(|it| it.at);
+    let names_it = |text: &Node<'_>| text.str().split(|c: char| !c.is_ascii_alphanumeric() && c != '-').any(is_olms);
+    let Some(at) = in_flag.or_else(|| config_files(run, deployment).into_iter().find(names_it)) else { return };
+    if switch(run, deployment).unwrap_or_else(|| edits_webhooks(run, deployment)) {
+        let message = format!(
+            "{} seems to rotate its own certificate and is told the name of OLM's Secret, which it would overwrite",
+            deployment.object
+        );
+        let remedy = Remedy::accept(&MISUSED, deployment.object, "it has no other Secret")
+            .loses(&format!("{} overwrites OLM's certificate, and calls fail", deployment.object));
+        run.stop_if_strict(&MISUSED, deployment, at, message, vec![remedy]);
+    }
+}
+
+fn check_controller<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Serving<'a>) {
+    if serving.serves(deployment) || !serving.replaces_work_of(deployment) || !edits_webhooks(run, deployment) {
+        return;
+    }
+    let rules = workloads::rules(run, deployment);
+    let mut crds = run.items.iter().filter_map(|item| item.as_crd());
+    if !crds.any(|crd| workloads::allow(&rules, "list", crd.api_group(), crd.plural())) {
+        let message = format!(
+            "{} only makes the certificate that OLM's replaces, and looks for webhook configurations by upstream's names",
+            deployment.object
+        );
+        let remedies = workloads::exclusions(run, deployment, "it only makes the certificate, and OLM issues its own");
+        run.stop_if_strict(&CONTROLLER, deployment, deployment.object, message, remedies);
+    }
+}
