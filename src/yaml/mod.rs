@@ -7,6 +7,7 @@
 mod build;
 mod compose;
 mod de;
+pub mod edit;
 mod grammar;
 mod json;
 mod json_text;
