@@ -8,23 +8,32 @@ use super::Options;
 use super::rounds::{Checked, Subject};
 use super::workspace::Workspace;
 use crate::config::Config;
+use crate::config::lock::Flags;
 use crate::error::{Error, Result};
 use crate::load::source;
 use crate::ops::build::{self, Build, Order};
+use crate::report::Report;
+use crate::rules;
 
 pub struct Generated<'a> {
-    build: Build,
+    /// One for each variant.
+    builds: Vec<Build>,
     file: PathBuf,
-    version: Version,
     options: &'a Options,
 }
 
 impl<'a> Generated<'a> {
     pub fn open(dir: &Path, config: &Config, version: Option<Version>, options: &'a Options) -> Result<Self> {
-        let build = Build::open(dir, Some(&config.path()), None, &options.targets)?;
-        let newest = || build.package.newest()?.version().cloned();
-        let version = version.or_else(newest).unwrap_or(Version::new(0, 0, 1));
-        Ok(Self { file: config.path().to_path_buf(), build, version, options })
+        let file = config.path().to_path_buf();
+        let builds = Build::open(&Order {
+            dir: dir.to_owned(),
+            config: Some(file.clone()),
+            version: version.map(|version| version.to_string()),
+            from: options.from.clone(),
+            flags: Flags { targets: options.targets.clone(), ..Flags::default() },
+            ..Order::default()
+        })?;
+        Ok(Self { builds, file, options })
     }
 }
 
@@ -32,12 +41,15 @@ impl Subject for Generated<'_> {
     fn check(&mut self, files: &Workspace) -> Result<Checked> {
         let bytes = files.read(&self.file).map_err(Error::io("read", &self.file))?;
         let file = source::file(&self.file, bytes.unwrap_or_default());
-        self.build.config = Config::parse(&file)?.with_targets(&self.options.targets)?;
-        let (version, out) = (&self.version, &self.build.folder_of(&self.version));
-        let order = Order { version, from: &self.options.from, out, may_run: true, may_pin: true };
-        let (mut report, bundle) = self.build.render(&order)?;
-        if let Some(bundle) = &bundle {
-            report.merge(self.build.check(bundle, &self.options.suites)?.0);
+        let chosen = rules::Options { suites: self.options.suites.clone(), ..rules::Options::default() };
+        let mut report = Report::default();
+        for build in &mut self.builds {
+            build.reconfigure(&file)?;
+            let (rendered, bundle) = build.render()?;
+            report.merge(rendered);
+            if let Some(bundle) = &bundle {
+                report.merge(build.check(bundle, &chosen)?.0);
+            }
         }
         report.objects = None;
         build::keep_sources(&mut report, &[file]);
