@@ -13,7 +13,6 @@ use crate::error::{Error, Result};
 use crate::load::source;
 use crate::ops::build::{self, Build, Order};
 use crate::report::Report;
-use crate::rules;
 
 pub struct Generated<'a> {
     /// One for each variant.
@@ -41,7 +40,7 @@ impl Subject for Generated<'_> {
     fn check(&mut self, files: &Workspace) -> Result<Checked> {
         let bytes = files.read(&self.file).map_err(Error::io("read", &self.file))?;
         let file = source::file(&self.file, bytes.unwrap_or_default());
-        let chosen = rules::Options { suites: self.options.suites.clone(), ..rules::Options::default() };
+        let chosen = self.options.for_rules()?;
         let mut report = Report::default();
         for build in &mut self.builds {
             build.reconfigure(&file)?;
@@ -54,6 +53,10 @@ impl Subject for Generated<'_> {
         report.objects = None;
         build::keep_sources(&mut report, &[file]);
         Ok(Checked { report: report.finish(), unasked: Vec::new() })
+    }
+
+    fn config(&self) -> PathBuf {
+        self.file.clone()
     }
 
     fn may_edit(&self, file: &Path) -> bool {

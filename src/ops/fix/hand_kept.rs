@@ -1,6 +1,6 @@
 //! A bundle that is edited by hand, so that fixes go into its own files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::rounds::{Checked, Subject};
 use super::workspace::Workspace;
@@ -51,6 +51,10 @@ impl Subject for HandKept<'_> {
         report.keep_sources(&edited);
         let for_hubs = Options { suites: vec![Suite::Community], ..self.options.clone() };
         Ok(Checked { report: report.finish(), unasked: check(&for_hubs)?.finish().findings })
+    }
+
+    fn config(&self) -> PathBuf {
+        self.config.path().to_path_buf()
     }
 
     fn may_edit(&self, file: &Path) -> bool {

@@ -52,7 +52,7 @@ const SOURCES: &[(&str, &str)] = &[
 
 /// Rewrites the help and the fixes of each finding that lies in what `config` generates.
 pub fn point_at_config(findings: &mut [Finding], bundles: &[Bundle], config: &Config) {
-    for finding in findings.iter_mut().filter(|_| config.settings.source.is_some()) {
+    for finding in findings.iter_mut().filter(|_| config.generates()) {
         let Some(bundle) = bundles.iter().find(|bundle| finding.location.path().starts_with(&bundle.dir)) else {
             continue;
         };

@@ -4,7 +4,7 @@ mod generated;
 mod hand_kept;
 pub(crate) mod help;
 mod rounds;
-pub(crate) mod workspace;
+mod workspace;
 
 use std::path::{Path, PathBuf};
 
@@ -47,6 +47,13 @@ pub struct Options {
     pub dry_run: bool,
 }
 
+impl Options {
+    fn for_rules(&self) -> Result<rules::Options> {
+        let platforms = Platforms::parse_all(&self.platforms)?;
+        Ok(rules::Options { suites: self.suites.clone(), platforms, ..rules::Options::default() })
+    }
+}
+
 /// Applies fixes: to `olmkit.yaml` where the bundle is generated, else to the files of a release that is not yet
 /// published. The report holds the findings that are left.
 pub fn fix(options: &Options) -> Result<Report> {
@@ -64,7 +71,7 @@ pub fn fix(options: &Options) -> Result<Report> {
 }
 
 fn is_generated(config: &Config, options: &Options) -> bool {
-    config.settings.source.is_some() || !options.from.is_empty()
+    config.generates() || !options.from.is_empty()
 }
 
 fn fix_generated(dir: &Path, config: &Config, version: Option<Version>, options: &Options) -> Result<Report> {
@@ -89,11 +96,7 @@ fn fix_package(found: &Found, version: Option<&Version>, options: &Options) -> R
         return fix_generated(&config.dir(), &config, bundle.version().cloned(), options);
     }
     let published = hand_kept::why_published(&package, bundle)?;
-    let chosen = rules::Options {
-        suites: options.suites.clone(),
-        platforms: Platforms::parse_all(&options.platforms)?,
-        ..rules::Options::default()
-    };
+    let chosen = options.for_rules()?;
     let is_published = published.is_some();
     let mut subject = HandKept { package: &package, bundle, config: &config, options: &chosen, is_published };
     let mended = rounds::mend(&mut subject, options.with_unsafe)?;

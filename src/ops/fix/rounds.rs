@@ -1,7 +1,7 @@
 //! Checking, fixing and checking again, as one fix may bring the next fault to light.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::workspace::{Attempt, Workspace};
 use crate::error::Result;
@@ -19,6 +19,8 @@ pub trait Subject {
     /// Checks it with these files in place of those on disk.
     fn check(&mut self, files: &Workspace) -> Result<Checked>;
     fn may_edit(&self, file: &Path) -> bool;
+    /// The path of its `olmkit.yaml`.
+    fn config(&self) -> PathBuf;
 }
 
 pub struct Checked {
@@ -90,19 +92,19 @@ type Errors = BTreeMap<&'static str, usize>;
 
 /// Applies fixes until none is left. Without `with_unsafe`, one that would add an error is skipped.
 pub fn mend(subject: &mut dyn Subject, with_unsafe: bool) -> Result<Mended> {
-    let first = subject.check(&Workspace::default())?;
+    let first = subject.check(&Workspace::new(&subject.config()))?;
     let errors = first.errors();
     // An error may appear in one round and be mended in the next, so each step is watched only if one remains.
     let mended = run(subject, first, with_unsafe, false)?;
     if with_unsafe || mended.checked.error_beyond(&errors).is_none() {
         return Ok(mended);
     }
-    let first = subject.check(&Workspace::default())?;
+    let first = subject.check(&Workspace::new(&subject.config()))?;
     run(subject, first, false, true)
 }
 
 fn run(subject: &mut dyn Subject, mut checked: Checked, with_unsafe: bool, is_watched: bool) -> Result<Mended> {
-    let mut files = Workspace::default();
+    let mut files = Workspace::new(&subject.config());
     let (mut applied, mut skipped) = (Vec::new(), Vec::new());
     for _ in 0..MOST_ROUNDS {
         let (offers, ready) = checked.offers(subject, with_unsafe);

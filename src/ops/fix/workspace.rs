@@ -7,16 +7,20 @@ use std::{fs, io};
 
 use crate::error::{Error, Result};
 use crate::finding::fix::{Edit, Fix, Place};
-use crate::load::{folder, source};
+use crate::load::folder;
 use crate::publish::atomic;
 use crate::yaml;
-use crate::yaml::edit::{Operation, Segment};
+use crate::yaml::edit::{Operation, Parser, Segment};
 
 const BYTE_ORDER_MARK: &str = "\u{FEFF}";
 
-/// The files that differ from the disk. `None` is one that is deleted.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Workspace(BTreeMap<PathBuf, Option<Vec<u8>>>);
+#[derive(Clone, Debug, PartialEq)]
+pub struct Workspace {
+    /// The files that differ from the disk. `None` is one that is deleted.
+    changed: BTreeMap<PathBuf, Option<Vec<u8>>>,
+    /// The path of `olmkit.yaml`, which has a grammar of its own.
+    config: PathBuf,
+}
 
 /// What became of one fix.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,18 +43,26 @@ struct Touched<'a> {
 }
 
 impl Workspace {
+    pub fn new(config: &Path) -> Self {
+        Self { changed: BTreeMap::new(), config: config.to_owned() }
+    }
+
+    fn parser(&self, file: &Path) -> Parser {
+        if file == self.config { yaml::parse_settings } else { yaml::parse }
+    }
+
     /// The file's content, or `None` if there is no such file.
     pub fn read(&self, file: &Path) -> io::Result<Option<Vec<u8>>> {
-        self.0.get(file).cloned().map_or_else(|| on_disk(file), Ok)
+        self.changed.get(file).cloned().map_or_else(|| on_disk(file), Ok)
     }
 
     /// Gives a file this content, or deletes it.
     pub fn put(&mut self, file: &Path, content: Option<Vec<u8>>) {
-        self.0.insert(file.to_owned(), content);
+        self.changed.insert(file.to_owned(), content);
     }
 
     pub fn changes(&self) -> impl Iterator<Item = (&Path, Option<&[u8]>)> {
-        self.0.iter().map(|(file, content)| (file.as_path(), content.as_deref()))
+        self.changed.iter().map(|(file, content)| (file.as_path(), content.as_deref()))
     }
 
     /// Applies fixes that were all made for the files as they are now. Each is applied whole or not at all.
@@ -96,8 +108,9 @@ impl Workspace {
             _ if !place.exact => None,
             None => Some(vec![Segment::Index(0)]),
             Some(_) => {
-                let file = source::file(place.start.path(), self.existing(place.start.path())?);
-                yaml::edit::path_to(file.documents(), place.start.span)
+                let file = &place.start.path;
+                let tree = self.parser(file)(&self.existing(file)?).map_err(|error| error.message)?;
+                yaml::edit::path_to(tree.documents(file), place.start.span)
             }
         };
         let start = start.ok_or("the value is not written in the file")?;
@@ -118,7 +131,7 @@ impl Workspace {
             let bytes = self.optional(file)?.unwrap_or_default();
             let text = yaml::decode(&bytes).map_err(|error| error.message)?;
             let mark = if bytes.starts_with(BYTE_ORDER_MARK.as_bytes()) { BYTE_ORDER_MARK } else { "" };
-            let edited = yaml::edit::edit(&text, path, operation)?;
+            let edited = yaml::edit::edit(&text, self.parser(file), path, operation)?;
             Ok::<_, String>(if edited == text { bytes.clone() } else { format!("{mark}{edited}").into_bytes() })
         };
         let content = match edit {
@@ -129,7 +142,8 @@ impl Workspace {
             Edit::Quote(_) => {
                 let bytes = self.existing(file)?;
                 let text = yaml::decode(&bytes).map_err(|error| error.message)?;
-                let spelling = yaml::edit::spelling(&text, path).ok_or("the value is not written there")?;
+                let spelling =
+                    yaml::edit::spelling(&text, self.parser(file), path).ok_or("the value is not written there")?;
                 Some(in_yaml(Operation::Set(&spelling.into()))?)
             }
             Edit::ReplaceText(_, text) => Some(text.clone().into_bytes()),
@@ -222,7 +236,7 @@ mod tests {
     #[test]
     fn fixes_for_one_text_do_not_disturb_each_other() {
         let name = Path::new("absent/file.yaml");
-        let file = source::file(name, TEXT.into());
+        let file = crate::load::source::file(name, TEXT.into());
         let root = file.root().expect("it parses");
         let item = |index| root.get("list").item(index);
         let fixes = [
@@ -233,7 +247,7 @@ mod tests {
             Fix::safe("absent").set(root.at("map.e"), 2),
             Fix::safe("as it is").set(root.at("map.d"), 1),
         ];
-        let mut files = Workspace::default();
+        let mut files = Workspace::new(Path::new("olmkit.yaml"));
         files.put(name, Some(TEXT.into()));
         let attempts = files.apply(&fixes.iter().collect::<Vec<_>>());
         use Attempt::*;

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use self::layout::{Form, Written};
 use self::splice::{Page, Splices};
-use super::{Node, Span, Tree, parse, to_flow};
+use super::{Node, Span, SyntaxError, Tree, to_flow};
 
 pub use content::{Content, indented};
 
@@ -35,6 +35,9 @@ pub enum Operation<'a> {
     Remove,
     RenameKey(&'a str),
 }
+
+/// [`super::parse`] or [`super::parse_settings`], whichever reads the file.
+pub type Parser = fn(&[u8]) -> Result<Tree, SyntaxError>;
 
 const UNSUITED: &str = "the file has another kind of value there";
 const SHARED: &str = "the value is written through an anchor, a repeated key or in a form that olmkit cannot edit";
@@ -59,7 +62,7 @@ pub fn path_to<'a>(documents: impl Iterator<Item = Node<'a>>, span: Span) -> Opt
 }
 
 /// `text` after one operation at `path`, whose first step is the document's index. The error says why not.
-pub fn edit(text: &str, path: &[Segment], operation: Operation<'_>) -> Result<String, &'static str> {
+pub fn edit(text: &str, parse: Parser, path: &[Segment], operation: Operation<'_>) -> Result<String, &'static str> {
     let read = |text: &str| parse(text.as_bytes()).ok();
     let name: Arc<Path> = Path::new("").into();
     let values = |tree: &Tree| tree.documents(&name).map(Node::to_json).collect::<Value>();
@@ -84,7 +87,7 @@ pub fn edit(text: &str, path: &[Segment], operation: Operation<'_>) -> Result<St
 }
 
 /// The text of the bare number or boolean at `path`.
-pub fn spelling<'a>(text: &'a str, path: &[Segment]) -> Option<&'a str> {
+pub fn spelling<'a>(text: &'a str, parse: Parser, path: &[Segment]) -> Option<&'a str> {
     let [Segment::Index(document), path @ ..] = path else { return None };
     let (tree, roots, name) = (parse(text.as_bytes()).ok()?, layout::documents(text)?, Path::new("").into());
     let root = Cursor { node: tree.documents(&name).nth(*document)?, written: roots.get(*document)?, parent: None };

@@ -3,6 +3,10 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 
+fn edit(text: &str, path: &[Segment], operation: Operation<'_>) -> Result<String, &'static str> {
+    super::edit(text, crate::yaml::parse, path, operation)
+}
+
 fn path(text: &str) -> Vec<Segment> {
     let segment = |part: &str| part.parse().map_or_else(|_| Segment::Key(part.to_owned()), Segment::Index);
     [Segment::Index(0)].into_iter().chain(text.split('.').map(segment)).collect()
