@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::finding::rule::{Severity, Suite};
 use crate::finding::scope::Stage;
 use crate::finding::{Finding, Findings};
+use crate::generate::marks;
 use crate::k8s::names::Grammar;
 use crate::load::{Store, folder};
 use crate::olm::graph::Graph;
@@ -102,6 +103,7 @@ impl<'a> Proposal<'a> {
         if let Some(published) = &self.published {
             self.check_published(published, &mut findings);
         } else {
+            marks::refuse(config, &mut findings);
             self.check_layout(&mut findings);
             let asked: Vec<bool> = (0..self.package.bundles.len()).map(|release| release == self.release).collect();
             report = validate::check(&self.package, &asked, config, &options, &|| ())?;
