@@ -18,6 +18,8 @@ pub struct Args {
     dir: PathBuf,
     /// The release to submit
     version: String,
+    #[command(flatten)]
+    config: super::generate::ConfigArgs,
     /// Your clone of the hub's repository; its branch and uncommitted work stay as they are
     #[arg(long, value_name = "CHECKOUT")]
     repo: PathBuf,
@@ -67,6 +69,7 @@ pub fn run(args: Args) -> olmkit::Result<Outcome> {
     let (report, submission) = submit::submit(&SubmitOptions {
         dir: args.dir,
         version: args.version,
+        config: args.config.file,
         repo: args.repo,
         hub: args.hub.map(|name| match name {
             HubName::Operatorhub => Hub::OperatorHub,

@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::subscription::find_release;
 use crate::error::{Error, Result};
 use crate::finding::rule::Severity;
+use crate::load::assets;
 use crate::publish::submit::branch::Branch;
 use crate::publish::submit::checkout::Checkout;
 use crate::publish::submit::pull_request;
@@ -26,6 +27,8 @@ pub struct SubmitOptions {
     pub dir: PathBuf,
     /// The release.
     pub version: String,
+    /// In the place of the package's `olmkit.yaml`.
+    pub config: Option<PathBuf>,
     /// A clone of the hub's repository.
     pub repo: PathBuf,
     /// The default is told from the clone.
@@ -78,7 +81,10 @@ pub struct Submission {
 /// Checks a release against the hub's history and, if it has no error, takes the steps asked for. There is no
 /// submission if it has an error, or if the hub has it already.
 pub fn submit(options: &SubmitOptions) -> Result<(Report, Option<Submission>)> {
-    let release = find_release(&options.dir, Some(&options.version))?;
+    let mut release = find_release(&options.dir, Some(&options.version))?;
+    if let Some(file) = &options.config {
+        release.config = assets::config(&release.package_dir, Some(file))?.unwrap_or_default();
+    }
     let checkout = Checkout::open(&options.repo, options.base.as_deref())?;
     let known_hub = options.hub.map_or_else(|| checkout.hub(), |hub| Ok(Some(hub)))?;
     if known_hub.is_none() && options.until == Step::Open {

@@ -228,6 +228,6 @@ fn added_ci(source: &Release, at_hub: &Package) -> Result<Option<Vec<u8>>> {
     }
     // A generated release names the one before it, unless the configuration says otherwise.
     let has_edges = source.bundle.csv().is_some_and(|csv| !csv.spec().get("replaces").is_empty());
-    let writes_edges = has_edges || source.package_dir.join(crate::config::FILE_NAME).exists();
+    let writes_edges = has_edges || source.config.node().is_map();
     Ok(at_hub.bundles.is_empty().then(|| layout::ci(&source.config, writes_edges).into_bytes()))
 }

@@ -160,3 +160,14 @@ fn a_release_follows_the_one_before_into_channels_that_its_annotations_do_not_na
     let templates = &committed(&hub, BRANCH, "1.1.0/release-config.yaml")["catalog_templates"];
     assert_eq!([&templates[0]["channels"], &templates[1]["channels"]], [&json!(["lts"]), &json!(["Fast"])]);
 }
+
+#[test]
+fn a_loss_that_is_still_marked_is_refused() {
+    let sandbox = Sandbox::new();
+    let hub = hub_with(&sandbox, "", &[]);
+    sandbox.write(
+        "kettle/olmkit.yaml",
+        "exclude: [{target: {kind: Job}, reason: Unwanted., breaks: It makes the Secret.}]",
+    );
+    refused(&hub, "1.1.0", "release-loss-marked");
+}

@@ -34,8 +34,8 @@ fn an_edge_is_added_for_a_hub_that_follows_edges() {
     let sandbox = Sandbox::new();
     let hub = hub_with(&sandbox, "csv: {/spec/replaces: ~remove}", &[("ci.yaml", "reviewers: [kettle-project]\n")]);
     hub.submit("kettle", "1.1.0", &[]).exits(1).says("pipeline-dangling-bundle");
-    sandbox.write("kettle/olmkit.yaml", "publish: {fitEdges: true}");
-    hub.submit("kettle", "1.1.0", &[]).exits(0).says("replaces `kettle.v1.0.0`");
+    sandbox.write("other.yaml", "publish: {fitEdges: true}");
+    hub.submit("kettle", "1.1.0", &["--config=other.yaml"]).exits(0).says("replaces `kettle.v1.0.0`");
     assert_eq!(committed_spec(&hub)["replaces"], "kettle.v1.0.0");
 }
 
