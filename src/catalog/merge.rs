@@ -1,8 +1,6 @@
 //! Adding releases to an existing catalog.
 
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::sync::Arc;
 
 use semver::Version;
 use serde_json::{Value, json};
@@ -10,9 +8,9 @@ use serde_json::{Value, json};
 use super::stream::Stream;
 use super::{CHANNEL, Members, name_of, package_of, version_of};
 use super::{Identity, Syntax, package};
-use crate::error::{Error, Result};
-use crate::olm::File;
+use crate::error::Result;
 use crate::olm::graph::{Channel, Entry, Graph, Mode};
+use crate::olm::{File, Store};
 use crate::yaml::{self, Document};
 
 /// The channels of a catalog's package, as releases are added to them.
@@ -33,7 +31,12 @@ impl Channels {
         self.objects.into_values()
     }
 
-    /// Gives `release` an entry in each of its channels. `known` are the package's own.
+    /// Whether any channel has an entry of this name.
+    pub fn lists(&self, name: &str) -> bool {
+        self.objects.values().any(|channel| has_entry(channel, name))
+    }
+
+    /// Gives `release` an entry in each of its channels that has none. `known` are the package's own.
     pub fn add(&mut self, graph: &Graph<'_>, known: &[&Channel], release: usize) {
         let bundle = graph.bundle(release);
         let is_it = |entry: &&Entry| entry.release == Some(release);
@@ -43,6 +46,7 @@ impl Channels {
             places = bundle.channels().into_iter().map(|name| (name, &graph.declared[release])).collect();
         }
         let is_derived = !graph.mode.follows_csvs() && graph.mode != Mode::Templates;
+        places.retain(|(name, entry)| !self.objects.get(name).is_some_and(|it| has_entry(it, &entry.name)));
         for (name, entry) in places {
             let mut added = package::entry(entry);
             // Where the CSV leaves the edge open, the catalog knows better than the folders what came before.
@@ -79,30 +83,32 @@ impl Channels {
     }
 }
 
-/// The new text of each file that changes when `objects`, all of one package, replace or join those of `files`.
-/// A package that is new to the catalog goes to `new_file`.
-pub fn apply(files: &[File], objects: &[Value], new_file: &Path, syntax: Syntax) -> Result<Vec<(Arc<Path>, String)>> {
+fn has_entry(channel: &Value, name: &str) -> bool {
+    channel["entries"].as_array().is_some_and(|entries| entries.iter().any(|entry| entry["name"] == name))
+}
+
+/// The files that change when `objects`, all of one package, replace or join those of `files`. A package that is new
+/// to the catalog goes to `new_file`, which is empty unless it is one of `files`.
+pub fn apply(files: &[File], objects: &[Value], new_file: &File, syntax: Syntax) -> Result<Vec<File>> {
     let Some(package) = objects.first().map(|object| Identity::of(object).package) else { return Ok(Vec::new()) };
-    let mut homes: Vec<&File> = files.iter().filter(|it| it.documents().any(|it| package_of(it) == package)).collect();
-    if homes.is_empty() {
-        homes.extend(files.iter().find(|file| *file.path == *new_file));
+    let mut holders: Vec<&File> =
+        files.iter().filter(|it| it.documents().any(|it| package_of(it) == package)).collect();
+    if holders.is_empty() {
+        holders.push(files.iter().find(|file| file.relative == new_file.relative).unwrap_or(new_file));
     }
     let mut streams = Vec::new();
-    for file in homes {
+    for file in holders {
         let text = yaml::decode(file.bytes().unwrap_or_default()).map_err(|error| error.in_file(&file.path))?;
-        streams.push((Arc::clone(&file.path), Stream::new(&text, syntax), text));
-    }
-    if streams.is_empty() {
-        if new_file.symlink_metadata().is_ok() {
-            return Err(Error::new(format!("{} exists, and is no part of the catalog", new_file.display())));
-        }
-        streams.push((new_file.into(), Stream::new("", syntax), "".into()));
+        streams.push((file, Stream::new(&text, syntax), text));
     }
     for object in objects {
         if !streams.iter_mut().any(|(_, stream, _)| stream.replace(object)) {
             streams[0].1.insert(object);
         }
     }
-    let changed = |(path, stream, old): (_, Stream, _)| Some((path, stream.text())).filter(|(_, new)| *new != old);
+    let changed = |(file, stream, old): (&File, Stream, _)| {
+        let text = Some(stream.text()).filter(|new| *new != old)?;
+        Some(File { entry: Store::default().entry(text.into_bytes()), ..file.clone() })
+    };
     Ok(streams.into_iter().filter_map(changed).collect())
 }

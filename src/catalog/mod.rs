@@ -4,6 +4,7 @@ pub mod bundle;
 pub mod exclusions;
 pub mod merge;
 mod object;
+pub mod openshift;
 pub mod package;
 pub mod shape;
 mod stream;

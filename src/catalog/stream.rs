@@ -58,7 +58,12 @@ impl Stream {
         if let Some(before) = self.parts[..index].last_mut().filter(|part| !part.text.ends_with('\n')) {
             before.text.push('\n');
         }
-        self.parts.insert(index, Part { text: self.write(object), identity: Some(identity) });
+        // opm refuses a document of only comments, so the object joins one that it would leave behind.
+        let mut text = self.write(object);
+        if self.syntax == Syntax::Yaml && self.parts[..index].last().is_some_and(|part| read(&part.text).is_none()) {
+            text = text.split_inclusive('\n').skip(1).collect();
+        }
+        self.parts.insert(index, Part { text, identity: Some(identity) });
     }
 
     fn write(&self, object: &Value) -> String {
@@ -105,6 +110,6 @@ fn json_ends(text: &str) -> Option<Vec<usize>> {
 
 fn yaml_starts(text: &str) -> Vec<usize> {
     let is_marker = |&at: &usize| text[at + 3..].chars().next().is_none_or(char::is_whitespace);
-    let starts_line = |&at: &usize| text[..at].ends_with(['\n', '\r']);
+    let starts_line = |&at: &usize| text[..at].ends_with('\n');
     text.match_indices("---").map(|(at, _)| at).filter(starts_line).filter(is_marker).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use olmkit::internal::catalog::{self, BuildOptions, BundleFormat, Destination, RenderOptions, Syntax};
+use olmkit::internal::catalog::{self, BuildOptions, BundleFormat, CatalogOptions, Destination, Syntax};
 use olmkit::{Format, Report, Severity};
 
 use super::image::DigestArgs;
@@ -25,17 +25,24 @@ enum Action {
     Build(Build),
 }
 
-/// Print the catalog of a package or a template, or the entry of one bundle
+/// Print the catalog of packages, bundle images or a template, or the entry of one bundle
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  \
     olmkit catalog render bundles/flux --image-template 'example.com/{{ package }}:{{ version }}'")]
 struct Render {
-    /// A bundle, a package, a folder of packages, a catalog template or a bundle image
-    path: PathBuf,
+    /// Bundles, packages, folders of packages and bundle images; or one catalog template
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Start from this catalog, an image or a folder, and add the releases that it lacks
+    #[arg(long, visible_alias = "from-index", value_name = "CATALOG", conflicts_with = "into")]
+    from: Option<PathBuf>,
+    #[command(flatten)]
+    config: super::generate::ConfigArgs,
     /// The bundles' images; it may use package, name, version and digest [default: the configuration's]
     #[arg(long, value_name = "T")]
     image_template: Option<String>,
-    /// What the catalog holds of each bundle [default: object, or as in the catalog of --into]
+    /// What the catalog holds of each bundle [default: as in the catalog that is added to; csv-metadata in a folder
+    /// such as v4.17; else object]
     #[arg(long, value_enum, value_name = "FORMAT")]
     bundle_format: Option<BundleFormatName>,
     /// The package's catalog template to take channels from [default: the one for the newest catalog]
@@ -68,7 +75,7 @@ enum SyntaxName {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  olmkit catalog validate catalogs/v4.19 catalogs/v4.20")]
 struct Validate {
-    /// A catalog's folder or file; each is checked on its own
+    /// A catalog's folder, file or image; each is checked on its own
     #[arg(required = true, value_name = "CATALOG")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -108,8 +115,10 @@ pub fn run(args: Args) -> olmkit::Result<Outcome> {
 }
 
 fn render(args: Render) -> olmkit::Result<Outcome> {
-    let rendered = catalog::render(&RenderOptions {
-        path: args.path,
+    let rendered = catalog::render(&CatalogOptions {
+        paths: args.paths,
+        from: args.from,
+        config: args.config.file,
         image_template: args.image_template,
         bundle_format: args.bundle_format.map(|name| match name {
             BundleFormatName::Object => BundleFormat::Object,

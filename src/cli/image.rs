@@ -27,6 +27,8 @@ enum Action {
         #[arg(long, short, value_name = "DIR")]
         out: PathBuf,
         #[command(flatten)]
+        config: super::generate::ConfigArgs,
+        #[command(flatten)]
         digest: DigestArgs,
     },
     /// Push the image with the login that Docker or Podman has stored, and print its digest
@@ -40,6 +42,8 @@ enum Action {
         /// Allow a registry without TLS; one on loopback is always allowed
         #[arg(long)]
         plain_http: bool,
+        #[command(flatten)]
+        config: super::generate::ConfigArgs,
         #[command(flatten)]
         digest: DigestArgs,
     },
@@ -76,9 +80,11 @@ impl DigestArgs {
 
 pub fn run(args: Args) -> olmkit::Result<Outcome> {
     Ok(match args.action {
-        Action::Build { bundle, out, digest } => digest.print(&image::build(&bundle, &out)?, &out.to_string_lossy()),
-        Action::Push { bundle, reference, plain_http, digest } => {
-            digest.print(&image::push(&bundle, &reference, plain_http)?, &reference)
+        Action::Build { bundle, out, config, digest } => {
+            digest.print(&image::build(&bundle, config.file.as_deref(), &out)?, &out.to_string_lossy())
+        }
+        Action::Push { bundle, reference, plain_http, config, digest } => {
+            digest.print(&image::push(&bundle, config.file.as_deref(), &reference, plain_http)?, &reference)
         }
     })
 }

@@ -9,10 +9,19 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::folder::read_file;
+use super::{bundles, image};
 use crate::catalog::exclusions::{self, Exclusions};
 use crate::error::{Error, Result};
 use crate::olm::File;
 use crate::olm::file::{Content, Entry};
+
+/// Like [`read`], and `path` may name an image too.
+pub fn open(path: &Path) -> Result<Vec<File>> {
+    let Some(reference) = bundles::as_image(path) else { return read(path) };
+    let files = image::catalog::files(reference)?;
+    let exclusions = Exclusions::new(&files)?;
+    Ok(files.into_par_iter().filter(|file| exclusions.keeps(&file.relative)).inspect(parse).collect())
+}
 
 /// Sorted by path, and parsed. `root` may be one file.
 pub fn read(root: &Path) -> Result<Vec<File>> {
@@ -20,11 +29,27 @@ pub fn read(root: &Path) -> Result<Vec<File>> {
         let relative = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
         return Ok(vec![File { path: root.into(), relative, entry: entry(read_file(root)) }]);
     }
-    let paths = paths_below(root)?;
-    let open = |relative: &String| File::new(root, relative, entry(read_within(root, &root.join(relative))));
-    let ignore_files: Vec<File> = paths.iter().filter(|path| path.ends_with(exclusions::FILE_NAME)).map(open).collect();
-    let exclusions = Exclusions::new(&ignore_files)?;
-    Ok(paths.par_iter().filter(|path| exclusions.keeps(path)).map(open).inspect(|file| _ = file.tree()).collect())
+    read_those(root, |_| true)
+}
+
+/// Those files of the catalog in the folder `root` that are `wanted`, which is asked before each is parsed.
+pub fn read_those(root: &Path, wanted: impl Fn(&File) -> bool + Sync + Send) -> Result<Vec<File>> {
+    let (paths, exclusions) = (paths_below(root)?, exclusions(root)?);
+    let kept = paths.par_iter().filter(|path| exclusions.keeps(path));
+    Ok(kept.map(|path| file(root, path)).filter(wanted).inspect(parse).collect())
+}
+
+pub fn exclusions(root: &Path) -> Result<Exclusions> {
+    let paths = paths_below(root)?.into_iter().filter(|path| path.ends_with(exclusions::FILE_NAME));
+    Exclusions::new(&paths.map(|path| file(root, &path)).collect::<Vec<_>>())
+}
+
+fn file(root: &Path, relative: &str) -> File {
+    File::new(root, relative, entry(read_within(root, &root.join(relative))))
+}
+
+fn parse(file: &File) {
+    file.tree();
 }
 
 pub fn entry(read: io::Result<Vec<u8>>) -> Entry {

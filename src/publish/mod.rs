@@ -2,7 +2,6 @@
 
 pub mod atomic;
 pub mod bundle;
-pub mod catalog;
 pub mod image;
 pub mod submit;
 pub mod subscription;

@@ -1,8 +1,10 @@
 //! Logins as Docker and Podman store them. No message from here quotes a file's content or a helper's output.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
 
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD};
@@ -11,10 +13,12 @@ use serde_json::Value;
 use super::registry::DOCKER_HUB;
 use super::transport::{Attempt, Failure};
 use crate::load::folder::read_file;
+use crate::load::offline;
 
 /// The name under which Docker files its login to Docker Hub.
 const DOCKER_HUB_KEY: &str = "https://index.docker.io/v1/";
 
+#[derive(Clone)]
 pub struct Credentials {
     pub secret: Secret,
     /// The file or helper that had them.
@@ -22,6 +26,7 @@ pub struct Credentials {
 }
 
 /// It has no `Debug`, so that it cannot be printed by accident.
+#[derive(Clone)]
 pub enum Secret {
     Password {
         user: String,
@@ -60,9 +65,32 @@ fn files() -> impl Iterator<Item = PathBuf> {
     let podman = |dir: PathBuf| dir.join("containers/auth.json");
     let docker = variable("DOCKER_CONFIG").map(|dir| dir.join("config.json"));
     let usual_docker = home(".docker/config.json").filter(|_| docker.is_none());
-    let usual_podman = [variable("XDG_RUNTIME_DIR"), variable("XDG_CONFIG_HOME").or_else(|| home(".config"))];
+    let session = variable("XDG_RUNTIME_DIR").map_or_else(podman_without_session, |dir| vec![podman(dir)]);
+    let lasting = variable("XDG_CONFIG_HOME").or_else(|| home(".config")).map(podman);
     let named = [variable("REGISTRY_AUTH_FILE"), docker];
-    named.into_iter().chain(usual_podman.map(|dir| dir.map(podman))).chain([usual_docker]).flatten()
+    named.into_iter().flatten().chain(session).chain(lasting).chain(usual_docker)
+}
+
+/// Where Podman logs in when `XDG_RUNTIME_DIR` is unset, as under sudo or in CI: root's place, then the two that it
+/// tries for other users. Source: go.podman.io/image v5.40.0, pkg/docker/config/config.go, and go.podman.io/storage
+/// v1.63.0, pkg/homedir/homedir_unix.go.
+#[cfg(target_os = "linux")]
+fn podman_without_session() -> Vec<PathBuf> {
+    use std::os::unix::fs::MetadataExt;
+    let owner = |path: &Path| path.metadata().ok().map(|metadata| metadata.uid());
+    let Some(user) = owner(Path::new("/proc/self")) else { return Vec::new() };
+    let places = [
+        format!("/run/containers/{user}/auth.json").into(),
+        format!("/run/user/{user}/containers/auth.json").into(),
+        std::env::temp_dir().join(format!("storage-run-{user}/containers/auth.json")),
+    ];
+    // Anyone can put a file in the folder for temporary ones.
+    places.into_iter().filter(|path| owner(path) == Some(user)).collect()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn podman_without_session() -> Vec<PathBuf> {
+    Vec::new()
 }
 
 fn in_file(file: &Path, host: &str, path: &str) -> Attempt<Option<Credentials>> {
@@ -112,7 +140,15 @@ fn stored(entry: &Value) -> Result<Option<Secret>, &'static str> {
     pair.map(|pair| Some(password(pair))).ok_or("is not base64 of USER:PASSWORD")
 }
 
+/// A helper may ask the user or a service, so it is run once for a host, however many images are there.
 fn from_helper(helper: &str, host: &str) -> Attempt<Option<Credentials>> {
+    type Answers = BTreeMap<(String, String), Attempt<Option<Credentials>>>;
+    static ANSWERS: Mutex<Answers> = Mutex::new(BTreeMap::new());
+    let mut answers = ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
+    answers.entry((helper.to_owned(), host.to_owned())).or_insert_with(|| run_helper(helper, host)).clone()
+}
+
+fn run_helper(helper: &str, host: &str) -> Attempt<Option<Credentials>> {
     let program = format!("docker-credential-{helper}");
     let failed = |why: String| {
         Failure::lasting(format!("the credential helper `{program}` {why}"))
@@ -123,6 +159,7 @@ fn from_helper(helper: &str, host: &str) -> Attempt<Option<Credentials>> {
     }
     let run = || {
         let mut command = Command::new(&program);
+        offline::confine(&mut command);
         let mut child =
             command.arg("get").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         if let Some(mut input) = child.stdin.take() {

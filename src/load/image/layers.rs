@@ -6,14 +6,11 @@ use std::path::Path;
 
 use tar::EntryType;
 
-use super::FOLDERS;
 use crate::load::Store;
 use crate::load::folder::read_bounded;
+use crate::olm::File;
 use crate::olm::file::Entry;
-use crate::olm::{Bundle, File};
 
-/// How far the layers of one image may expand, in bytes.
-const UNPACKED_BYTES: u64 = 256 << 20;
 /// The most entries in the layers of one image.
 const ENTRIES: usize = 100_000;
 /// The longest path of an entry, as on Linux.
@@ -32,24 +29,30 @@ enum Item {
     Special,
 }
 
-/// The bundle's folders as a container would see them.
-#[derive(Default)]
-pub struct Tree {
+/// Some folders of an image, as a container would see them.
+pub struct Filesystem<'a> {
+    folders: Vec<&'a str>,
+    /// How far the layers may expand, in bytes.
+    limit: u64,
     items: BTreeMap<String, Item>,
     unpacked: u64,
     entries: usize,
 }
 
-impl Tree {
+impl<'f> Filesystem<'f> {
+    pub fn new(folders: &[&'f str], limit: u64) -> Self {
+        Self { folders: folders.to_vec(), limit, items: BTreeMap::new(), unpacked: 0, entries: 0 }
+    }
+
     /// Lays one more layer on top.
     pub fn apply(&mut self, layer: &[u8]) -> io::Result<()> {
-        let allowed = UNPACKED_BYTES - self.unpacked;
-        let mut archive = tar::Archive::new(decompressed(layer)?.take(allowed));
+        let allowed = self.limit - self.unpacked;
+        let mut archive = tar::Archive::new(decompressed(layer, allowed)?.take(allowed));
         let added = self.read(&mut archive);
         let left = archive.into_inner().limit();
         self.unpacked += allowed - left;
         if left == 0 {
-            return Err(io::Error::other(format!("it expands beyond the limit of {} MiB", UNPACKED_BYTES >> 20)));
+            return Err(io::Error::other(format!("it expands beyond the limit of {} MiB", self.limit >> 20)));
         }
         for (path, item) in added? {
             if !matches!(item, Item::Folder) {
@@ -77,7 +80,7 @@ impl Tree {
                 let hidden = resolve(folder, hidden).unwrap_or_default();
                 self.remove_below(&hidden);
                 self.items.remove(&hidden);
-            } else if FOLDERS.contains(&path.split('/').next().unwrap_or_default()) {
+            } else if self.folders.iter().any(|folder| Path::new(&path).starts_with(folder)) {
                 let item = item(entry, folder).map_err(|error| io::Error::other(format!("`{path}`: {error}")))?;
                 added.push((path, item));
             }
@@ -93,7 +96,11 @@ impl Tree {
         }
     }
 
-    pub fn into_bundle(mut self, dir: &Path, store: &Store) -> Bundle {
+    pub fn into_paths(self) -> Vec<String> {
+        self.items.into_keys().collect()
+    }
+
+    pub fn into_files(mut self, dir: &Path, store: &Store) -> Vec<File> {
         let mut entries = BTreeMap::new();
         for (path, item) in &mut self.items {
             match item {
@@ -103,7 +110,8 @@ impl Tree {
                 Item::Link(_) => None,
             };
         }
-        let astray = || Entry::Unreadable("it is a link to something other than a file of the bundle".into());
+        let astray =
+            || Entry::Unreadable("it is a link to something other than a file of the bundle or catalog".into());
         let listed = self.items.keys().map(|path| {
             let entry = self.follow(path).and_then(|target| entries.get(target).cloned());
             File::new(dir, path, entry.unwrap_or_else(astray))
@@ -112,7 +120,7 @@ impl Tree {
         let parents: BTreeSet<&str> =
             self.items.keys().flat_map(|path| path.match_indices('/').take(2).map(|(at, _)| &path[..at])).collect();
         let implied = parents.into_iter().filter(|path| !self.items.contains_key(*path));
-        Bundle::new(dir.into(), listed.chain(implied.map(|path| File::new(dir, path, Entry::Folder))).collect())
+        listed.chain(implied.map(|path| File::new(dir, path, Entry::Folder))).collect()
     }
 
     /// The path of the content of `path`, which is itself unless it is a link.
@@ -129,23 +137,23 @@ impl Tree {
 }
 
 /// By content, since tools mislabel layers.
-fn decompressed(layer: &[u8]) -> io::Result<Box<dyn Read + '_>> {
+fn decompressed(layer: &[u8], limit: u64) -> io::Result<Box<dyn Read + '_>> {
     Ok(match layer {
         [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(layer)),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => Box::new(zstd_frames(layer)?),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => Box::new(zstd_frames(layer, limit)?),
         _ => Box::new(layer),
     })
 }
 
 /// Podman's `zstd:chunked` writes a frame for each file, and its index in frames to skip.
-fn zstd_frames(mut layer: &[u8]) -> io::Result<io::Cursor<Vec<u8>>> {
+fn zstd_frames(mut layer: &[u8], limit: u64) -> io::Result<io::Cursor<Vec<u8>>> {
     let mut plain = Vec::new();
-    while !layer.is_empty() && (plain.len() as u64) < UNPACKED_BYTES {
+    while !layer.is_empty() && (plain.len() as u64) < limit {
         if let [0x50..=0x5f, 0x2a, 0x4d, 0x18, a, b, c, d, rest @ ..] = layer {
             layer = rest.get(u32::from_le_bytes([*a, *b, *c, *d]) as usize..).unwrap_or_default();
         } else {
             let frame = ruzstd::decoding::StreamingDecoder::new(&mut layer).map_err(io::Error::other)?;
-            frame.take(UNPACKED_BYTES - plain.len() as u64).read_to_end(&mut plain)?;
+            frame.take(limit - plain.len() as u64).read_to_end(&mut plain)?;
         }
     }
     Ok(io::Cursor::new(plain))

@@ -1,6 +1,7 @@
 //! Bundles and platforms from images, in a registry or in an OCI layout on disk.
 
 mod auth;
+pub mod catalog;
 mod credentials;
 mod layers;
 pub mod oci;
@@ -15,6 +16,7 @@ use super::Store;
 use crate::error::{Error, Result};
 use crate::k8s::image::{ImageRef, Platform};
 use crate::olm::Bundle;
+use layers::Filesystem;
 use oci::Manifest;
 
 pub use registry::{Access, Repository};
@@ -23,11 +25,19 @@ pub use source::Source;
 /// The folders of a bundle that its image holds.
 pub const FOLDERS: [&str; 3] = ["manifests", "metadata", "tests"];
 
+/// How far the layers of a bundle's image may expand, in bytes.
+const UNPACKED_BYTES: u64 = 256 << 20;
+
+/// Whether `text` names an OCI layout on disk.
+pub fn is_layout(text: &str) -> bool {
+    source::layout_dir(text).is_some()
+}
+
 /// Whether `text` names an image rather than a folder of files: an OCI layout, `docker://REFERENCE`, or a
 /// reference that is no existing path. A mistyped path must not reach the network, so a bare reference needs a
 /// registry host or a digest.
 pub fn looks_like_reference(text: &str) -> bool {
-    if text.starts_with(registry::SCHEME) || source::layout_dir(text).is_some() {
+    if text.starts_with(registry::SCHEME) || is_layout(text) {
         return true;
     }
     let is_remote = |host: &str| (host.contains(['.', ':']) || host == "localhost") && !Path::new(host).exists();
@@ -44,17 +54,29 @@ pub fn looks_like_reference(text: &str) -> bool {
 pub fn bundle(reference: &str, store: &Store) -> Result<Bundle> {
     let source = Source::open(reference, false)?;
     let manifest = preferred(&source, source.root()?.1)?;
-    let mut tree = layers::Tree::default();
-    for layer in &manifest.layers {
-        tree.apply(&source.blob(layer)?)
-            .map_err(|error| Error::new(format!("cannot unpack the layer {} of {reference}: {error}", layer.digest)))?;
-    }
-    let bundle = tree.into_bundle(Path::new(reference), store);
+    let filesystem = unpack(&source, &manifest, Filesystem::new(&FOLDERS, UNPACKED_BYTES))?;
+    let dir = Path::new(reference);
+    let bundle = Bundle::new(dir.into(), filesystem.into_files(dir, store));
     if bundle.file("manifests").is_none() && bundle.file("metadata").is_none() {
         return Err(Error::new(format!("{reference} is not a bundle image: it has no /manifests or /metadata"))
-            .with_help("name the bundle's image, not the operator's or a catalog's"));
+            .with_help(
+                "name the bundle's image, not the operator's; `catalog render` takes a catalog's with `--from`",
+            ));
     }
     Ok(bundle)
+}
+
+fn unpack<'a>(source: &Source, manifest: &Manifest, mut filesystem: Filesystem<'a>) -> Result<Filesystem<'a>> {
+    for layer in &manifest.layers {
+        let failed = |error| Error::new(format!("cannot unpack the layer {} of {source}: {error}", layer.digest));
+        filesystem.apply(&source.blob(layer)?).map_err(failed)?;
+    }
+    Ok(filesystem)
+}
+
+/// Whether the registry has the image. Only its "not found" means no; any other failure is an error.
+pub fn exists(reference: &str) -> Result<bool> {
+    Repository::open(reference, Access::Pull, false)?.has_target()
 }
 
 /// The digest that `reference` names now. For an image of several platforms it is that of the index.

@@ -74,13 +74,23 @@ impl Repository {
 
     /// A manifest by tag or digest, and the digest that the registry claims for it.
     pub(super) fn manifest(&self, name: &str) -> Result<(Vec<u8>, Option<String>)> {
-        let accepted = [oci::INDEX, oci::MANIFEST, oci::DOCKER_INDEX, oci::DOCKER_MANIFEST].join(", ");
         self.attempt(|| {
-            let url = self.url("manifests", name)?;
-            let response = successful(self.send(Method::GET, &url, |request| request.header(ACCEPT, &accepted))?)?;
+            let response = successful(self.ask_for_manifest(name)?)?;
             let claimed = header(&response, CONTENT_DIGEST).filter(|digest| is_digest(digest)).map(str::to_owned);
             Ok((transport::body(response, oci::DOCUMENT_BYTES)?, claimed))
         })
+    }
+
+    pub(super) fn has_target(&self) -> Result<bool> {
+        self.attempt(|| match self.ask_for_manifest(&self.target)? {
+            response if response.status() == StatusCode::NOT_FOUND => Ok(false),
+            response => successful(response).map(|_| true),
+        })
+    }
+
+    fn ask_for_manifest(&self, name: &str) -> Attempt<Response> {
+        let accepted = [oci::INDEX, oci::MANIFEST, oci::DOCKER_INDEX, oci::DOCKER_MANIFEST].join(", ");
+        self.send(Method::GET, &self.url("manifests", name)?, |request| request.header(ACCEPT, &accepted))
     }
 
     pub(super) fn blob(&self, blob: &Descriptor) -> Result<Vec<u8>> {
@@ -154,6 +164,10 @@ impl Repository {
         if (self.plain_http || transport::allows_plain_http(&origin))
             && let Err(with_tls) = ping(&origin)
         {
+            // A server that shows a certificate speaks TLS, and is not tried without.
+            if with_tls.is_about_a_certificate {
+                return Err(with_tls);
+            }
             let _ = origin.set_scheme("http");
             // This is how a server that wants TLS answers, so the first failure is the one to tell.
             if ping(&origin)? == StatusCode::BAD_REQUEST {

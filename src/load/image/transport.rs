@@ -11,7 +11,7 @@ use reqwest::{Method, StatusCode, Url, redirect};
 use serde_json::Value;
 
 use crate::error::Error;
-use crate::load::http::{self, init_tls};
+use crate::load::http;
 use crate::load::offline::{self, is_loopback};
 
 /// Lists the registries, as `HOST[:PORT]` joined by commas, that may be spoken to without TLS.
@@ -22,10 +22,11 @@ const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 /// Why an exchange with a registry failed.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Failure {
     pub reason: String,
     pub help: Option<String>,
+    pub is_about_a_certificate: bool,
     /// Set if trying again may work: the least time to wait.
     pause: Option<Duration>,
 }
@@ -34,7 +35,7 @@ pub type Attempt<T> = Result<T, Failure>;
 
 impl Failure {
     pub fn lasting(reason: impl Into<String>) -> Self {
-        Self { reason: reason.into(), help: None, pause: None }
+        Self { reason: reason.into(), help: None, is_about_a_certificate: false, pause: None }
     }
 
     pub fn with_help(self, help: impl Into<String>) -> Self {
@@ -58,13 +59,14 @@ impl Failure {
         Self {
             reason: format!("the registry answered {status}{said}"),
             help: help.map(str::to_owned),
+            is_about_a_certificate: false,
             pause: passes.then(|| asked.unwrap_or_default()),
         }
     }
 
     fn broken(reason: String, passes: bool) -> Self {
         let help = "check the registry's address and the network; the command is safe to repeat";
-        Self { reason, help: Some(help.to_owned()), pause: passes.then_some(Duration::ZERO) }
+        Self { pause: passes.then_some(Duration::ZERO), ..Self::lasting(reason).with_help(help) }
     }
 }
 
@@ -80,7 +82,9 @@ impl From<reqwest::Error> for Failure {
         let error = error.without_url();
         let cause = std::iter::successors(error.source(), |&cause| cause.source()).last();
         let reason = cause.map_or_else(|| error.to_string(), ToString::to_string);
-        if error.is_connect() {
+        if let Some((fault, help)) = http::certificate_fault(&error) {
+            Self { is_about_a_certificate: true, ..Self::lasting(fault).with_help(help) }
+        } else if error.is_connect() {
             Self::broken(format!("cannot connect: {reason}"), !error.is_timeout())
         } else if error.is_redirect() || error.is_builder() {
             Self::lasting(reason)
@@ -122,17 +126,11 @@ pub fn allows_plain_http(url: &Url) -> bool {
     is_loopback(url.as_str()) || listed.split(',').any(|host| host.trim().eq_ignore_ascii_case(url.authority()))
 }
 
-/// Loopback never goes through a proxy.
 fn client(loopback: bool) -> Attempt<&'static Client> {
     static CLIENTS: [OnceLock<Result<Client, String>>; 2] = [OnceLock::new(), OnceLock::new()];
     let built = CLIENTS[usize::from(loopback)].get_or_init(|| {
-        init_tls();
-        let builder = Client::builder()
-            .user_agent(concat!("olmkit/", env!("CARGO_PKG_VERSION")))
-            .redirect(redirect::Policy::custom(follow))
-            .connect_timeout(Duration::from_secs(10))
-            .timeout(Duration::from_secs(120));
-        if loopback { builder.no_proxy() } else { builder }.build().map_err(|error| Failure::from(error).reason)
+        let builder = http::client(loopback)?.redirect(redirect::Policy::custom(follow));
+        builder.timeout(Duration::from_secs(120)).build().map_err(|error| Failure::from(error).reason)
     });
     built.as_ref().map_err(Failure::lasting)
 }

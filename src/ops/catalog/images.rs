@@ -4,14 +4,15 @@ use std::path::Path;
 
 use tera::{Context, Tera};
 
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::k8s::image::ImageRef;
-use crate::load::{Store, discover, folder, image};
+use crate::load::{Store, bundles, discover, folder, image};
 use crate::olm::{Bundle, version};
 use crate::publish::image::Image;
 
 /// The reference that `template` gives to a bundle; `""` without a template.
-pub fn reference(template: Option<&str>, bundle: &Bundle) -> Result<String> {
+pub fn reference(template: Option<&str>, bundle: &Bundle, config: &Config) -> Result<String> {
     let Some(template) = template else { return Ok(String::new()) };
     let invalid = |why: String| {
         Error::new(format!("the image template `{template}` {why}"))
@@ -22,13 +23,19 @@ pub fn reference(template: Option<&str>, bundle: &Bundle) -> Result<String> {
     context.insert("name", bundle.name());
     context.insert("version", &bundle.version().map(crate::ops::image::tag).unwrap_or_default());
     if template.contains("digest") {
-        context.insert("digest", Image::of_bundle(bundle)?.digest());
+        context.insert("digest", Image::of_bundle(bundle, config)?.digest());
     }
     let reference = Tera::one_off(template, &context, false).map_err(|error| {
         invalid(format!("does not render: {}", error.to_string().lines().next().unwrap_or_default()))
     })?;
     ImageRef::parse(&reference).map_err(|why| invalid(format!("gives `{reference}`, but {why}")))?;
     Ok(reference)
+}
+
+/// The reference, if the bundle came from a registry.
+pub fn pulled_from(bundle: &Bundle) -> Option<&str> {
+    let reference = bundles::as_image(&bundle.dir).filter(|reference| !image::is_layout(reference))?;
+    Some(reference.trim_start_matches("docker://"))
 }
 
 /// The bundle of an image that a template lists: the release in `package_dir` that its tag names, so that nothing

@@ -1,15 +1,20 @@
 //! `catalog render`, `catalog validate` and `catalog build`.
 
 mod images;
+mod releases;
 mod render;
+mod write;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::catalog::openshift::ReleaseFolder;
+use crate::catalog::{by_package, field, template};
 use crate::error::{Error, Result};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
 use crate::load::image::Source;
+use crate::load::{self, assets, discover};
 use crate::olm::File;
 use crate::publish::image::Image;
 use crate::report::Report;
@@ -17,12 +22,12 @@ use crate::rules::catalog;
 
 pub use crate::catalog::Syntax;
 pub use crate::catalog::bundle::BundleFormat;
-pub use render::{Destination, RenderOptions, Rendered, render};
+pub use render::{CatalogOptions, Destination, RenderedCatalog, render};
 
 /// The image that holds opm, which serves a catalog.
 pub const OPM_IMAGE: &str = "quay.io/operator-framework/opm:latest";
 
-/// Checks each path, a folder or one file, as a catalog of its own.
+/// Checks each path, a folder, one file or an image, as a catalog of its own.
 pub fn validate(paths: &[PathBuf]) -> Result<Report> {
     let mut report = Report::default();
     for path in paths {
@@ -70,23 +75,47 @@ pub fn build(options: &BuildOptions) -> Result<(Report, Option<String>)> {
 }
 
 fn non_empty(path: &Path) -> Result<Vec<File>> {
-    if path.is_dir() && crate::load::discover::is_bundle(path) {
+    if path.is_dir() && discover::is_bundle(path) {
         return Err(Error::new(format!("{} is a bundle, not a catalog", path.display())).with_help(
             "`olmkit validate` checks a bundle, and `olmkit catalog render` makes a catalog of its package",
         ));
     }
-    let files = crate::load::catalog::read(path)?;
-    if files.iter().all(|file| file.tree().is_some() && file.root().is_none()) {
-        return Err(Error::new(format!("{} holds no catalog", path.display()))
-            .with_help("name the folder that `olmkit catalog render --out` wrote"));
+    let files = load::catalog::open(path)?;
+    // What is unreadable or has no schema is a finding. Only other schemas would pass with nothing checked.
+    let schemas = || files.iter().flat_map(File::documents).map(|object| field(object, "schema").str());
+    let is_clean = files.iter().all(|file| file.tree().is_some()) && schemas().all(|schema| !schema.is_empty());
+    if is_clean && by_package(files.iter().flat_map(File::documents)).is_empty() {
+        let help = match schemas().any(|schema| [template::BASIC, template::SEMVER].contains(&schema)) {
+            true => "these are templates; `olmkit catalog render TEMPLATE` renders one and checks the result",
+            false => "name the folder that `olmkit catalog render --out` wrote",
+        };
+        return Err(Error::new(format!("{} holds no catalog", path.display())).with_help(help));
     }
     Ok(files)
 }
 
 fn check(files: &[File]) -> Report {
     let mut findings = Findings::default();
-    let mut report = Report { bundles: catalog::check(files, &mut findings), ..Report::default() };
+    let mut report = Report { bundles: check_files(files, &mut findings), ..Report::default() };
     report.add(findings);
     report.sources.extend(files.iter().filter_map(|file| Some((Arc::clone(&file.path), Arc::clone(file.content()?)))));
     report
+}
+
+/// Runs every rule of `catalog validate`, and returns the number of bundles.
+pub(crate) fn check_files(files: &[File], findings: &mut Findings) -> usize {
+    check_for_openshift(files, findings);
+    catalog::check(files, findings)
+}
+
+/// The checks that follow from where on disk the files are.
+fn check_for_openshift(files: &[File], findings: &mut Findings) {
+    let here = std::env::current_dir().unwrap_or_default();
+    files.iter().for_each(|file| catalog::openshift::check_format(&here, file, findings));
+    let place = files.first().map(|file| here.join(&file.path)).unwrap_or_default();
+    let repository = ReleaseFolder::around(&place).and_then(|folder| folder.repository);
+    let config = repository.and_then(|root| assets::optional(&root.join("config.yaml")).ok().flatten());
+    if let Some(config) = config.as_ref().and_then(File::root) {
+        catalog::openshift::check_registries(files, config, findings);
+    }
 }

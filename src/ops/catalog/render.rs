@@ -1,36 +1,36 @@
 //! `catalog render`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::{BundleFormat, Syntax, images};
-use crate::catalog::package::{self, Choices, Outline};
-use crate::catalog::{self, Identity, METADATA_PROPERTY, Members, bundle, merge, name_of, template};
-use crate::config::Config;
+use super::releases::Releases;
+use super::{BundleFormat, Syntax, images, write};
+use crate::catalog::openshift::ReleaseFolder;
+use crate::catalog::{self, Identity, merge, template};
 use crate::error::{Error, Result};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
-use crate::load::discover::{self, Found};
-use crate::load::{self, Store, folder, image};
-use crate::olm::graph::Graph;
-use crate::olm::{Bundle, File, Package};
-use crate::publish::atomic;
+use crate::load::{self, Store, bundles, discover, folder};
+use crate::olm::File;
 use crate::report::Report;
 use crate::rules;
-use crate::text::{count, list};
-use crate::yaml::Document;
+use crate::yaml::{Document, Node};
 
 /// What to render, and how.
 #[derive(Clone, Debug, Default)]
-pub struct RenderOptions {
-    /// A bundle, a package, a folder of packages, a catalog template or a bundle image.
-    pub path: PathBuf,
+pub struct CatalogOptions {
+    /// Bundles, packages, folders of packages and bundle images; or one catalog template.
+    pub paths: Vec<PathBuf>,
+    /// A catalog to start from, as an image or on disk. It is not changed.
+    pub from: Option<PathBuf>,
+    /// In place of each package's olmkit.yaml.
+    pub config: Option<PathBuf>,
     /// The default is the configuration's. Without either, the catalog holds the manifests and no images.
     pub image_template: Option<String>,
-    /// The default is that of the catalog that is added to, else `Object`.
+    /// The default is that of the catalog that is added to, else that of the destination's OpenShift release.
     pub bundle_format: Option<BundleFormat>,
     /// One of the package's catalog templates. The default is the one for the newest catalog.
     pub template: Option<String>,
@@ -43,7 +43,7 @@ pub struct RenderOptions {
 /// Where rendered objects go. Nothing is written if the catalog would have an error.
 #[derive(Clone, Debug, Default)]
 pub enum Destination {
-    /// To [`Rendered::text`].
+    /// To [`RenderedCatalog::text`].
     #[default]
     Text,
     /// To `PACKAGE/catalog.yaml` in this folder.
@@ -52,9 +52,18 @@ pub enum Destination {
     Catalog(PathBuf),
 }
 
+impl Destination {
+    pub(super) fn bundle_format(&self) -> BundleFormat {
+        let (Self::Folder(path) | Self::Catalog(path)) = self else { return BundleFormat::Object };
+        let path = std::path::absolute(path).unwrap_or_default();
+        let is_recent = ReleaseFolder::around(&path).is_some_and(|folder| folder.wants_csv_metadata());
+        if is_recent { BundleFormat::CsvMetadata } else { BundleFormat::Object }
+    }
+}
+
 /// The outcome of [`render`].
 #[derive(Debug)]
-pub struct Rendered {
+pub struct RenderedCatalog {
     /// The objects, unless they went to files.
     pub text: String,
     /// The faults of the catalog, and what was written.
@@ -62,191 +71,133 @@ pub struct Rendered {
 }
 
 /// Renders catalog objects, and checks the catalog that they make.
-pub fn render(options: &RenderOptions) -> Result<Rendered> {
-    let mut report = Report::default();
-    let mut objects = match &options.destination {
-        Destination::Catalog(root) => return Ok(Rendered { text: String::new(), report: add_to(root, options)? }),
-        Destination::Text if let Some(entry) = lone_entry(options)? => {
-            return Ok(Rendered { text: options.syntax.write(&entry), report });
+pub fn render(options: &CatalogOptions) -> Result<RenderedCatalog> {
+    let (text, report) = match (&options.destination, &options.from, options.paths.as_slice()) {
+        (Destination::Catalog(root), ..) => (String::new(), add_in_place(root, options)?),
+        (_, Some(from), _) => add_to_copy(from, options)?,
+        (Destination::Text, _, [path]) if is_one_bundle(path) => {
+            let entries = Releases::open(options)?.iter().map(|it| it.entries(options)).collect::<Result<Vec<_>>>()?;
+            (text_of(&entries.concat(), options.syntax), Report::default())
         }
-        _ if options.path.is_file() => from_template(options)?,
-        _ => from_folders(options, &mut report)?,
+        _ => anew(options)?,
     };
-    objects.sort_by_cached_key(Identity::of);
-    let documents: Vec<Document> = objects.par_iter().map(|it| Document::from_json(it, &options.path)).collect();
-    let mut findings = Findings::default();
-    report.bundles = rules::catalog::check_objects(documents.iter().map(Document::root), &mut findings);
-    report.add(findings);
-    let write = |objects: &[Value]| objects.par_iter().map(|object| options.syntax.write(object)).collect::<String>();
-    let Destination::Folder(root) = &options.destination else {
-        return Ok(Rendered { text: write(&objects), report: report.finish() });
-    };
-    // Objects of an unknown schema may name no package, or one that is no name for a folder.
-    let declared = catalog::by_package(documents.iter().map(Document::root));
-    let home = |object: &Value| Some(Identity::of(object).package).filter(|name| declared.contains_key(name.as_str()));
-    let homes: BTreeSet<_> = objects.iter().map(home).filter(|_| !report.fails(Severity::Error)).collect();
-    for name in homes {
-        let own: Vec<Value> = objects.iter().filter(|object| home(object) == name).cloned().collect();
-        let path = root.join(options.syntax.file_of(name.as_deref().unwrap_or("_other")));
-        atomic::write_file(&path, write(&own).as_bytes())?;
-        report.actions.push(format!("Wrote {}.", path.display()));
-    }
-    Ok(Rendered { text: String::new(), report: report.finish() })
-}
-
-/// The `olm.bundle` object, if the path is one bundle.
-fn lone_entry(options: &RenderOptions) -> Result<Option<Value>> {
-    let (path, format) = (&options.path, options.bundle_format.unwrap_or_default());
-    if let Some(reference) = path.to_str().filter(|text| image::looks_like_reference(text)) {
-        let bundle = image::bundle(reference, &Store::default())?;
-        let image = match (&options.image_template, path.exists()) {
-            (None, false) => reference.trim_start_matches("docker://").to_owned(),
-            (template, _) => images::reference(template.as_deref(), &bundle)?,
-        };
-        return bundle::render(&bundle, &image, format).map(Some);
-    }
-    if !is_one_bundle(path) {
-        return Ok(None);
-    }
-    let config = folder::config(&discover::around(path).dir)?.unwrap_or_default();
-    entry(&folder::bundle(path, &Store::default()), &config, format, options).map(Some)
+    Ok(RenderedCatalog { text, report: report.finish() })
 }
 
 fn is_one_bundle(path: &Path) -> bool {
-    discover::is_bundle(path) && discover::releases(path).is_empty()
+    bundles::as_image(path).is_some() || (discover::is_bundle(path) && discover::releases(path).is_empty())
 }
 
-fn entry(bundle: &Bundle, config: &Config, format: BundleFormat, options: &RenderOptions) -> Result<Value> {
-    let template = options.image_template.as_ref().or(config.settings.publish.image_template.as_ref());
-    if template.is_none() && format == BundleFormat::CsvMetadata {
-        return Err(Error::new("the format `csv-metadata` needs the bundles' images")
-            .with_help("pass `--image-template`, or set `publish.imageTemplate` in olmkit.yaml"));
+fn text_of(objects: &[Value], syntax: Syntax) -> String {
+    objects.par_iter().map(|object| syntax.write(object)).collect()
+}
+
+/// A catalog of nothing but what is given.
+fn anew(options: &CatalogOptions) -> Result<(String, Report)> {
+    let (mut report, mut objects) = (Report::default(), Vec::new());
+    match options.paths.as_slice() {
+        [path] if path.is_file() => objects = from_template(path, options)?,
+        _ => {
+            for releases in Releases::open(options)? {
+                objects.extend(releases.whole_package(options, &mut report.actions)?);
+            }
+        }
     }
-    bundle::render(bundle, &images::reference(template.map(String::as_str), bundle)?, format)
+    objects.sort_by_cached_key(Identity::of);
+    let place = options.paths.first().cloned().unwrap_or_default();
+    let documents: Vec<Document> = objects.par_iter().map(|it| Document::from_json(it, &place)).collect();
+    let mut findings = Findings::default();
+    report.bundles = rules::catalog::check_objects(documents.iter().map(Document::root), &mut findings);
+    report.add(findings);
+    let Destination::Folder(root) = &options.destination else {
+        return Ok((text_of(&objects, options.syntax), report));
+    };
+    if !report.fails(Severity::Error) {
+        // Objects of an unknown schema may name no package, or one that is no name for a folder.
+        let declared = catalog::by_package(documents.iter().map(Document::root));
+        let mut by_file: BTreeMap<String, Vec<Value>> = BTreeMap::new();
+        for object in objects {
+            let package = Some(Identity::of(&object).package).filter(|name| declared.contains_key(name.as_str()));
+            by_file.entry(options.syntax.file_of(package.as_deref().unwrap_or("_other"))).or_default().push(object);
+        }
+        let file = |(relative, objects): (String, Vec<Value>)| {
+            File::new(root, relative, load::catalog::entry(Ok(text_of(&objects, options.syntax).into_bytes())))
+        };
+        write::folder(root, &by_file.into_iter().map(file).collect::<Vec<_>>(), &mut report)?;
+    }
+    Ok((String::new(), report))
 }
 
-fn from_template(options: &RenderOptions) -> Result<Vec<Value>> {
-    let (path, store) = (&options.path, Store::default());
+fn from_template(path: &Path, options: &CatalogOptions) -> Result<Vec<Value>> {
+    let store = Store::default();
     let bytes = folder::read_file(path).map_err(Error::io("read", path))?;
-    let file = File { path: path.as_path().into(), relative: String::new(), entry: store.entry(bytes) };
+    let file = File { path: path.into(), relative: String::new(), entry: store.entry(bytes) };
     let beside = path.parent().unwrap_or(path);
     let package_dir = if discover::releases(beside).is_empty() { &beside.join("..") } else { beside };
     let resolve = |reference: &str| images::resolve(reference, package_dir, &store);
-    template::render(&file, &resolve, options.bundle_format.unwrap_or_default())
+    template::render(&file, &resolve, options.bundle_format.unwrap_or_else(|| options.destination.bundle_format()))
 }
 
-fn open(found: &Found) -> Result<(Package, Config)> {
-    let config = folder::config(&found.dir)?.unwrap_or_default();
-    Ok((folder::package(&found.dir, &found.bundles, &Store::default()), config))
-}
-
-fn from_folders(options: &RenderOptions, report: &mut Report) -> Result<Vec<Value>> {
-    let mut objects = Vec::new();
-    for found in discover::packages(std::slice::from_ref(&options.path))? {
-        let (package, config) = open(&found)?;
-        objects.extend(whole_package(&Graph::new(&package), &config, options, report)?);
+/// `--into`.
+fn add_in_place(root: &Path, options: &CatalogOptions) -> Result<Report> {
+    if bundles::as_image(root).is_some() {
+        return Err(Error::new(format!("{} is an image, which cannot be changed in place", root.display()))
+            .with_help("start from it with `--from IMAGE --out DIR`, then run `olmkit catalog build DIR`"));
     }
-    Ok(objects)
-}
-
-fn whole_package(
-    graph: &Graph<'_>,
-    config: &Config,
-    options: &RenderOptions,
-    report: &mut Report,
-) -> Result<Vec<Value>> {
-    let bundles = &graph.package.bundles;
-    // A release that is too broken to be in a channel must stop the run, not drop out of the catalog.
-    for broken in bundles.iter().filter(|bundle| bundle.csv().is_none() || bundle.package().is_empty()) {
-        bundle::render(broken, "", BundleFormat::Object)?;
-    }
-    let template = package::choose_template(graph, options.template.as_deref())?;
-    let choices = Choices {
-        default_channel: config.settings.default_channel.as_deref(),
-        deprecations: Some(config.node().at("publish.deprecations")),
-    };
-    let Outline { objects, releases } = Outline::new(graph, template, choices)?;
-    let left_out: Vec<String> =
-        (0..bundles.len()).filter(|release| !releases.contains(release)).map(|it| bundles[it].label()).collect();
-    if let Some(template) = template {
-        report.actions.push(format!("Took the channels from {}.", template.path.display()));
-    }
-    if !left_out.is_empty() {
-        report.actions.push(format!("Left out {}, which no channel reaches.", list(left_out)));
-    }
-    let format = options.bundle_format.unwrap_or_default();
-    let entries = releases.into_par_iter().map(|release| entry(&bundles[release], config, format, options));
-    Ok([objects, entries.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?].concat())
-}
-
-/// Adds the releases at `options.path` that the catalog at `root` lacks.
-fn add_to(root: &Path, options: &RenderOptions) -> Result<Report> {
-    let mut files = load::catalog::read(root)?;
-    let (mut changed, mut actions) = (BTreeSet::new(), Report::default());
-    for found in discover::packages(std::slice::from_ref(&options.path))? {
-        let (package, config) = open(&found)?;
-        let (graph, name) = (Graph::new(&package), package.newest().map_or("", Bundle::package));
-        let objects = match catalog::by_package(files.iter().flat_map(File::documents)).get(name) {
-            Some(members) => additions(members, &graph, &found, &config, options, &mut actions)?,
-            None => {
-                let mut objects = whole_package(&graph, &config, options, &mut actions)?;
-                objects.sort_by_cached_key(Identity::of);
-                objects
-            }
-        };
-        let new_file = if root.is_dir() { &root.join(options.syntax.file_of(name)) } else { root };
-        for (path, text) in merge::apply(&files, &objects, new_file, options.syntax)? {
-            files.retain(|file| file.path != path);
-            changed.insert(path.clone());
-            files.push(File {
-                relative: path.display().to_string(),
-                path,
-                entry: load::catalog::entry(Ok(text.into_bytes())),
-            });
-        }
-    }
+    let (releases, mut done) = (Releases::open(options)?, Report::default());
+    let _turn = write::take_turn(root, &mut done)?;
+    let before = load::catalog::read(root)?;
+    let mut files = before.clone();
+    let changed = add(root, &mut files, &releases, options, &mut done.actions)?;
     let mut report = super::check(&files);
     if !report.fails(Severity::Error) {
-        report.merge(actions);
-        for file in files.iter().filter(|file| changed.contains(&file.path)) {
-            atomic::write_file(&file.path, file.bytes().unwrap_or_default())?;
-            report.actions.push(format!("Wrote {}.", file.path.display()));
-        }
+        files.retain(|file| changed.contains(&file.relative));
+        write::changes(root, &before, &files, &mut done)?;
+        report.merge(done);
     }
-    Ok(report.finish())
+    Ok(report)
 }
 
-/// The new bundles of a package that the catalog has, and its channels with them.
-fn additions(
-    members: &Members<'_>,
-    graph: &Graph<'_>,
-    found: &Found,
-    config: &Config,
-    options: &RenderOptions,
-    report: &mut Report,
-) -> Result<Vec<Value>> {
-    let has_metadata = members.bundles.iter().any(|&it| catalog::properties(it, METADATA_PROPERTY).next().is_some());
-    let usual = if has_metadata { BundleFormat::CsvMetadata } else { BundleFormat::Object };
-    let format = options.bundle_format.unwrap_or(usual);
-    let known = package::channels_in(graph, package::choose_template(graph, options.template.as_deref())?);
-    let mut channels = merge::Channels::new(members);
-    let mut objects = Vec::new();
-    for (release, bundle) in graph.package.bundles.iter().enumerate().filter(|(_, it)| found.asked.contains(&*it.dir)) {
-        match members.bundles.iter().find(|&&listed| name_of(listed) == bundle.name()) {
-            None => {
-                objects.push(entry(bundle, config, format, options)?);
-                channels.add(graph, &known, release);
-            }
-            Some(listed)
-                if is_one_bundle(&options.path) && listed.to_json() != entry(bundle, config, format, options)? =>
-            {
-                return Err(Error::new(format!("the catalog already has `{}`, and it differs", bundle.name()))
-                    .at(listed.get("name"))
-                    .with_help("clusters never take new content under an installed name; release a new version"));
-            }
-            Some(_) => {}
+/// `--from`.
+fn add_to_copy(from: &Path, options: &CatalogOptions) -> Result<(String, Report)> {
+    let (mut files, mut done) = (super::non_empty(from)?, Report::default());
+    add(from, &mut files, &Releases::open(options)?, options, &mut done.actions)?;
+    let mut report = super::check(&files);
+    if report.fails(Severity::Error) {
+        return Ok((String::new(), report));
+    }
+    report.merge(done);
+    if let Destination::Folder(root) = &options.destination {
+        let copies: Vec<File> = files.into_iter().map(|file| File::new(root, file.relative, file.entry)).collect();
+        write::folder(root, &copies, &mut report)?;
+        return Ok((String::new(), report));
+    }
+    let mut objects: Vec<Value> = files.iter().flat_map(File::documents).map(Node::to_json).collect();
+    objects.sort_by_cached_key(Identity::of);
+    Ok((text_of(&objects, options.syntax), report))
+}
+
+/// Adds to `files`, the catalog at `root`, the releases that it lacks. Returns the relative paths that changed.
+fn add(
+    root: &Path,
+    files: &mut Vec<File>,
+    all: &[Releases],
+    options: &CatalogOptions,
+    actions: &mut Vec<String>,
+) -> Result<BTreeSet<String>> {
+    let mut changed = BTreeSet::new();
+    for releases in all {
+        let objects = match catalog::by_package(files.iter().flat_map(File::documents)).get(releases.name()) {
+            Some(members) => releases.additions(members, options, actions)?,
+            None => releases.whole_package(options, actions)?,
+        };
+        let usual = File::new(root, options.syntax.file_of(releases.name()), load::catalog::entry(Ok(Vec::new())));
+        let new_file = files.first().filter(|_| root.is_file()).unwrap_or(&usual);
+        for file in merge::apply(files, &objects, new_file, options.syntax)? {
+            files.retain(|known| known.relative != file.relative);
+            changed.insert(file.relative.clone());
+            files.push(file);
         }
     }
-    report.actions.push(format!("Added {} of {}.", count(objects.len(), "release"), found.dir.display()));
-    Ok(objects.into_iter().chain(channels.into_objects()).collect())
+    Ok(changed)
 }

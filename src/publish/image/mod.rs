@@ -2,16 +2,17 @@
 
 mod layer;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::atomic;
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::k8s::image::{Platform, is_digest};
 use crate::load::image::oci::{self, Descriptor, Manifest};
-use crate::load::image::{Access, FOLDERS, Repository, Source};
+use crate::load::image::{Access, FOLDERS, Repository, Source, catalog};
 use crate::olm::Bundle;
 use crate::olm::bundle::key;
 use crate::olm::file::Entry;
@@ -22,7 +23,6 @@ const CREATED: &str = "1970-01-01T00:00:00Z";
 
 /// Where a catalog image keeps the catalog.
 pub const CATALOG_DIR: &str = "configs";
-const CATALOG_LABEL: &str = "operators.operatorframework.io.index.configs.v1";
 
 #[derive(Clone)]
 struct Blob {
@@ -56,15 +56,18 @@ struct Base {
 }
 
 impl Image {
-    /// The bundle's folders on `scratch`, with its annotations as labels.
-    pub fn of_bundle(bundle: &Bundle) -> Result<Self> {
+    /// The bundle's folders on `scratch`, with its annotations and the configured `imageLabels` as labels.
+    pub fn of_bundle(bundle: &Bundle, config: &Config) -> Result<Self> {
         let annotations = bundle.metadata("annotations").filter(|_| !bundle.package().is_empty());
         let (Some(annotations), Some(_)) = (annotations, bundle.csv()) else {
             let lacks = if bundle.csv().is_none() { "a ClusterServiceVersion" } else { key::PACKAGE };
             return Err(Error::new(format!("{} is not a bundle: it lacks {lacks}", bundle.dir.display()))
                 .with_help("name one release's folder; `olmkit validate` says what is wrong with it"));
         };
-        let labels: BTreeMap<_, _> = annotations.entries().map(|(key, value)| (key, value.text())).collect();
+        let expand = |text: &str| bundle.version().map_or_else(|| text.to_owned(), |it| config.expand(text, it));
+        let configured = config.settings.image_labels.iter().map(|(key, text)| (key.as_str(), expand(text).into()));
+        let annotated = annotations.entries().map(|(key, value)| (key, value.text()));
+        let labels: BTreeMap<_, _> = configured.chain(annotated).collect();
         let layer = Layer::new(bundle_files(bundle)?)?;
         let mut blobs = BTreeMap::new();
         let root = stack(Base::scratch(), &layer, &json!({"Labels": labels}), &mut blobs);
@@ -73,9 +76,10 @@ impl Image {
 
     /// A catalog's files on each platform of `base`, which must hold opm; on `scratch` without one.
     pub fn of_catalog<'a>(files: impl Iterator<Item = (&'a str, &'a [u8])>, base: Option<&Source>) -> Result<Self> {
-        let layer = Layer::new(files.map(|(relative, bytes)| (format!("{CATALOG_DIR}/{relative}"), bytes)).collect())?;
+        let files: BTreeMap<_, _> =
+            files.map(|(relative, bytes)| (format!("{CATALOG_DIR}/{relative}"), bytes)).collect();
         let dir = format!("/{CATALOG_DIR}");
-        let mut settings = json!({"Labels": {CATALOG_LABEL: dir}});
+        let mut settings = json!({"Labels": {catalog::FOLDER_LABEL: dir}});
         if base.is_some() {
             // With `--cache-dir` opm would exit, for want of a cache that only it can make.
             settings["Entrypoint"] = json!(["/bin/opm"]);
@@ -83,6 +87,9 @@ impl Image {
         }
         let bases = base.map_or_else(|| Ok(vec![Base::scratch()]), Base::all_in)?;
         let mut blobs = BTreeMap::new();
+        // One layer serves every platform, as a whiteout of what is not there does no harm.
+        let whiteouts = bases.iter().map(|base| base.whiteouts(&files)).collect::<Result<Vec<_>>>()?;
+        let layer = Layer::new(whiteouts.into_iter().flatten().map(|path| (path, &[][..])).chain(files).collect())?;
         let members: Vec<Blob> = bases.into_iter().map(|base| stack(base, &layer, &settings, &mut blobs)).collect();
         if let [only] = members.as_slice() {
             return Ok(Self { root: only.clone(), members: Vec::new(), blobs });
@@ -152,6 +159,20 @@ pub fn bundle_files(bundle: &Bundle) -> Result<BTreeMap<String, &[u8]>> {
 impl Base {
     fn scratch() -> Self {
         Self { config: json!(Platform::usual()), layers: Vec::new() }
+    }
+
+    /// The entries that hide the base's own catalog, which would be served beside `files`. Each names one path, as
+    /// not every tool that unpacks images knows the entry that empties a folder.
+    fn whiteouts(&self, files: &BTreeMap<String, &[u8]>) -> Result<BTreeSet<String>> {
+        let old = catalog::paths_in(self.layers.iter().map(|layer| &*layer.bytes), CATALOG_DIR)
+            .map_err(|error| Error::new(format!("cannot unpack the base image: {error}")))?;
+        let kept: BTreeSet<&Path> = files.keys().flat_map(|path| Path::new(path).ancestors()).collect();
+        let whiteout = |path: &String| {
+            let topmost = Path::new(path).ancestors().take_while(|above| !kept.contains(above)).last()?;
+            let (folder, name) = topmost.to_str()?.rsplit_once('/')?;
+            (!files.contains_key(folder)).then(|| format!("{folder}/.wh.{name}"))
+        };
+        Ok(old.iter().filter_map(whiteout).collect())
     }
 
     fn all_in(source: &Source) -> Result<Vec<Self>> {

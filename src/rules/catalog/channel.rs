@@ -61,15 +61,6 @@ rules! {
 
 pub const GROUP: Group = group(RULES);
 
-/// The graph rules that opm lacks. The others say what the rules above do.
-const BEYOND_OPM: [&str; 5] = [
-    "graph-no-upgrade-path",
-    "graph-channel-gap",
-    "graph-skip-range-empty",
-    "graph-downgrade",
-    "graph-deprecated-property",
-];
-
 const DEPRECATED: &str = "olm.deprecated";
 
 pub fn check(members: &Members<'_>, findings: &mut Findings) {
@@ -142,7 +133,7 @@ fn check_graph(channels: Vec<Channel>, bundles: &BTreeMap<&str, Node<'_>>, findi
     let mut found = Findings::default();
     rules::graph::check(&Graph::with_channels(&package, channels), &mut found);
     let objects: Vec<Node<'_>> = bundles.values().copied().collect();
-    for mut finding in found.list.into_iter().filter(|finding| BEYOND_OPM.contains(&finding.rule.id)) {
+    for mut finding in found.list.into_iter().filter(|finding| rules::graph::BEYOND_OPM.contains(&finding.rule)) {
         finding.bundle = None;
         for location in finding.related.iter_mut().map(|(location, _)| location).chain([&mut finding.location]) {
             let index = location.path().strip_prefix(STAND_INS).ok().and_then(|rest| rest.iter().next()?.to_str());

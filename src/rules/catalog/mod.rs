@@ -6,6 +6,7 @@ mod bundle;
 mod channel;
 mod deprecation;
 mod object;
+pub mod openshift;
 mod package;
 pub mod submission;
 
@@ -16,8 +17,15 @@ use crate::finding::rule::Rule;
 use crate::olm::File;
 use crate::yaml::Node;
 
-pub const GROUPS: &[Group] =
-    &[object::GROUP, package::GROUP, channel::GROUP, bundle::GROUP, deprecation::GROUP, submission::GROUP];
+pub const GROUPS: &[Group] = &[
+    object::GROUP,
+    package::GROUP,
+    channel::GROUP,
+    bundle::GROUP,
+    deprecation::GROUP,
+    openshift::GROUP,
+    submission::GROUP,
+];
 
 const fn group(rules: &'static [&'static Rule]) -> Group {
     Group { rules, check: Check::Elsewhere }

@@ -1,3 +1,0 @@
-//! The former place of [`crate::catalog`].
-
-pub use crate::catalog::{Syntax, package, template};
