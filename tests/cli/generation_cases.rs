@@ -12,6 +12,8 @@
 //!
 //! Where a stop shows entries for `olmkit.yaml`, `init --accept-losses` must lead to a bundle.
 
+mod recipes;
+
 use std::collections::BTreeMap;
 
 use olmkit::{Rule, Suite};
@@ -52,8 +54,8 @@ fn prepare(case: &Value) -> Sandbox {
     sandbox
 }
 
-/// What `expect` points into: `csv`, `install`, the first Deployment's `pod` and `container`, `examples`, and
-/// `files` and `fates` by `Kind.name`.
+/// What `expect` points into: `csv`, `install`, the first Deployment's `pod` and `container`, `examples`, `config`,
+/// and `files` and `fates` by `Kind.name`.
 fn outcome(sandbox: &Sandbox, run: &Run) -> Value {
     let written = Written::read(sandbox.path("pkg/1.0.0"));
     let files: Value =
@@ -64,7 +66,7 @@ fn outcome(sandbox: &Sandbox, run: &Run) -> Value {
         .map(|o| (format!("{}.{}", text(&o["kind"]), text(&o["name"])), o["fate"].clone()))
         .collect();
     let (install, pod) = (&written.csv["spec"]["install"]["spec"], written.pod("kettle"));
-    json!({"csv": written.csv, "install": install, "pod": pod, "container": pod["containers"][0], "examples": written.examples(), "files": files, "fates": fates})
+    json!({"csv": written.csv, "install": install, "pod": pod, "container": pod["containers"][0], "examples": written.examples(), "files": files, "fates": fates, "config": sandbox.yaml("pkg/olmkit.yaml")})
 }
 
 fn check(rule: &Rule, case: &Value) -> Result<(), String> {
@@ -91,7 +93,10 @@ fn check(rule: &Rule, case: &Value) -> Result<(), String> {
     if if case["fires"].is_string() { expected.is_none() } else { !found.is_empty() } {
         return failed("wrong findings", &run);
     }
-    if expected.is_some_and(|finding| text(&finding["help"]).contains("add to olmkit.yaml")) {
+    if let Some(finding) = expected.filter(|finding| text(&finding["help"]).contains("add to olmkit.yaml")) {
+        if items(&finding["fixes"]).is_empty() != text(&finding["help"]).contains("Only you can decide") {
+            return failed("a stop has a fix, or says that only the maintainer can decide", &run);
+        }
         sandbox.olmkit(&["init", "pkg", "--accept-losses"]).exits(0);
         run = generate();
         if run.code != 0 {
@@ -115,8 +120,13 @@ fn every_case_gets_its_verdict_and_its_bundle() {
 #[test]
 fn every_generation_rule_has_a_case_that_fires_and_a_near_miss() {
     // These need releases on disk; the tests of `generate --check`, `release` and the graph have their cases.
-    let on_disk =
-        ["generate-drift", "release-version-differs", "upgrade-migration-skipped", "upgrade-stored-version-kept"];
+    let on_disk = [
+        "generate-drift",
+        "release-version-differs",
+        "release-loss-marked",
+        "upgrade-migration-skipped",
+        "upgrade-stored-version-kept",
+    ];
     let cases = cases();
     let has = |id: &str, key: &str| cases.iter().any(|(rule, case)| rule.id == id && case[key].is_string());
     let ids = olmkit::rules().into_iter().filter(|rule| rule.suite == Suite::Generate).map(|rule| rule.id);

@@ -6,13 +6,14 @@ generate-kind-unsupported:
         metadata: {name: probe}
         spec: {template: {spec: {serviceAccountName: probe, volumes: [{name: limits, configMap: {name: limits}}]}}}
       - {apiVersion: v1, kind: ServiceAccount, metadata: {name: probe}}
+      - {apiVersion: v1, kind: ConfigMap, metadata: {name: limits}}
       - {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: probe}, rules: []}
       - apiVersion: rbac.authorization.k8s.io/v1
         kind: ClusterRoleBinding
         metadata: {name: probe}
         roleRef: {kind: ClusterRole, name: probe}
         subjects: [{kind: ServiceAccount, name: probe, namespace: kettle-system}]
-    expect: {/fates/DaemonSet.probe: dropped, /install/deployments/1: null}
+    expect: {/fates/DaemonSet.probe: dropped, /install/deployments/1: null, /config/exclude/0/breaks: DaemonSet probe does not run}
   - fires: a Helm `pre-install` hook
     add: [{apiVersion: batch/v1, kind: Job, metadata: {name: setup, annotations: {helm.sh/hook: pre-install}}}]
   - fires: of serving.example.com/v1
@@ -68,7 +69,7 @@ generate-reference-dropped:
   - fires: needs Secret `key`, whose source, Secret `key`, is left out
     add: *secret
     edit: &from-key {Deployment: {/spec/template/spec/containers/0/envFrom: [{secretRef: {name: key}}]}}
-    expect: {/container/envFrom/0/secretRef/optional: true}
+    expect: {/container/envFrom/0/secretRef/optional: true, /config/patches/0/breaks: Deployment kettle runs without Secret key}
   - fires: whose source, Job `keygen`, is left out
     add: [{apiVersion: batch/v1, kind: Job, metadata: {name: keygen}, spec: {template: {spec: {containers: [{args: [--secret-name=key]}]}}}}]
     edit: *from-key

@@ -15,7 +15,7 @@ generate-webhook-unservable:
       - {apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: serving}, spec: {secretName: serving}}
       - {apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: self}}
     edit:
-      Deployment: &at-olms-path
+      Deployment:
         /spec/template/spec/volumes: [{name: cert, secret: {secretName: serving}}]
         /spec/template/spec/containers/0/volumeMounts: [{name: cert, mountPath: /tmp/k8s-webhook-server/serving-certs}]
     expect:
@@ -40,9 +40,18 @@ generate-webhook-unservable:
   - fires: names no Service
     add: [*validating]
     edit: {ValidatingWebhookConfiguration: {/webhooks/0/clientConfig: {url: "https://example.com"}}}
-  - fires: on the group `*`
+  - fires: all API groups
     add: [*validating]
     edit: {ValidatingWebhookConfiguration: {/webhooks/0/rules/0/apiGroups: ["*"]}}
+    expect:
+      /csv/spec/webhookdefinitions/0/rules/0/apiGroups/8: kettle.example.com
+      /config/wildcardGroups/breaks: objects of any other API group pass the webhooks unchecked
+  - fires: on webhook configurations
+    add: [*validating]
+    edit: {ValidatingWebhookConfiguration: {/webhooks/0/rules/0/apiGroups: [admissionregistration.k8s.io], /webhooks/0/rules/0/resources: ["*"]}}
+  - passes: OLM does not refuse the plural name
+    add: [*validating]
+    edit: {ValidatingWebhookConfiguration: {/webhooks/0/rules/0/apiGroups: [admissionregistration.k8s.io], /webhooks/0/rules/0/resources: [mutatingwebhookconfigurations]}}
   - fires: the webhook `conversion`
     edit:
       Service: {/spec/ports/0/port: 81}
@@ -50,38 +59,56 @@ generate-webhook-unservable:
         /metadata/annotations/cert-manager.io~1inject-ca-from: kettle-system/serving
         /spec/conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {service: *service, caBundle: Q0E=}}}
     expect: {/files/CustomResourceDefinition.kettles.kettle.example.com/spec/conversion: {strategy: None}}
+generate-conversion-service:
+  - fires: names Service `kettle`
+    edit: {CustomResourceDefinition: *converted}
+  - passes: nothing is converted
+    add: [*validating]
 generate-webhook-scope-lost:
   - fires: would lose its `namespaceSelector`
     add: [*validating]
     edit: {ValidatingWebhookConfiguration: {/webhooks/0/namespaceSelector/matchLabels/checked: "true"}}
-    expect: {/csv/spec/webhookdefinitions: null}
+    expect: {/csv/spec/webhookdefinitions/0/rules: *rules, /config/adapt: [ownKindWebhooks]}
+  - fires: would lose its `namespaceSelector`
+    add: [*validating]
+    edit:
+      ValidatingWebhookConfiguration: &on-pods
+        /webhooks/0/namespaceSelector: &sparing {matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, values: [kettle-system]}]}
+        /webhooks/0/rules: &pods [{apiGroups: ["", apps], apiVersions: [v1], operations: [CREATE], resources: [pods, deployments]}]
+        /webhooks/0/objectSelector: {matchExpressions: [&unmarked {key: skip, operator: DoesNotExist}]}
+    expect:
+      /config/adapt: [spareOwnPods]
+      /csv/spec/webhookdefinitions/0/objectSelector/matchExpressions: [*unmarked, {key: app, operator: NotIn, values: [kettle]}]
+      /install/deployments/0/label/app: kettle
+  - fires: would lose its `namespaceSelector`
+    add: [*validating]
+    edit: {ValidatingWebhookConfiguration: {/webhooks/0/namespaceSelector: *sparing, /webhooks/0/rules: *pods, /webhooks/0/failurePolicy: Ignore}}
+    expect: {/config/adapt: [widerWebhooks], /csv/spec/webhookdefinitions/0/rules: *pods, /csv/spec/webhookdefinitions/0/objectSelector: null}
+  - fires: would lose its `namespaceSelector`
+    add: [*validating]
+    edit: {ValidatingWebhookConfiguration: {/webhooks/0/namespaceSelector/matchLabels/inject: "true", /webhooks/0/rules: *pods}}
+    expect: &lost {/csv/spec/webhookdefinitions: null, /config/exclude/0/breaks: the webhook check.kettle.example.com is never called}
+  - fires: would lose its `namespaceSelector`
+    add: [*validating]
+    edit: {ValidatingWebhookConfiguration: {/webhooks/0/namespaceSelector: *sparing, /webhooks/0/rules: [{apiGroups: [""], apiVersions: [v1], operations: ["*"], resources: [secrets]}]}}
+    expect: *lost
+  - fires: would lose its `matchConditions`
+    add: [*validating]
+    edit: {ValidatingWebhookConfiguration: {/webhooks/0/matchConditions: [{name: some, expression: "true"}]}}
+    expect: *lost
   - passes: an empty selector loses nothing
     add: [*validating]
-generate-certificate-path:
-  - fires: from /certs
+generate-adapted:
+  - fires: will spare the operator's pods
+    severity: warning
     add: [*validating]
-    edit:
-      Deployment:
-        /spec/template/spec/volumes: [{name: cert, secret: {secretName: serving}}]
-        /spec/template/spec/containers/0/volumeMounts: [{name: cert, mountPath: /certs}]
-    expect: {/csv/spec/webhookdefinitions: null}
-  - fires: from /var/tls
+    edit: {ValidatingWebhookConfiguration: *on-pods}
+    config: {adapt: [spareOwnPods]}
+  - passes: a selector that already spares the operator stays as it is
     add: [*validating]
-    edit: {Deployment: {/spec/template/spec/containers/0/args: [--cert-dir, /var/tls]}}
-  - passes: a flag points at OLM's
-    add: [*validating]
-    edit: {Deployment: {/spec/template/spec/containers/0/args: [--cert-dir=/apiserver.local.config/certificates]}}
-generate-certificate-unsure:
-  - fires: nothing shows
-    add: [*validating]
-  - fires: may edit webhook configurations
-    add: [*validating]
-    edit:
-      Deployment: *at-olms-path
-      ClusterRole: {/rules/-: {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], verbs: [patch]}}
-  - passes: it mounts OLM's path
-    add: [*validating]
-    edit: {Deployment: *at-olms-path}
+    edit: {ValidatingWebhookConfiguration: {/webhooks/0/rules: *pods, /webhooks/0/objectSelector: &chosen {matchLabels: {brew: tea}}}}
+    config: {adapt: [spareOwnPods]}
+    expect: {/csv/spec/webhookdefinitions/0/objectSelector: *chosen}
 generate-webhook-renamed:
   - fires: becomes `check.kettle-2.example.com`
     add: [*validating, {apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: kettle}, webhooks: *webhooks}]
@@ -99,6 +126,11 @@ generate-api-service-unnamed:
         kind: APIService
         metadata: {name: v1.steam.example.com}
         spec: {group: steam.example.com, version: v1, service: *service}
+    expect: {/config/exclude/0/breaks: the API steam.example.com/v1 is not served}
+  - fires: the resource and the kind
+    add: *api
+    edit: {APIService: {/spec/group: external.metrics.k8s.io}}
+    expect: {/csv/spec/apiservicedefinitions/owned/0/kind: ExternalMetricValueList}
   - passes: named, it is served on the pod's port
     add: *api
     config: {apiServices: [{group: steam.example.com, name: puffs, kind: Puff}]}

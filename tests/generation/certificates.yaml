@@ -1,0 +1,180 @@
+generate-certificate-path:
+  - fires: from /certs
+    add:
+      - &hook
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata: {name: kettle}
+        webhooks:
+          - name: check.kettle.example.com
+            clientConfig: {service: {name: kettle, namespace: kettle-system, port: 80}}
+            rules: [{apiGroups: [kettle.example.com], apiVersions: [v1], operations: [CREATE], resources: [kettles]}]
+            sideEffects: None
+            admissionReviewVersions: [v1]
+    edit:
+      Deployment: &at-certs
+        /spec/template/spec/volumes: &volumes [{name: cert, secret: {secretName: serving}}]
+        /spec/template/spec/containers/0/volumeMounts: &mounts [{name: cert, mountPath: /certs}]
+    expect:
+      /config/certificates: [{deployment: kettle, volume: cert}]
+      /container/volumeMounts: *mounts
+      /pod/volumes/0/secret: &olms
+        secretName: kettle-service-cert
+        items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}, {key: olmCAKey, path: ca.crt}]
+  # A hook Job made it, under other file names, in a volume that has the name of OLM's own.
+  - fires: from /certs
+    add:
+      - *hook
+      - apiVersion: batch/v1
+        kind: Job
+        metadata: {name: keygen, annotations: {helm.sh/hook: pre-install}}
+        spec: {template: {spec: {containers: [{name: keygen, args: [create, --secret-name, serving]}]}}}
+    edit:
+      Deployment:
+        /spec/template/spec/volumes: [{name: webhook-cert, secret: {secretName: serving}}]
+        /spec/template/spec/containers/0/volumeMounts: [{name: webhook-cert, mountPath: /certs}]
+        /spec/template/spec/containers/0/args: [--certificate=/certs/cert, --key=/certs/key, --dns-name=kettle.kettle-system.svc]
+    expect:
+      /config/certificates/0/files: {cert: certificate, key: key}
+      /config/helmHooks/breaks: null
+      /pod/volumes/0/secret/items/4: {key: tls.key, path: key}
+      /container/volumeMounts/0/name: olm-certificate-1
+      /container/args/2: --dns-name=kettle-service.$(POD_NAMESPACE).svc
+      /container/env/0/name: POD_NAMESPACE
+  - fires: from /var/tls
+    add: [*hook]
+    edit: {Deployment: {/spec/template/spec/containers/0/args: [--cert-dir, /var/tls]}}
+    expect: {/container/args: [--cert-dir=/tmp/k8s-webhook-server/serving-certs]}
+  # With mutual TLS the Secret stays, and only the serving pair changes.
+  - fires: from /certs
+    add: [*hook]
+    edit:
+      Deployment:
+        <<: *at-certs
+        /spec/template/spec/containers/0/args: [--client-ca-file=/certs/ca.crt, --tls-cert-file=/certs/tls.crt, --tls-private-key-file=/certs/tls.key, --cert-dir=/certs]
+    expect:
+      /pod/volumes: *volumes
+      /container/args:
+        - --client-ca-file=/certs/ca.crt
+        - --tls-cert-file=/tmp/k8s-webhook-server/serving-certs/tls.crt
+        - --tls-private-key-file=/tmp/k8s-webhook-server/serving-certs/tls.key
+        - --cert-dir=/certs
+  - fires: from /certs
+    add: [*hook]
+    edit: {Deployment: &mutual {<<: *at-certs, /spec/template/spec/containers/0/args: [--client-ca-file=/certs/ca.crt]}}
+    expect: {/pod/volumes: *volumes, /config/exclude/0/breaks: ValidatingWebhookConfiguration kettle is never called}
+  - fires: reads `pair.pem`
+    add: [*hook]
+    config: &strict {strict: true}
+    edit:
+      Deployment:
+        /spec/template/spec/volumes: *volumes
+        /spec/template/spec/containers/0/volumeMounts: &olm-mount [{name: cert, mountPath: /tmp/k8s-webhook-server/serving-certs}]
+        /spec/template/spec/containers/0/args: [--webhook-cert-name=pair.pem]
+    expect: {/container/args: [--webhook-cert-name=tls.crt]}
+  - passes: a flag points at OLM's
+    add: [*hook]
+    edit: {Deployment: {/spec/template/spec/containers/0/args: [--cert-dir=/apiserver.local.config/certificates]}}
+generate-certificate-unsure:
+  - fires: nothing shows
+    add: [*hook]
+  - passes: the right to edit webhook configurations does no harm
+    add: [*hook]
+    edit:
+      Deployment: &at-olms-path {/spec/template/spec/volumes: *volumes, /spec/template/spec/containers/0/volumeMounts: *olm-mount}
+      ClusterRole: &rotates {/rules/-: &edits {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], verbs: [patch]}}
+  - passes: the configuration names the folder
+    add: [*hook]
+    config: {certificates: [{deployment: kettle, path: /etc/tls}]}
+    expect: {/pod/volumes/0/secret: *olms, /container/volumeMounts: [{name: olm-certificate-1, mountPath: /etc/tls, readOnly: true}]}
+generate-certificate-self-made:
+  - fires: by `--ca-secret-name`
+    add: [*hook]
+    config: *strict
+    edit: &own-authority {Deployment: {/spec/template/spec/containers/0/args: [--ca-secret-name=root]}}
+    expect: {/config/accept/0/breaks: calls to the webhooks and APIServices of Deployment kettle fail on an unknown authority}
+  - fires: makes its own
+    severity: warning
+    add: [*hook]
+    edit: *own-authority
+  - passes: flags point it at OLM's
+    add: [*hook]
+    edit: *own-authority
+    config: {flags: [{deployment: kettle, remove: [--ca-secret-name], set: {--cert-dir: /tmp/k8s-webhook-server/serving-certs}}]}
+generate-certificate-key-missing:
+  - fires: the key `ca.crt`
+    add: [*hook]
+    edit: {Deployment: {<<: *at-certs, /spec/template/spec/volumes: [{name: cert, secret: {secretName: kettle-service-cert, items: [{key: ca.crt, path: ca.crt}]}}]}}
+    expect: {/pod/volumes/0/secret: *olms}
+  - passes: it asks for OLM's keys
+    add: [*hook]
+    edit: {Deployment: {<<: *at-certs, /spec/template/spec/volumes: [{name: cert, secret: *olms}]}}
+generate-certificate-misused:
+  - fires: for mutual TLS
+    add: [*hook]
+    edit: {Deployment: *mutual}
+    config: {strict: true, certificates: &given [{deployment: kettle, volume: cert}]}
+  - fires: would overwrite
+    severity: warning
+    add: [*hook]
+    edit: {Deployment: {<<: *at-olms-path, /spec/template/spec/containers/0/args: [--enable-cert-rotation, --secret=kettle-service-cert]}}
+  - passes: it only reads OLM's Secret
+    add: [*hook]
+    edit: {Deployment: {<<: *at-olms-path, /spec/template/spec/containers/0/args: [--enable-cert-rotation=false, --secret=kettle-service-cert]}}
+generate-certificate-unfilled:
+  - fires: stays empty
+    add: [*hook, &empty {apiVersion: v1, kind: Secret, metadata: {name: serving}}]
+    config: *strict
+    edit: {Deployment: {<<: *at-certs, /spec/template/spec/containers/0/args: [--cert-dir=/tmp/k8s-webhook-server/serving-certs, --disable-cert-rotation]}}
+    expect: {/pod/volumes/0/secret: *olms}
+  - passes: the rotation fills it
+    add: [*hook, *empty]
+    edit: {Deployment: {<<: *at-certs, /spec/template/spec/containers/0/args: [--cert-dir=/tmp/k8s-webhook-server/serving-certs]}}
+generate-certificate-secret-lost:
+  - fires: exits without it
+    severity: warning
+    add: [*hook, *empty]
+    edit: {Deployment: *at-olms-path, ClusterRole: *rotates}
+    config: {exclude: &no-secret [{target: {kind: Secret}, reason: OLM has its own}]}
+  - passes: a file turns the rotation off
+    add: [*hook, *empty, {apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {main.yaml: "certManagement:\n  enable: true\nport: 1\n"}}]
+    edit: {Deployment: {<<: *at-olms-path, /spec/template/spec/containers/0/envFrom: [{configMapRef: {name: settings}}]}, ClusterRole: *rotates}
+    config: {exclude: *no-secret, configFiles: [{configMap: settings, set: {certManagement.enable: false}}]}
+    expect: {/files/ConfigMap.settings/data/main.yaml: "certManagement:\n  enable: false\nport: 1\n"}
+generate-certificate-controller:
+  - fires: Deployment `signer` only makes
+    add: &signer
+      - *hook
+      - apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: signer}
+        spec:
+          selector: {matchLabels: {app: signer}}
+          template:
+            metadata: {labels: {app: signer}}
+            spec: {serviceAccountName: signer, containers: [{name: signer, image: "example.com/signer:1", args: [--secret-name=serving]}]}
+      - {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: signer}, rules: [*edits]}
+      - apiVersion: rbac.authorization.k8s.io/v1
+        kind: ClusterRoleBinding
+        metadata: {name: signer}
+        roleRef: {kind: ClusterRole, name: signer}
+        subjects: [{kind: ServiceAccount, name: signer, namespace: kettle-system}]
+    edit: {Deployment: *at-certs}
+    config: {strict: true, certificates: *given}
+    expect: {/install/deployments/1: null, /fates/ClusterRole.signer: dropped, /config/exclude/0/breaks: null}
+  - passes: its Secret is not the one that OLM replaces
+    add: *signer
+    config: *strict
+generate-kind-unsupported:
+  - fires: uses its Secret `metrics`
+    add: [*hook, {apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: metrics}, spec: {secretName: metrics}}]
+    edit:
+      Deployment:
+        /spec/template/spec/volumes: [{name: tls, secret: {secretName: metrics}}]
+        /spec/template/spec/containers/0/volumeMounts: [{name: tls, mountPath: /etc/metrics-certs}]
+    expect: {/pod/volumes/0/secret: *olms, /fates/Certificate.metrics: replaced, /config/certificates/0/breaks: null}
+config-patch-failed:
+  - fires: there is no volume `tls`, only `cert`
+    add: [*hook]
+    edit: {Deployment: *at-certs}
+    config: {certificates: [{deployment: kettle, volume: tls}]}
