@@ -18,6 +18,7 @@ pub mod upgrade;
 pub mod variables;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -189,19 +190,17 @@ impl Default for Automatic {
 pub struct Config {
     pub settings: Settings,
     document: Document,
-    /// The targets that are folded into `settings`.
-    targets: Vec<String>,
 }
 
 impl Config {
     pub fn parse(file: &File) -> Result<Self> {
-        if let Some(error) = file.syntax_error() {
-            return Err(error.in_file(&file.path));
-        }
-        let (Some(tree), Some(root)) = (file.tree(), file.root()) else {
+        let tree = yaml::parse_settings(file.bytes().unwrap_or_default()).map_err(|error| error.in_file(&file.path))?;
+        let tree = &Arc::new(tree);
+        let mut documents = tree.documents(&file.path).filter(|document| document.is_set());
+        let Some(root) = documents.next() else {
             return Ok(Self { document: Document::from_json(&Value::Null, &file.path), ..Self::default() });
         };
-        if let Some(second) = file.documents().nth(1) {
+        if let Some(second) = documents.next() {
             return Err(Error::new("the configuration has a second document")
                 .at(second)
                 .with_help("remove the `---` above it"));
@@ -212,8 +211,7 @@ impl Config {
                 return Err(Error::new(message).at(file.location(*second)).with_help("merge the two entries"));
             }
         }
-        let config =
-            Self { settings: yaml::deserialize(root)?, document: Document::new(tree, root), targets: Vec::new() };
+        let config = Self { settings: yaml::deserialize(root)?, document: Document::new(tree, root) };
         checks::check(&config)?;
         Ok(config)
     }
@@ -225,18 +223,13 @@ impl Config {
 
     /// Where the items of one of the settings' lists are written, those that targets added included.
     pub fn entries<'a>(&'a self, key: &'a str) -> impl Iterator<Item = Node<'a>> {
-        let targets = self.targets.iter().map(|name| self.node().get("targets").get(name));
-        std::iter::once(self.node()).chain(targets).flat_map(move |section| section.get(key).items())
+        self.node().get(key).items()
     }
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self {
-            settings: Settings::default(),
-            document: Document::from_json(&Value::Null, FILE_NAME),
-            targets: Vec::new(),
-        }
+        Self { settings: Settings::default(), document: Document::from_json(&Value::Null, FILE_NAME) }
     }
 }
 

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::edit;
 use super::run::{Item, Run};
+use crate::finding::fix::Fix;
 use crate::finding::rule::Severity;
 use crate::k8s::labels;
 use crate::rules::generation::content::LABEL_SELECTED;
@@ -149,7 +150,11 @@ impl Injector<'_> {
                 if replaces { ("cannot be replaced", Severity::Error) } else { ("is not added", Severity::Note) };
             let message =
                 format!("the label `{key}` {verb} on {}: {} selects by it", item.object, selector.owner.object);
-            run.findings.add(&LABEL_SELECTED, selector.node, message).severity(severity);
+            let listed = run.request.config.entries("overrideLabels").find(|listed| replaces && listed.str() == key);
+            let draft = run.findings.add(&LABEL_SELECTED, selector.node, message).severity(severity);
+            if let Some(listed) = listed {
+                draft.fix(Fix::choice(format!("keep upstream's values of `{key}`")).remove(listed));
+            }
         }
     }
 }

@@ -48,7 +48,6 @@ use own_namespaces::OwnNamespaces;
 use remedy::Cost;
 use run::Run;
 
-use own_namespaces as homes;
 pub use remedy::Remedy;
 pub use request::Request;
 
@@ -82,6 +81,7 @@ pub fn generate(request: &Request<'_>) -> Result<Output> {
     }
     patches::apply(&mut input, request, &mut findings)?;
     named::apply(&mut input, request, &mut findings);
+    images::set(&mut input, request, &mut findings);
     input::check_and_sort(&mut input, &mut findings);
 
     let items = input::items(&input);

@@ -21,7 +21,7 @@ pub fn apply(input: &mut [InputObject], request: &Request<'_>, findings: &mut Fi
     for (key, entries, change) in [("flags", &settings.flags, flag as Change), ("env", &settings.env, variable)] {
         for (entry, place) in entries.iter().zip(config.entries(key)) {
             let edited = edit_object(input, "Deployment", &entry.deployment, |object, value| {
-                edit_container(object, value, entry, change, request)
+                edit_container(object, value, entry, change)
             });
             match edited {
                 Ok(absent) if absent.is_empty() => {}
@@ -34,7 +34,7 @@ pub fn apply(input: &mut [InputObject], request: &Request<'_>, findings: &mut Fi
         }
     }
     for (entry, place) in settings.config_files.iter().zip(config.entries("configFiles")) {
-        let edit = |object: Object<'_>, value: &mut Value| edit_file(object, value, entry, request);
+        let edit = |object: Object<'_>, value: &mut Value| edit_file(object, value, entry);
         if let Err(why) = edit_object(input, "ConfigMap", &entry.config_map, edit) {
             fail(findings, "configFiles", place, &why);
         }
@@ -81,7 +81,6 @@ fn edit_container<'a>(
     value: &mut Value,
     entry: &'a ContainerSettings,
     change: Change,
-    request: &Request<'_>,
 ) -> Result<Vec<&'a str>, String> {
     let deployment = Deployment(object.node());
     let main = csv::main_container(deployment.pod()).map(|container| container.get("name").str());
@@ -96,7 +95,7 @@ fn edit_container<'a>(
             }
         }
         for (name, value) in &entry.set {
-            let value = value.as_ref().map(|value| request.config.expand(&value.0, request.version));
+            let value = value.as_ref().map(|value| value.0.clone());
             let follows = value.as_ref().is_some_and(|value| value.contains(&format!("$({})", namespace::VARIABLE)));
             change(container, name, Some(value))?;
             if follows {
@@ -172,7 +171,7 @@ fn variable(container: &mut Value, name: &str, new: Option<Option<String>>) -> R
     Ok(place.is_some())
 }
 
-fn edit_file(object: Object<'_>, value: &mut Value, entry: &ConfigFile, request: &Request<'_>) -> Result<(), String> {
+fn edit_file(object: Object<'_>, value: &mut Value, entry: &ConfigFile) -> Result<(), String> {
     let keys = || object.get("data").entries().map(|(key, _)| key);
     let file = match (&entry.file, keys().collect::<Vec<_>>().as_slice()) {
         (Some(file), keys) if keys.contains(&file.as_str()) => file.as_str(),
@@ -187,8 +186,7 @@ fn edit_file(object: Object<'_>, value: &mut Value, entry: &ConfigFile, request:
         return Err(format!("`{file}` is not one YAML or JSON map"));
     };
     for (path, new) in &entry.set {
-        let new = new.as_str().map_or_else(|| new.clone(), |text| request.config.expand(text, request.version).into());
-        json_patch::merge(&mut content, &path.rsplit('.').fold(new, |inner, key| json!({key: inner})));
+        json_patch::merge(&mut content, &path.rsplit('.').fold(new.clone(), |inner, key| json!({key: inner})));
     }
     let is_json = text.trim_start().starts_with('{');
     edit::set(value, &["data"], file, if is_json { format!("{content:#}\n") } else { yaml::to_string(&content) });

@@ -93,5 +93,3 @@ fn by_frequency<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     names.sort_by_key(|name| std::cmp::Reverse(counts[name]));
     names
 }
-
-pub use OwnNamespaces as Homes;

@@ -74,7 +74,11 @@ fn contents(patch: &Patch, place: Node<'_>, request: &Request<'_>) -> Result<Vec
                     .at(place.get("patch"))
                     .with_help(error.help)
             };
-            yaml::parse(text.as_bytes()).map_err(failed)?.documents(&place.location().path).map(Node::to_json).collect()
+            yaml::parse_settings(text.as_bytes())
+                .map_err(failed)?
+                .documents(&place.location().path)
+                .map(Node::to_json)
+                .collect()
         }
         (content, None) => content.iter().cloned().collect(),
     };

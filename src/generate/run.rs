@@ -24,7 +24,6 @@ pub struct Run<'a> {
     /// Sorted by identity, so that the order of the input does not matter.
     pub items: &'a [Item<'a>],
     pub own_namespaces: &'a OwnNamespaces<'a>,
-    pub homes: &'a OwnNamespaces<'a>,
     /// The namespace that the bundle suggests.
     pub namespace: Option<&'a str>,
     pub findings: Findings,
@@ -51,20 +50,7 @@ impl<'a> Run<'a> {
         let suggested = own_namespaces.suggestion().filter(|_| settings.automatic.namespace);
         let namespace = settings.namespace.as_deref().or(suggested);
         let (files, extras, remedies, used) = Default::default();
-        Self {
-            request,
-            settings,
-            items,
-            own_namespaces,
-            homes: own_namespaces,
-            namespace,
-            findings,
-            files,
-            extras,
-            ledger,
-            remedies,
-            used,
-        }
+        Self { request, settings, items, own_namespaces, namespace, findings, files, extras, ledger, remedies, used }
     }
 
     /// The objects whose fate is not settled yet.
