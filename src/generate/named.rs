@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::input::InputObject;
 use super::request::Request;
-use super::{csv, edit, namespace};
+use super::{edit, images, namespace};
 use crate::config::adapt::{ConfigFile, ContainerSettings};
 use crate::finding::Findings;
 use crate::k8s::{Deployment, Object};
@@ -83,7 +83,7 @@ fn edit_container<'a>(
     change: Change,
 ) -> Result<Vec<&'a str>, String> {
     let deployment = Deployment(object.node());
-    let main = csv::main_container(deployment.pod()).map(|container| container.get("name").str());
+    let main = images::main_container(deployment.pod()).map(|container| container.get("name").str());
     let name = entry.container.as_deref().or(main).unwrap_or_default();
     let names = deployment.containers().map(|container| container.get("name").str());
     let mut outcome = Err(missing(&format!("container `{name}`"), names));
