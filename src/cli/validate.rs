@@ -26,6 +26,9 @@ pub struct Args {
     /// An earlier release or a package of them, beside the bundle's siblings
     #[arg(long, value_name = "PATH")]
     previous: Vec<PathBuf>,
+    /// A file-based catalog or a folder of packages that may meet dependencies
+    #[arg(long = "catalog", value_name = "PATH")]
+    catalogs: Vec<PathBuf>,
     /// The Kubernetes release to install on, such as 1.31
     #[arg(long, value_name = "VERSION", visible_alias = "k8s-version")]
     kubernetes_version: Option<String>,
@@ -73,6 +76,7 @@ pub fn run(args: Args) -> olmkit::Result<Outcome> {
     options.platforms = args.platforms.platforms;
     options.config = args.config.file;
     options.namespace = args.namespace;
+    options.catalogs = args.catalogs;
     options.previous = args.previous;
     options.kubernetes = args.kubernetes_version;
     options.openshift = args.openshift_version;

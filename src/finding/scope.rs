@@ -42,17 +42,19 @@ pub struct Scope {
     pub depends: bool,
     pub stops_generate: bool,
     pub stops_init: bool,
+    /// The path of the module that declares the rule, by which the reference pages are divided.
+    pub module: &'static str,
 }
 
 impl Scope {
     /// Without tags, the default suite is about installing on either OLM, and `olm-v1` about installing there.
-    pub const fn of(suite: Suite) -> Self {
+    pub const fn of(suite: Suite, module: &'static str) -> Self {
         let (platforms, stage) = match suite {
             Suite::Default => (Platforms::EVERY, Some(Stage::Install)),
             Suite::OlmV1 => (Platforms::V1, Some(Stage::Install)),
             _ => (Platforms::EVERY, None),
         };
-        Self { platforms, stage, depends: false, stops_generate: false, stops_init: false }
+        Self { platforms, stage, depends: false, stops_generate: false, stops_init: false, module }
     }
 
     /// Of two tags that disagree, the later counts.

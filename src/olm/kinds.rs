@@ -47,3 +47,16 @@ pub const SUPPORTED: &[Supported] = &[
 pub fn supported(kind: &str) -> Option<&'static Supported> {
     SUPPORTED.iter().find(|supported| supported.kind == kind)
 }
+
+/// What OLM v1 installs beside [`SUPPORTED`].
+const ONLY_ON_V1: &[Supported] = &[kind("monitoring.coreos.com", "PodMonitor", PROMETHEUS)];
+
+/// By kind alone: `IsSupported` in operator-registry, `pkg/lib/bundle/supported_resources.go`.
+pub fn supported_on_v1(kind: &str) -> Option<&'static Supported> {
+    SUPPORTED.iter().chain(ONLY_ON_V1).find(|supported| supported.kind == kind)
+}
+
+/// The project that serves a kind that either OLM installs, if plain Kubernetes lacks it.
+pub fn provider(kind: &str) -> Option<&'static str> {
+    supported_on_v1(kind)?.provider
+}

@@ -6,9 +6,13 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::{BundleContext, Check, Group, PackageContext, groups};
+use super::kube::each_olm;
+use super::{BundleContext, Check, Group, Options, PackageContext, groups};
 use crate::finding::Findings;
+use crate::k8s::Object;
+use crate::k8s::object::flattened;
 use crate::olm::File;
+use crate::olm::platform::Olm;
 
 /// What the object checks found in a file's content, and the path that they found it under.
 type Checked = OnceLock<(Arc<Path>, Findings)>;
@@ -45,11 +49,12 @@ fn check_bundles(context: &PackageContext<'_>, active: &[&Group], done: &(dyn Fn
         for (file, object) in bundle.manifests() {
             let (first_path, found) = checked[&content_of(file)].get_or_init(|| {
                 let mut found = Findings::default();
-                for group in active {
-                    if let Check::Object(check) = group.check {
-                        check(object, options, &mut found);
-                    }
+                check_object(object, active, options, &mut found);
+                let start = found.list.len();
+                for further in only_on_v1(file, object).filter(|_| options.uses(Olm::V1)) {
+                    check_object(further, active, options, &mut found);
                 }
+                each_olm::only_on(Olm::V1, &mut found, start);
                 (Arc::clone(&file.path), found)
             });
             findings.append(moved(found.clone(), first_path, &file.path));
@@ -67,6 +72,20 @@ fn check_bundles(context: &PackageContext<'_>, active: &[&Group], done: &(dyn Fn
         all.append(more);
         all
     })
+}
+
+fn check_object(object: Object<'_>, active: &[&Group], options: &Options, findings: &mut Findings) {
+    for group in active {
+        if let Check::Object(check) = group.check {
+            check(object, options, findings);
+        }
+    }
+}
+
+/// The objects of a file that only OLM v1 installs: the items of a `List`, and the documents after the first.
+fn only_on_v1<'a>(file: &'a File, first: Object<'a>) -> impl Iterator<Item = Object<'a>> {
+    let all = file.documents().flat_map(flattened).filter_map(Object::new);
+    all.filter(move |object| object.location() != first.location())
 }
 
 fn moved(mut findings: Findings, from: &Arc<Path>, to: &Arc<Path>) -> Findings {

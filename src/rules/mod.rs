@@ -29,7 +29,7 @@ macro_rules! rules {
             summary: $summary,
             why: $why,
             help: $help,
-            scope: $crate::finding::scope::Scope::of($crate::finding::rule::Suite::$suite)
+            scope: $crate::finding::scope::Scope::of($crate::finding::rule::Suite::$suite, module_path!())
                 .with(SHARED_TAGS)
                 .with(&[$($crate::finding::scope::Tag::$tag),*]),
         };)+
@@ -39,9 +39,12 @@ macro_rules! rules {
 
 pub mod bundle;
 pub mod catalog;
+mod constraints;
 pub mod crd;
 pub mod csv;
+pub mod dependencies;
 pub mod diff;
+pub mod doctor;
 pub mod engine;
 pub mod generation;
 pub mod graph;
@@ -72,7 +75,7 @@ const FAMILIES: &[&[Group]] = &[
     csv::GROUPS,
     crd::GROUPS,
     kube::GROUPS,
-    &[subjects::GROUP, policy::GROUP],
+    &[subjects::GROUP, constraints::GROUP, dependencies::GROUP, policy::GROUP],
     graph::GROUPS,
     upgrade::GROUPS,
     hub::GROUPS,
@@ -83,6 +86,7 @@ const FAMILIES: &[&[Group]] = &[
     diff::GROUPS,
     catalog::GROUPS,
     preflight::GROUPS,
+    &[doctor::GROUP],
 ];
 
 /// Rules and the check that finds them. It runs when any of them is in a chosen suite.

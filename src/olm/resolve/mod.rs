@@ -47,8 +47,10 @@ impl<'a> Index<'a> {
         let mut index = Self::default();
         for catalog in catalogs {
             let mut offers: Vec<&Offer> = catalog.iter().collect();
-            offers
-                .sort_by_key(|it| (!it.is_in_default_channel, &it.package, it.channels.first(), Reverse(&it.version)));
+            offers.sort_by_key(|&it| {
+                let channel = it.usual_channel();
+                (channel != it.default_channel.as_ref(), &it.package, channel, Reverse(&it.version))
+            });
             index.offers.extend(offers);
         }
         for &offer in &index.offers {

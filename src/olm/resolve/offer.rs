@@ -28,7 +28,8 @@ pub struct Offer {
     pub follows: Option<String>,
     /// The channels in which OLM can pick it, sorted.
     pub channels: Vec<String>,
-    pub is_in_default_channel: bool,
+    /// Its package's.
+    pub default_channel: Option<String>,
     /// Whether all of its package's releases are at hand.
     pub is_of_whole_package: bool,
     pub apis: Vec<Api>,
@@ -75,7 +76,7 @@ impl Offer {
             }
             Some(Self {
                 follows: graph.edges.steps(release).first().map(|&from| graph.bundle(from).name().to_owned()),
-                is_in_default_channel: default.as_ref().is_none_or(|default| channels.contains(default)),
+                default_channel: default.clone(),
                 channels,
                 is_of_whole_package: is_whole,
                 ..Self::of_bundle(bundle, bundle.csv()?)
@@ -128,7 +129,7 @@ impl Offer {
             dir: None,
             follows: None,
             channels: Vec::new(),
-            is_in_default_channel: false,
+            default_channel: None,
             is_of_whole_package: true,
             apis: Vec::new(),
             labels: Vec::new(),
@@ -140,6 +141,11 @@ impl Offer {
 
     pub fn is_offered(&self) -> bool {
         !self.channels.is_empty()
+    }
+
+    /// The channel that OLM subscribes to for it: the default one if that offers it, else the first by name.
+    pub fn usual_channel(&self) -> Option<&String> {
+        self.default_channel.as_ref().filter(|default| self.channels.contains(default)).or(self.channels.first())
     }
 
     /// An API that both provide. OLM installs only one provider of each in a namespace.

@@ -115,6 +115,7 @@ impl Obstacles {
         blocked.retain(|blocked| blocked.on.contains(Platform::any(olm)));
         if olm == Olm::V1 {
             blocked.extend(schema::blocked_on_v1(&upgrades));
+            blocked.extend(rules::olm_v1::blocked(graph, edges));
         }
         blocked.sort_by_key(|blocked| blocked.to);
         Self(blocked)

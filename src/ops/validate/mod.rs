@@ -1,16 +1,19 @@
 //! `validate`.
 
+pub(crate) mod catalogs;
 mod package;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 use semver::Version;
 
 pub(crate) use package::check;
 
+use self::package::Examined;
 use super::Progress;
 use crate::config::Config;
 use crate::error::{Error, Result};
@@ -20,9 +23,10 @@ use crate::k8s::names::Grammar;
 use crate::load::discover::{self, Found};
 use crate::load::{Store, assets, bundles, folder};
 use crate::olm::platform::{Olm, Platform, Platforms};
+use crate::olm::resolve::{Index, Offer};
 use crate::olm::{Package, version};
 use crate::report::Report;
-use crate::rules::{Options, policy};
+use crate::rules::{Options, dependencies, policy};
 
 /// Packages are held in memory until they are checked, so only this many bundles' worth run side by side.
 const BATCH_BUNDLES: usize = 100;
@@ -44,6 +48,9 @@ pub struct ValidateOptions {
     pub namespace: Option<String>,
     /// Earlier releases, beside those in the package's folder.
     pub previous: Vec<PathBuf>,
+    /// File-based catalogs or folders of packages that may meet dependencies. With one of these, or with several
+    /// packages in `paths`, dependencies are resolved.
+    pub catalogs: Vec<PathBuf>,
     /// The Kubernetes release to install on, such as `1.31`.
     pub kubernetes: Option<String>,
     /// The OpenShift release to install on, such as `4.18`.
@@ -73,10 +80,11 @@ pub fn validate(options: &ValidateOptions) -> Result<Report> {
     let total = packages.iter().map(|found| found.asked.len()).sum();
     let done = AtomicUsize::new(0);
     let tick = || options.progress.report(done.fetch_add(1, Ordering::Relaxed) + 1, total);
+    let further = catalogs::read(&options.catalogs)?;
+    let resolves = packages.len() > 1 || !further.is_empty();
+    let run = Run { options, chosen, resolves, tick: &tick };
     let mut report = Report::default();
-    for reference in images {
-        report.merge(check_image(&reference, options, &chosen)?);
-    }
+    let mut examined = images.iter().map(|reference| run.image(reference)).collect::<Result<Vec<_>>>()?;
     let mut load = 0;
     let batches = packages.chunk_by(|last, next| {
         load += last.bundles.len();
@@ -85,28 +93,88 @@ pub fn validate(options: &ValidateOptions) -> Result<Report> {
         fits
     });
     for batch in batches {
-        let check_found = |found: &Found| {
-            let (mut package, config) = open_with(found, &options.previous, options.config.as_deref())?;
-            let mut unread = Findings::default();
-            super::history::add_from_git(&mut package, &Store::default(), &mut unread)?;
-            let asked: Vec<bool> = package.bundles.iter().map(|bundle| found.asked.contains(&*bundle.dir)).collect();
-            let mut report = check(&package, &asked, &config, &chosen, &tick)?;
-            report.add(unread);
-            if options.graphs {
-                let chosen = chosen.or_configured(&config)?;
-                let olms = [Olm::V0, Olm::V1].into_iter().filter(|&olm| chosen.uses(olm));
-                report.graphs.extend(olms.map(|olm| super::graph::describe(&package, &config, olm)));
-            }
-            Ok::<_, Error>(report)
-        };
-        for checked in batch.par_iter().map(check_found).collect::<Vec<_>>() {
-            match checked {
+        for outcome in batch.par_iter().map(|found| run.folder(found)).collect::<Vec<_>>() {
+            match outcome {
                 Err(error) if packages.len() > 1 => report.add(as_finding(error)?),
-                checked => report.merge(checked?),
+                outcome => examined.push(outcome?),
             }
         }
     }
+    if resolves {
+        resolve(&mut examined, &further);
+    }
+    for (package, config) in examined {
+        report.merge(package.conclude(&config)?);
+    }
     Ok(report.finish())
+}
+
+/// What is the same for each package of one [`validate`].
+struct Run<'a> {
+    options: &'a ValidateOptions,
+    chosen: Options,
+    resolves: bool,
+    tick: &'a (dyn Fn() + Sync),
+}
+
+impl Run<'_> {
+    fn folder(&self, found: &Found) -> Result<(Examined, Config)> {
+        let (mut package, config) = open_with(found, &self.options.previous, self.options.config.as_deref())?;
+        let mut unread = Findings::default();
+        super::history::add_from_git(&mut package, &Store::default(), &mut unread)?;
+        let mut examined = self.examine(&package, |dir| found.asked.contains(dir), &config, self.tick)?;
+        examined.report.add(unread);
+        Ok((examined, config))
+    }
+
+    fn image(&self, reference: &Path) -> Result<(Examined, Config)> {
+        let store = Store::default();
+        let named = self.options.config.as_deref().map(|file| assets::config(Path::new("."), Some(file)));
+        let config = named.transpose()?.flatten().unwrap_or_default();
+        let (bundle, _) = bundles::newest(reference, &store)?;
+        let own = bundle.dir.clone();
+        let mut package = Package::new(own.clone(), vec![bundle], Vec::new());
+        super::history::add(&mut package, &config, &self.options.previous, &store)?;
+        Ok((self.examine(&package, |dir| *dir == *own, &config, &|| {})?, config))
+    }
+
+    fn examine(
+        &self,
+        package: &Package,
+        is_asked: impl Fn(&Path) -> bool,
+        config: &Config,
+        done: &(dyn Fn() + Sync),
+    ) -> Result<Examined> {
+        let asked: Vec<bool> = package.bundles.iter().map(|bundle| is_asked(&bundle.dir)).collect();
+        let mut examined = Examined::new(package, &asked, config, &self.chosen, done)?;
+        if self.resolves {
+            examined.offers = Offer::all_of(package);
+        }
+        for olm in [Olm::V0, Olm::V1] {
+            if self.options.graphs && examined.options.uses(olm) {
+                examined.report.graphs.push(super::graph::describe(package, config, olm));
+            }
+        }
+        Ok(examined)
+    }
+}
+
+/// The packages of the run make up one catalog, which is preferred to the `further` ones. Where one of those has a
+/// package of the run too, the two are taken together.
+fn resolve(examined: &mut [(Examined, Config)], further: &[Vec<Offer>]) {
+    let (mut own, mut ranges) = (Vec::new(), Vec::new());
+    for (package, _) in examined.iter_mut() {
+        let start = own.len();
+        own.append(&mut package.offers);
+        ranges.push(start..own.len());
+    }
+    let index = Index::new(std::iter::once(&own).chain(further).map(Vec::as_slice));
+    examined.par_iter_mut().zip(ranges).for_each(|((package, _), range)| {
+        let asked: HashSet<&Path> = package.report.verdicts.iter().map(|verdict| &*verdict.bundle).collect();
+        let offers = own[range].iter().filter(|offer| offer.dir.as_deref().is_some_and(|dir| asked.contains(dir)));
+        dependencies::check(&index, offers, &mut package.findings);
+        package.is_resolved = true;
+    });
 }
 
 /// An error that lies in one package's files, which must not keep the others from being checked.
@@ -115,18 +183,6 @@ pub(crate) fn as_finding(error: Error) -> Result<Findings> {
     let mut findings = Findings::default();
     findings.add(&policy::UNUSABLE, location, error.message()).help(error.help().unwrap_or(policy::UNUSABLE.help));
     Ok(findings)
-}
-
-fn check_image(reference: &Path, options: &ValidateOptions, chosen: &Options) -> Result<Report> {
-    let store = Store::default();
-    let named = options.config.as_deref().map(|file| assets::config(Path::new("."), Some(file)));
-    let config = named.transpose()?.flatten().unwrap_or_default();
-    let (bundle, _) = bundles::newest(reference, &store)?;
-    let dir = bundle.dir.clone();
-    let mut package = Package::new(dir.clone(), vec![bundle], Vec::new());
-    super::history::add(&mut package, &config, &options.previous, &store)?;
-    let asked: Vec<bool> = package.bundles.iter().map(|bundle| bundle.dir == dir).collect();
-    check(&package, &asked, &config, chosen, &|| {})
 }
 
 /// Loads a package with its configuration and all of its history.

@@ -13,10 +13,11 @@ use crate::finding::rule::{Rule, Suite};
 use crate::finding::verdict::{Outlook, Subject, Verdict};
 use crate::olm::graph::Graph;
 use crate::olm::range::Range;
+use crate::olm::resolve::Offer;
 use crate::olm::{Bundle, Package};
 use crate::report::Report;
 use crate::rules::policy::Policy;
-use crate::rules::{Options, PackageContext, engine};
+use crate::rules::{Options, PackageContext, dependencies, engine};
 
 /// Runs the rules on the bundles that are `asked` for, and applies the configuration's policy.
 pub(crate) fn check(
@@ -34,6 +35,10 @@ pub(super) struct Examined {
     pub findings: Findings,
     pub options: Options,
     pub report: Report,
+    /// Its releases as the resolver sees them, if dependencies are to be resolved.
+    pub offers: Vec<Offer>,
+    /// Whether its dependencies were resolved against a catalog.
+    pub is_resolved: bool,
     /// Only if there are `allow` entries to match against them.
     bundles: Vec<Bundle>,
     /// The versions of the releases that were only history.
@@ -68,6 +73,8 @@ impl Examined {
             findings,
             options,
             report,
+            offers: Vec::new(),
+            is_resolved: false,
             bundles: if config.settings.allow.is_empty() { Vec::new() } else { package.bundles.clone() },
             unchecked: with_flag(false).map(|bundle| bundle.version().cloned()).collect(),
         })
@@ -75,14 +82,17 @@ impl Examined {
 
     /// Derives severities, takes out what is allowed, and gives the verdicts.
     pub fn conclude(self, config: &Config) -> Result<Report> {
-        let Self { mut findings, options, mut report, bundles, unchecked } = self;
+        let Self { mut findings, options, mut report, bundles, unchecked, is_resolved, .. } = self;
         let mut policy = Policy::new(config)?.with(&options);
         report.allowed = policy.apply(&mut findings, &bundles);
         let was_tried = |rule: &Rule, versions: Option<&Range>| {
             let is_covered = |version: &Option<Version>| {
                 versions.is_none_or(|range| version.as_ref().is_some_and(|it| range.contains(it)))
             };
-            options.looks_for(rule) && !options.without_history && !unchecked.iter().any(is_covered)
+            dependencies::was_tried(rule, is_resolved)
+                && options.looks_for(rule)
+                && !options.without_history
+                && !unchecked.iter().any(is_covered)
         };
         policy.report_unused(was_tried, &mut findings);
         report.add(findings);

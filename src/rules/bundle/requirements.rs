@@ -2,6 +2,7 @@
 
 use crate::finding::Findings;
 use crate::k8s::{Crd, removals, served};
+use crate::olm::platform::Platforms;
 use crate::olm::range::Range;
 use crate::olm::requirements::api_version;
 pub use crate::olm::requirements::{Need, Requirement, native_apis, of};
@@ -65,15 +66,16 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
         findings.add(rule, location, format!("the bundle requires {need}, {why}"));
     }
     for object in bundle.objects() {
-        let Some(provider) = kinds::supported(object.kind()).and_then(|supported| supported.provider) else { continue };
+        let Some(provider) = kinds::provider(object.kind()) else { continue };
         let is_required =
             required.iter().any(|it| matches!(&it.need, Need::Api { group, kind, .. } if object.is(group, kind)));
         if !is_required && shipped(object.group(), object.kind()).is_none() {
-            findings.add(
-                &KIND_EXTERNAL,
-                object.get("kind"),
-                format!("{object} installs only on a cluster that has {provider}"),
-            );
+            let message = format!("{object} installs only on a cluster that has {provider}");
+            // OpenShift comes with its console and with the Prometheus operator.
+            let is_in_openshift = matches!(object.group(), "console.openshift.io" | "monitoring.coreos.com");
+            let served = if is_in_openshift { Platforms::OPENSHIFT } else { Platforms::NONE };
+            let installed = if kinds::supported(object.kind()).is_some() { Platforms::EVERY } else { Platforms::V1 };
+            findings.add(&KIND_EXTERNAL, object.get("kind"), message).only_on(installed - served);
         }
     }
     for (api_version, entry) in bundle.csv().into_iter().flat_map(native_apis) {

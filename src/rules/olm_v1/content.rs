@@ -5,11 +5,11 @@ use foldhash::HashSet;
 use crate::finding::Findings;
 use crate::k8s::Object;
 use crate::k8s::names::Grammar;
+use crate::k8s::object::flattened;
 use crate::olm::file::Entry;
 use crate::olm::{Bundle, Csv, File, kinds, requirements};
 use crate::rules::bundle::properties;
 use crate::rules::{BundleContext, Check, Group};
-use crate::yaml::Node;
 
 rules! {
     LOAD: "v1-load", OlmV1, Error,
@@ -27,7 +27,7 @@ rules! {
         "look for what the operator needs at run time, and document it";
     API_SERVICES: "v1-api-services", OlmV1, Error,
         "The CSV owns an API service.",
-        "OLM v1 does not install those.",
+        "operator-controller does not install those up to v1.11.",
         "serve the API through a CRD";
     INSTALL_MODE: "v1-install-mode", OlmV1, Error,
         "The CSV does not support AllNamespaces.",
@@ -63,9 +63,31 @@ pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };
 
 /// Whether the bundle is of the sort that OLM v1 supports. No upgrade starts there from one that is not.
 pub fn can_install(bundle: &Bundle) -> bool {
-    let is_supported =
-        |csv: Csv<'_>| csv.supports("AllNamespaces") && csv.spec().at("apiservicedefinitions.owned").is_empty();
-    bundle.csv().is_some_and(is_supported) && requirements::of(bundle).is_empty()
+    let mut findings = Findings::default();
+    check_support(bundle, &mut findings);
+    bundle.csv().is_some() && findings.list.is_empty()
+}
+
+/// What OLM v1 leaves out by design.
+pub(super) fn check_support(bundle: &Bundle, findings: &mut Findings) {
+    // It does not look at a dependency on a label.
+    for required in requirements::of(bundle).into_iter().filter(|required| required.written.0 != "olm.label") {
+        let message = format!("OLM v1 refuses a bundle that requires {}", required.need);
+        findings.add(&DEPENDENCIES, required.location, message);
+    }
+    let Some(csv) = bundle.csv() else { return };
+    if !csv.owned_api_services().is_empty() {
+        findings
+            .add(&API_SERVICES, csv.owned_api_services(), "OLM v1 does not install API services")
+            .note("that is so up to operator-controller v1.11; support was merged for a later release");
+    }
+    if !csv.supports("AllNamespaces") {
+        let draft =
+            findings.add(&INSTALL_MODE, csv.spec().get("installModes"), "OLM v1 needs the install mode AllNamespaces");
+        if csv.supports("OwnNamespace") || csv.supports("SingleNamespace") {
+            draft.note("with the experimental gate `SingleOwnNamespaceInstallSupport` it installs for one namespace");
+        }
+    }
 }
 
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
@@ -74,19 +96,13 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     for (at, why) in properties::unreadable(bundle) {
         findings.add(&PROPERTIES, at, format!("OLM v1 cannot read the properties: {why}"));
     }
-    for required in requirements::of(bundle) {
-        findings.add(
-            &DEPENDENCIES,
-            required.location,
-            format!("OLM v1 refuses a bundle that requires {}", required.need),
-        );
-    }
+    check_support(bundle, findings);
     if bundle.package().is_empty() {
         findings.add(&PACKAGE_MISSING, bundle, "the annotations name no package");
     }
     let mut crds = HashSet::default();
     for &object in &objects {
-        if kinds::supported(object.kind()).is_none() && object.kind() != "PodMonitor" {
+        if kinds::supported_on_v1(object.kind()).is_none() {
             findings.add(&UNSUPPORTED_KIND, object.get("kind"), format!("OLM v1 cannot install {object}"));
         } else if object.as_crd().is_some() && !crds.insert(object.name()) {
             findings.add(&CRD_DUPLICATE, object, format!("{object} is in the bundle twice"));
@@ -111,13 +127,7 @@ fn load<'a>(bundle: &'a Bundle, findings: &mut Findings) -> Vec<Object<'a>> {
             let what = if matches!(file.entry, Entry::Folder) { "folder" } else { "file" };
             findings.add(&LOAD, file, format!("OLM v1 cannot read the {what} `{}`", file.relative));
         }
-        let is_list =
-            |document: Node<'_>| document.get("kind").str().ends_with("List") && document.get("items").is_seq();
-        let items = file.documents().flat_map(|document| {
-            let listed = is_list(document).then(|| document.get("items").items());
-            listed.into_iter().flatten().chain((!is_list(document)).then_some(document))
-        });
-        for item in items {
+        for item in file.documents().flat_map(flattened) {
             match Object::new(item) {
                 Some(object) => objects.push(object),
                 None => {
@@ -130,13 +140,6 @@ fn load<'a>(bundle: &'a Bundle, findings: &mut Findings) -> Vec<Object<'a>> {
 }
 
 fn check_csv(csv: Csv<'_>, crds: &HashSet<&str>, findings: &mut Findings) {
-    let services = csv.spec().at("apiservicedefinitions.owned");
-    if !services.is_empty() {
-        findings.add(&API_SERVICES, services, "OLM v1 does not install API services");
-    }
-    if !csv.supports("AllNamespaces") {
-        findings.add(&INSTALL_MODE, csv.spec().get("installModes"), "OLM v1 needs the install mode AllNamespaces");
-    }
     let mut names = HashSet::default();
     for name in csv.deployments().map(|deployment| deployment.0.get("name")) {
         if !names.insert(name.str()) {

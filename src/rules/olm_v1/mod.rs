@@ -1,12 +1,16 @@
-//! What OLM v1 refuses to install.
+//! What OLM v1 refuses, and what goes wrong when it installs and upgrades.
 
 mod content;
+mod hooks;
+mod objects;
 mod order;
+mod upgrade;
 mod webhooks;
 
 pub use content::can_install;
 pub use order::reordered;
+pub use upgrade::blocked;
 
 use super::Group;
 
-pub const GROUPS: &[Group] = &[content::GROUP, webhooks::GROUP];
+pub const GROUPS: &[Group] = &[content::GROUP, webhooks::GROUP, objects::GROUP, hooks::GROUP, upgrade::GROUP];
