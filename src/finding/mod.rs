@@ -140,8 +140,8 @@ impl Draft<'_> {
     }
 
     /// Adds one more way to mend it.
-    pub fn fix(self, fix: Fix) -> Self {
-        self.0.fixes.push(fix);
+    pub fn fix(self, fix: impl Into<Option<Fix>>) -> Self {
+        self.0.fixes.extend(fix.into());
         self
     }
 

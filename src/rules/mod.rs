@@ -46,11 +46,13 @@ pub mod dependencies;
 pub mod diff;
 pub mod doctor;
 pub mod engine;
+pub mod fixes;
 pub mod generation;
 pub mod graph;
 pub mod hub;
 pub mod kube;
 pub mod multiarch;
+pub mod needs;
 pub mod olm_v1;
 mod options;
 pub mod policy;
@@ -76,6 +78,7 @@ const FAMILIES: &[&[Group]] = &[
     crd::GROUPS,
     kube::GROUPS,
     &[subjects::GROUP, constraints::GROUP, dependencies::GROUP, policy::GROUP],
+    needs::GROUPS,
     graph::GROUPS,
     upgrade::GROUPS,
     hub::GROUPS,

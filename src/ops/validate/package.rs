@@ -62,6 +62,10 @@ impl Examined {
         if options.has(Suite::Multiarch) {
             findings.append(crate::ops::image::check_platforms(&bundles));
         }
+        if options.has(Suite::Images) {
+            findings.append(crate::ops::image::check_existence(&bundles));
+        }
+        crate::ops::fix::help::point_at_config(&mut findings.list, &package.bundles, config);
         let verdicts = before_findings(package, &bundles, &options);
         let mut report = Report { bundles: bundles.len(), verdicts, ..Report::default() };
         // Images and git leave no folder to quote from.

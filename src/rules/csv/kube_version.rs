@@ -8,7 +8,7 @@ use crate::finding::rule::Severity;
 use crate::k8s::removals::NEWEST_KNOWN;
 use crate::olm::Csv;
 use crate::olm::platform::{Distribution, Olm, Platform, Platforms};
-use crate::rules::{Group, Options};
+use crate::rules::{Group, Options, fixes};
 
 rules! {
     #![V0]
@@ -36,11 +36,16 @@ fn check(csv: Csv<'_>, options: &Options, findings: &mut Findings) {
     }
     let text = node.text();
     let Ok(minimum) = Version::parse(text.strip_prefix('v').unwrap_or(&text)) else {
-        findings.add(&INVALID, node, format!("`minKubeVersion` is `{text}`, which OLM cannot compare"));
+        findings
+            .add(&INVALID, node, format!("`minKubeVersion` is `{text}`, which OLM cannot compare"))
+            .fix(fixes::three_numbers(node, "`minKubeVersion`"));
         return;
     };
     if text.starts_with('v') {
-        findings.add(&INVALID, node, format!("`minKubeVersion` is `{text}`, with a leading `v`")).hub_only();
+        findings
+            .add(&INVALID, node, format!("`minKubeVersion` is `{text}`, with a leading `v`"))
+            .hub_only()
+            .fix(fixes::three_numbers(node, "`minKubeVersion`"));
     }
     let is_too_old = |platform: Platform| {
         let is_short = |minor| (minimum.major, minimum.minor) > (1, minor);
