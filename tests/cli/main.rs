@@ -18,6 +18,7 @@ mod imports;
 mod init;
 mod manual;
 mod observed;
+mod platforms;
 mod preflight;
 mod release;
 mod released;
