@@ -29,12 +29,8 @@ pub struct Args {
     /// Where to back the objects up; a name that is taken gets a number [default: CRD.backup.json]
     #[arg(long, value_name = "FILE")]
     backup: Option<PathBuf>,
-    /// The most objects to rewrite in a second
-    #[arg(long, value_name = "N", default_value = "50")]
-    rate: NonZeroU32,
-    /// How long to give every API server to learn of the storage version
-    #[arg(long, value_name = "SECONDS", default_value = "2")]
-    settle: u32,
+    #[command(flatten)]
+    pace: PaceArgs,
     /// Go on even if the rewrite drops fields
     #[arg(long)]
     allow_field_loss: bool,
@@ -42,18 +38,28 @@ pub struct Args {
     format: FormatArgs,
 }
 
+#[derive(clap::Args)]
+pub struct PaceArgs {
+    /// The most objects to rewrite in a second
+    #[arg(long, value_name = "N", default_value = "50")]
+    pub rate: NonZeroU32,
+    /// How long to give every API server to learn of the storage version
+    #[arg(long, value_name = "SECONDS", default_value = "2")]
+    pub settle: u32,
+}
+
 pub fn run(args: Args) -> olmkit::Result<Outcome> {
     let plan = Plan::new(Options {
         crd: args.crd,
         target: args.cluster.target(None),
         backup: args.backup,
-        rate: args.rate,
-        settle: Duration::from_secs(args.settle.into()),
+        rate: args.pace.rate,
+        settle: Duration::from_secs(args.pace.settle.into()),
         allow_field_loss: args.allow_field_loss,
     })?;
     let report = if args.dry_run || !plan.can_run() {
         plan.into_report()
-    } else if is_confirmed(&plan, args.yes) {
+    } else if is_confirmed(&plan.describe(), args.yes) {
         plan.run(&output::progress("objects"))?
     } else {
         return Ok(Outcome::CouldNotRun);
@@ -62,9 +68,9 @@ pub fn run(args: Args) -> olmkit::Result<Outcome> {
 }
 
 /// Shows the plan and asks. Whatever goes wrong with the terminal, only a typed yes or the flag counts.
-fn is_confirmed(plan: &Plan, yes: bool) -> bool {
+pub fn is_confirmed(plan: &str, yes: bool) -> bool {
     let say = |text: &str| drop(io::stderr().write_all(text.as_bytes()));
-    say(&plan.describe());
+    say(plan);
     if yes {
         return true;
     }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use olmkit::internal::preflight::{Target, preflight};
+use olmkit::internal::preflight::{PreflightOptions, Target, preflight};
 
 use super::output::{Outcome, ReportArgs};
 
@@ -16,8 +16,13 @@ pub struct Args {
     /// The install namespace [default: the context's, else where the package is installed, else the bundle's own]
     #[arg(long, short, value_name = "NS")]
     namespace: Option<String>,
+    /// The OLM that is to install it: olm-v0 or olm-v1
+    #[arg(long, default_value = "olm-v0")]
+    platform: String,
     #[command(flatten)]
     cluster: ClusterArgs,
+    #[command(flatten)]
+    config: super::generate::ConfigArgs,
     #[command(flatten)]
     report: ReportArgs,
 }
@@ -39,7 +44,12 @@ impl ClusterArgs {
 }
 
 pub fn run(args: Args) -> olmkit::Result<Outcome> {
-    let verdict = preflight(&args.path, &args.cluster.target(args.namespace))?;
+    let verdict = preflight(&PreflightOptions {
+        path: args.path,
+        target: args.cluster.target(args.namespace),
+        platform: args.platform,
+        config: args.config.file,
+    })?;
     Ok(unless_incomplete(args.report.finish(&verdict.report), verdict.is_complete))
 }
 
@@ -49,6 +59,6 @@ pub fn unless_incomplete(outcome: Outcome, is_complete: bool) -> Outcome {
         return outcome;
     }
     // If standard error is closed, the exit code still tells.
-    let _ = writeln!(io::stderr(), "error: something that matters for this bundle was not checked");
+    let _ = writeln!(io::stderr(), "error: something that matters was not checked");
     Outcome::CouldNotRun
 }

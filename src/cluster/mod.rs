@@ -2,17 +2,20 @@
 
 mod client;
 mod connection;
-mod defaults;
 mod discovery;
 mod installed;
 mod kubeconfig;
 mod login;
+mod objects;
 mod paging;
 mod path;
+pub mod plans;
+pub mod state;
 pub mod storage;
 mod survey;
+mod unrender;
 
 pub use client::{Client, Failure};
 pub use installed::installed;
 pub use kubeconfig::Target;
-pub use survey::facts;
+pub use survey::{Site, failed_plans};

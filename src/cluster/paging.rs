@@ -9,7 +9,9 @@ use serde_json::Value;
 use super::client::{Answer, Client, Failure, JSON};
 use super::path::escape;
 
-const PAGE_ITEMS: usize = 500;
+pub const PAGE_ITEMS: usize = 500;
+/// For kinds whose objects may have hundreds of kilobytes each.
+pub const LARGE_ITEMS: usize = 100;
 const RESTARTS: usize = 3;
 /// Ends a list that a broken server would never end.
 const MOST_PAGES: usize = 100_000;
@@ -18,11 +20,22 @@ impl Client {
     /// Folds every object at `path`, which may have a query, into what `start` gives.
     ///
     /// The result is of one snapshot: when the server lets that expire, the fold starts again.
-    pub fn fold<T>(&self, path: &str, start: impl Fn() -> T, mut add: impl FnMut(&mut T, Value)) -> Answer<T> {
+    pub fn fold<T>(&self, path: &str, start: impl Fn() -> T, add: impl FnMut(&mut T, Value)) -> Answer<T> {
+        self.fold_pages(path, PAGE_ITEMS, start, add)
+    }
+
+    /// Like [`Self::fold`], in pages of `items`.
+    pub fn fold_pages<T>(
+        &self,
+        path: &str,
+        items: usize,
+        start: impl Fn() -> T,
+        mut add: impl FnMut(&mut T, Value),
+    ) -> Answer<T> {
         let mut restarts = 0;
         loop {
             let mut state = start();
-            match self.each(path, &mut |object| add(&mut state, object)) {
+            match self.each(path, items, &mut |object| add(&mut state, object)) {
                 Err(failure) if failure.is(StatusCode::GONE) && restarts < RESTARTS => restarts += 1,
                 outcome => return outcome.map(|()| state),
             }
@@ -34,12 +47,12 @@ impl Client {
         self.fold(path, Vec::new, |kept, object| kept.push(keep(object)))
     }
 
-    fn each(&self, path: &str, visit: &mut dyn FnMut(Value)) -> Answer<()> {
+    fn each(&self, path: &str, mut limit: usize, visit: &mut dyn FnMut(Value)) -> Answer<()> {
         let separator = if path.contains('?') { '&' } else { '?' };
-        let (mut limit, mut resume) = (PAGE_ITEMS, String::new());
+        let mut resume = String::new();
         for _ in 0..MOST_PAGES {
             let bytes = match self.get_bytes(&format!("{path}{separator}limit={limit}{resume}"), JSON) {
-                Err(Failure::TooLarge) if limit > 25 => {
+                Err(Failure::TooLarge) if limit > 4 => {
                     limit /= 5;
                     continue;
                 }

@@ -9,6 +9,7 @@ use super::client::{Answer, Client, Failure};
 use super::path::{Resource, escape};
 use crate::error::{Error, Result};
 use crate::finding::Findings;
+use crate::finding::rule::Severity;
 use crate::k8s::crd::CrdVersion;
 use crate::k8s::{Crd, Object};
 use crate::rules::preflight::migration::{self, Losses};
@@ -77,8 +78,8 @@ impl<'a> Storage<'a> {
         })
     }
 
-    /// Counts the objects, and reports the fields that a rewrite would drop.
-    pub fn survey(&self, findings: &mut Findings) -> Result<usize> {
+    /// Counts the objects, and reports the fields that a rewrite would drop with the severity `loss`.
+    pub fn survey(&self, loss: Severity, findings: &mut Findings) -> Result<usize> {
         let target = self.version.name.str();
         let mut total = 0;
         for version in self.readable_versions() {
@@ -89,11 +90,11 @@ impl<'a> Storage<'a> {
                 }
             })?;
             total = seen;
-            losses.report(self.crd, version, target, findings);
+            losses.report(self.crd, version, target, loss, findings);
         }
         let old = self.old_versions().into_iter().filter_map(|name| self.crd.find_version(name));
         for unserved in old.filter(|version| !version.served && total > 0) {
-            migration::check_unserved(self.crd, unserved, self.version, findings);
+            migration::check_unserved(self.crd, unserved, self.version, loss, findings);
         }
         Ok(total)
     }

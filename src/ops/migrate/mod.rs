@@ -4,6 +4,7 @@ mod backup;
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -42,12 +43,13 @@ pub struct Options {
 /// A migration that has changed nothing yet.
 pub struct Plan {
     options: Options,
-    client: Client,
+    client: Rc<Client>,
     definition: Document,
     read_at: Instant,
     findings: Findings,
     /// Empty when there is nothing to migrate.
     steps: Vec<String>,
+    summary: Option<String>,
 }
 
 impl Plan {
@@ -56,13 +58,25 @@ impl Plan {
         if options.backup.as_ref().is_some_and(|path| path.is_dir() || path.file_name().is_none()) {
             return Err(Error::new("`--backup` names a folder").with_help("name the file to write"));
         }
-        let client = Client::connect(&options.target)?;
+        Self::on(Rc::new(Client::connect(&options.target)?), options)
+    }
+
+    /// Like [`Self::new`], on a connection that is open.
+    pub(crate) fn on(client: Rc<Client>, options: Options) -> Result<Self> {
         let definition = storage::read_crd(&client, &options.crd)?;
         let read_at = Instant::now();
         let storage = Storage::new(&client, &definition)?;
-        let (mut findings, mut steps) = (Findings::default(), Vec::new());
+        let (mut findings, mut steps, mut summary) = (Findings::default(), Vec::new(), None);
         if !storage.old_versions().is_empty() {
-            let objects = count(storage.survey(&mut findings)?, "object");
+            let loss = if options.allow_field_loss { Severity::Warning } else { Severity::Error };
+            let objects = count(storage.survey(loss, &mut findings)?, "object");
+            summary = Some(format!(
+                "Migrate {}: back up {objects} to {}, rewrite each as `{}`, and retire {}.",
+                *storage.crd,
+                options.backup_path().display(),
+                storage.version.name.str(),
+                quoted_list(storage.old_versions())
+            ));
             steps = vec![
                 format!("Plan for {} on {}:", *storage.crd, client.server()),
                 format!("  1. Back up {objects} to {}.", options.backup_path().display()),
@@ -70,10 +84,17 @@ impl Plan {
                 format!("  3. Remove {} from `status.storedVersions`.", quoted_list(storage.old_versions())),
             ];
         }
-        if options.allow_field_loss {
-            findings.list.iter_mut().for_each(|finding| finding.severity = Severity::Warning);
-        }
-        Ok(Self { options, client, definition, read_at, findings, steps })
+        Ok(Self { options, client, definition, read_at, findings, steps, summary })
+    }
+
+    /// Whether it would lose fields, and may not.
+    pub(crate) fn is_refused(&self) -> bool {
+        self.findings.has_errors()
+    }
+
+    /// The steps as one sentence, for a plan that has several migrations.
+    pub(crate) fn summary(&self) -> Option<&str> {
+        self.summary.as_deref()
     }
 
     /// Whether there is something to migrate, and nothing forbids it.

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::{Catalog, Install};
 use crate::error::{Error, Result};
 use crate::publish::image::CATALOG_DIR;
+use crate::rules::preflight::records::needed_modes;
 use crate::text::quoted_list;
 
 /// Namespaces in which OLM has an OperatorGroup already. A second one there would stop every install.
@@ -82,14 +83,9 @@ fn group_spec(install: &Install<'_>) -> Result<Option<Value>> {
     }
     let watches_all = install.targets.is_empty() && (is_shared || install.csv.supports("AllNamespaces"));
     let targets = if install.targets.is_empty() { &own } else { install.targets };
-    let needed = match targets {
-        _ if watches_all => vec!["AllNamespaces"],
-        [only] if *only == own[0] => vec!["OwnNamespace"],
-        [_] => vec!["SingleNamespace"],
-        _ if targets.contains(&own[0]) => vec!["MultiNamespace", "OwnNamespace"],
-        _ => vec!["MultiNamespace"],
-    };
-    if let Some(mode) = needed.into_iter().find(|mode| !install.csv.supports(mode)) {
+    let watched: Vec<&str> = if watches_all { vec![""] } else { targets.iter().map(String::as_str).collect() };
+    if let Some(mode) = needed_modes(install.namespace, &watched).iter().find(|mode| !install.csv.supports(mode.name()))
+    {
         return Err(Error::new(format!(
             "this install needs the mode {mode}, which `{}` does not support",
             install.csv.name()

@@ -3,7 +3,19 @@
 //! A cause is reported under the rule that would have found it in the bundle. The rules here are for what only a
 //! cluster can have.
 
+pub mod cause;
+pub mod extensions;
+pub mod outlook;
+pub mod state;
+pub mod stored;
+pub mod stuck;
+pub mod subscriptions;
+mod symptoms;
+mod way_out;
+
 use super::{Check, Group};
+
+pub use state::State;
 
 rules! {
     PLAN_FAILED: "doctor-plan-failed", Preflight, Error,

@@ -7,6 +7,7 @@ use crate::finding::rule::Severity;
 use crate::k8s::schema::{self, Mode};
 use crate::k8s::{Crd, Object};
 use crate::olm::Bundle;
+use crate::olm::platform::Olm;
 use crate::rules::upgrade::schema::FIELD_REMOVED;
 use crate::rules::{Check, Group};
 use crate::yaml::Node;
@@ -62,9 +63,7 @@ pub struct Scan {
 
 /// Whether the CRD or the CSV declares a conversion webhook for it.
 pub fn is_converted(bundle: &Bundle, crd: Crd<'_>) -> bool {
-    let mut webhooks = bundle.csv().into_iter().flat_map(|csv| csv.webhooks().items());
-    crd.has_conversion_webhook()
-        || webhooks.any(|webhook| webhook.get("conversionCRDs").strings().any(|name| name == crd.name()))
+    crd.has_conversion_webhook() || bundle.csv().is_some_and(|csv| csv.conversion_of(crd.name()).is_some())
 }
 
 /// What to read when `new` of `bundle` replaces `live`.
@@ -114,7 +113,7 @@ pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
             let version = &scan.version;
             match &scan.listing {
                 Listing::Complete(seen) => {
-                    report_invalid(crd, version, seen, findings);
+                    report_invalid(crd, version, seen, facts.olm(), findings);
                     report_pruned(crd, version, seen, &mut pruned);
                 }
                 Listing::Broken(why) => {
@@ -129,12 +128,16 @@ pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
     }
 }
 
-fn report_invalid(crd: Crd<'_>, version: &str, seen: &Seen, findings: &mut Findings) {
+fn report_invalid(crd: Crd<'_>, version: &str, seen: &Seen, olm: Olm, findings: &mut Findings) {
     for (fault, objects) in seen.invalid.iter() {
         let what = format!("{} {}", fault.field(), fault.detail);
         let message = format!("`{version}` of {} refuses {objects} on the cluster: {}", *crd, what.trim_end());
         let finding = findings.add(&EXISTING_CR_INVALID, place(crd, version, &fault.path), message);
-        if crd.has_conversion_webhook() {
+        if olm == Olm::V1 {
+            finding
+                .severity(Severity::Warning)
+                .note("OLM v1 goes on, and the server then refuses changes to that field");
+        } else if crd.has_conversion_webhook() {
             finding.severity(Severity::Warning).note("OLM goes on, since the CRD declares a conversion webhook");
         }
     }

@@ -2,14 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::rc::Rc;
 
 use semver::Version;
 
 use super::existing::Scan;
-use super::operators::Olm;
+use super::records::Records;
 use super::tally::qualified;
 use crate::finding::Findings;
 use crate::k8s::Object;
+use crate::olm::platform::Olm;
+use crate::olm::render::{Created, Rendered};
 use crate::yaml::Document;
 
 /// A fact, or why it could not be had.
@@ -18,6 +21,8 @@ pub type Known<T> = Result<T, String>;
 pub struct Facts {
     /// The install namespace.
     pub namespace: String,
+    /// What the chosen OLM would make of the bundle there.
+    pub rendered: Rendered,
     /// Without a vendor's suffix, as OLM compares it.
     pub version: Known<Version>,
     pub apis: Apis,
@@ -25,7 +30,13 @@ pub struct Facts {
     pub objects: BTreeMap<Address, Known<Option<Document>>>,
     /// The existing resources of the bundle's CRDs.
     pub scans: Vec<Scan>,
-    pub olm: Olm,
+    pub records: Rc<Records>,
+    /// The failed InstallPlans of the install namespace, without their steps.
+    pub failed_plans: Known<Vec<Document>>,
+    /// The objects that may hold a node port, a cluster IP or `globalDefault`, if the bundle asks for one.
+    pub holders: Known<Vec<Document>>,
+    /// The CRDs of the package's ClusterExtension.
+    pub extension_crds: Known<Vec<Document>>,
     /// What the cluster's catalogs offer. They are read only when a requirement is unmet.
     pub catalogs: Option<Known<super::requirements::Offers>>,
 }
@@ -37,10 +48,19 @@ impl Facts {
         Some(found.as_ref().map(|document| Object::of(document.root())))
     }
 
-    /// The object that the bundle's `kind` and `name` would replace.
-    pub fn counterpart(&self, kind: &str, name: &str, findings: &mut Findings) -> Option<Object<'_>> {
-        self.lookup(&Address::new(kind, &self.namespace, name), findings).flatten()
+    /// The object that `created` would be written over.
+    pub fn counterpart(&self, created: &Created, findings: &mut Findings) -> Option<Object<'_>> {
+        self.lookup(&Address::of(created, &self.namespace), findings).flatten()
     }
+
+    pub fn olm(&self) -> Olm {
+        self.rendered.olm()
+    }
+}
+
+/// The objects of a list; none if it could not be read.
+pub fn objects(list: &Known<Vec<Document>>) -> impl Iterator<Item = Object<'_>> + Clone {
+    list.iter().flatten().map(|document| Object::of(document.root()))
 }
 
 /// The fact, or a record that `what` was not checked.
@@ -61,6 +81,10 @@ impl Address {
     pub fn new(kind: &str, namespace: &str, name: &str) -> Self {
         let namespace = if crate::k8s::kinds::is_namespaced(kind) { namespace } else { "" };
         Self { kind: kind.to_owned(), namespace: namespace.to_owned(), name: name.to_owned() }
+    }
+
+    pub fn of(created: &Created, install_namespace: &str) -> Self {
+        Self::new(created.kind(), created.elsewhere.as_deref().unwrap_or(install_namespace), created.name())
     }
 }
 

@@ -4,6 +4,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::tally::{Offenders, Tally, name_of};
 use crate::finding::Findings;
+use crate::finding::rule::Severity;
 use crate::k8s::crd::CrdVersion;
 use crate::k8s::schema::{self, Path};
 use crate::k8s::{Crd, Object};
@@ -60,15 +61,16 @@ impl Losses {
         self.why_untried = why;
     }
 
-    pub fn report(&self, crd: Crd<'_>, from: &str, to: &str, findings: &mut Findings) {
+    pub fn report(&self, crd: Crd<'_>, from: &str, to: &str, loss: Severity, findings: &mut Findings) {
         for (fault, objects) in self.fields.iter() {
             let message = format!("going from `{from}` to `{to}` would drop {} from {objects}", fault.field());
-            findings.add(&FIELDS_LOST, crd.node(), message);
+            findings.add(&FIELDS_LOST, crd.node(), message).severity(loss);
         }
         if !self.untried.is_empty() {
             let message = format!("going from `{from}` to `{to}` may drop fields from {}", self.untried);
             findings
                 .add(&FIELDS_LOST, crd.node(), message)
+                .severity(loss)
                 .note(format!("a dry run of the conversion failed: {}", self.why_untried))
                 .help("remove the cause, or pass `--allow-field-loss`");
         }
@@ -86,7 +88,13 @@ fn missing(before: Node<'_>, after: Node<'_>, path: &Path<'_>, lost: &mut dyn Fn
 }
 
 /// Nothing can be read at a version that is not served, so its schema has to stand for the objects.
-pub fn check_unserved(crd: Crd<'_>, old: CrdVersion<'_>, storage: CrdVersion<'_>, findings: &mut Findings) {
+pub fn check_unserved(
+    crd: Crd<'_>,
+    old: CrdVersion<'_>,
+    storage: CrdVersion<'_>,
+    loss: Severity,
+    findings: &mut Findings,
+) {
     let (from, to) = (old.name.str(), storage.name.str());
     if crd.has_conversion_webhook() {
         let what = format!("whether the webhook drops fields between `{from}` and `{to}`");
@@ -98,6 +106,7 @@ pub fn check_unserved(crd: Crd<'_>, old: CrdVersion<'_>, storage: CrdVersion<'_>
         let fields = quoted_list(lost.iter().map(|lost| &lost.path));
         findings
             .add(&FIELDS_LOST, crd.node(), format!("going from `{from}` to `{to}` would drop any {fields}"))
+            .severity(loss)
             .note(format!("`{from}` is not served, so these fields can be neither read nor backed up"))
             .help(format!("serve `{from}` again to see which objects have them, or pass `--allow-field-loss`"));
     }

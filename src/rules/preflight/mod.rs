@@ -2,12 +2,15 @@
 //!
 //! Whatever these checks record as not checked matters to the verdict.
 
+pub mod claims;
 pub mod existing;
 pub mod facts;
 pub mod migration;
 pub mod operators;
+pub mod ownership;
+pub mod records;
 pub mod referenced;
-mod replaced;
+pub mod replaced;
 pub mod requirements;
 pub mod tally;
 
@@ -20,24 +23,35 @@ use super::{Group, csv, subjects};
 use crate::finding::Findings;
 use crate::finding::rule::Rule;
 use crate::olm::Bundle;
+use crate::olm::render::Rendered;
 use facts::{Address, Facts};
-use operators::Olm;
+use records::Records;
 
-pub const GROUPS: &[Group] = &[existing::GROUP, requirements::GROUP, operators::GROUP, migration::GROUP];
+pub const GROUPS: &[Group] =
+    &[existing::GROUP, requirements::GROUP, operators::GROUP, ownership::GROUP, migration::GROUP];
 
 /// The single objects that [`check`] looks up.
-pub fn wanted(bundle: &Bundle, olm: &Olm, namespace: &str) -> BTreeSet<Address> {
-    replaced::addresses(bundle, namespace)
-        .chain(referenced::addresses(bundle, namespace))
-        .chain(operators::condition(bundle, olm, namespace))
+pub fn wanted(bundle: &Bundle, rendered: &Rendered, records: &Records) -> BTreeSet<Address> {
+    let namespace = &rendered.placement.namespace;
+    replaced::written(rendered)
+        .map(|created| Address::of(created, namespace))
+        .chain(referenced::addresses(bundle, rendered.olm(), namespace))
+        .chain(operators::condition(bundle, records, namespace))
         .collect()
 }
 
 pub fn check(bundle: &Bundle, facts: &Facts) -> Findings {
     let mut findings = Findings::default();
-    for check in [replaced::check, existing::check, requirements::check, referenced::check, operators::check] {
-        check(bundle, facts, &mut findings);
-    }
+    let checks = [
+        replaced::check,
+        claims::check,
+        ownership::check,
+        existing::check,
+        requirements::check,
+        referenced::check,
+        operators::check,
+    ];
+    checks.iter().for_each(|check| check(bundle, facts, &mut findings));
     findings
 }
 
@@ -57,4 +71,9 @@ pub fn supersedes(rule: &Rule) -> bool {
 /// A Kubernetes version as OLM compares it: without a leading `v`, or what follows the patch number.
 pub fn release(text: &str) -> Option<Version> {
     Version::parse(text.strip_prefix('v').unwrap_or(text).split(['-', '+']).next()?).ok()
+}
+
+/// Whether a ClusterExtension has turned off OLM v1's comparison of CRDs.
+pub fn has_no_crd_safety(extension: crate::k8s::Object<'_>) -> bool {
+    extension.at("spec.install.preflight.crdUpgradeSafety.enforcement").str() == "None"
 }

@@ -1,21 +1,18 @@
-//! OLM's own records: the OperatorGroup, the installed release and the other operators.
+//! The bundle against OLM v0's records: the OperatorGroup, the installed release and the other operators.
 
-use std::collections::BTreeSet;
-
-use semver::Version;
-
-use super::facts::{Address, Api, Facts, Known, known};
-use super::tally::qualified;
+use super::facts::{Address, Facts, known, objects};
+use super::records::{Operator, Records, listed_apis, needed_modes, targets};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
 use crate::k8s::Object;
+use crate::olm::platform::Olm;
 use crate::olm::{Bundle, Csv};
 use crate::rules::bundle::owned;
+use crate::rules::doctor::{PLAN_FAILED, stuck};
 use crate::rules::upgrade::csv::INSTALL_MODE_DROPPED;
 use crate::rules::upgrade::removal::OWNED_API_DROPPED;
 use crate::rules::{Check, Group};
 use crate::text::quoted_list;
-use crate::yaml::{Document, Node};
 
 rules! {
     OPERATOR_GROUP: "preflight-operator-group", Preflight, Error,
@@ -36,152 +33,25 @@ rules! {
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
 
-/// Where OLM is not installed, the lists are empty and `groups` is `None`.
-pub struct Olm {
-    pub operators: Known<Vec<Operator>>,
-    pub subscriptions: Known<Vec<Document>>,
-    pub groups: Option<Known<Vec<Document>>>,
-}
-
-/// What matters of a CSV on the cluster.
-pub struct Operator {
-    pub name: String,
-    pub namespace: String,
-    pub version: Option<Version>,
-    pub owned: BTreeSet<Api>,
-    required: BTreeSet<Api>,
-    /// From OLM's label `operators.coreos.com/PACKAGE.NAMESPACE`.
-    labelled: Vec<String>,
-    replaces: String,
-}
-
-impl Operator {
-    pub fn new(csv: Csv<'_>) -> Self {
-        let labels = csv.labels().entries().filter_map(|(key, _)| key.strip_prefix("operators.coreos.com/"));
-        Self {
-            name: csv.name().to_owned(),
-            namespace: csv.namespace().to_owned(),
-            version: csv.semver(),
-            owned: listed_apis(csv.spec(), "owned").map(|(api, _)| api).collect(),
-            required: listed_apis(csv.spec(), "required").map(|(api, _)| api).collect(),
-            labelled: labels.filter_map(|label| Some(label.rsplit_once('.')?.0.to_owned())).collect(),
-            replaces: csv.spec().get("replaces").str().to_owned(),
-        }
-    }
-
-    fn title(&self) -> String {
-        format!("CSV `{}`", qualified(&self.namespace, &self.name))
-    }
-}
-
-/// The CRDs and API services that a CSV's spec lists as `owned` or `required`.
-pub fn listed_apis<'a>(spec: Node<'a>, role: &str) -> impl Iterator<Item = (Api, Node<'a>)> {
-    let lists = ["customresourcedefinitions", "apiservicedefinitions"].map(|key| spec.get(key).get(role));
-    lists.into_iter().flat_map(Node::items).map(|entry| {
-        let from_name = entry.get("name").str().split_once('.').unwrap_or_default().1;
-        let group = entry.get("group").as_str().unwrap_or(from_name);
-        (Api::new(group, entry.get("version").str(), entry.get("kind").str()), entry)
-    })
-}
-
-fn objects(list: &Known<Vec<Document>>) -> impl Iterator<Item = Object<'_>> {
-    list.iter().flatten().map(|document| Object::of(document.root()))
-}
-
-impl Olm {
-    pub fn is_installed(&self) -> bool {
-        self.groups.is_some()
-    }
-
-    fn subscriptions_to(&self, package: &str) -> impl Iterator<Item = Object<'_>> {
-        objects(&self.subscriptions).filter(move |subscription| subscription.at("spec.name").str() == package)
-    }
-
-    /// Whether OLM's records tie `operator` to `package`.
-    pub fn is_from(&self, operator: &Operator, package: &str) -> bool {
-        let names_it = |subscription: Object<'_>| {
-            subscription.namespace() == operator.namespace
-                && ["status.installedCSV", "status.currentCSV"]
-                    .iter()
-                    .any(|at| subscription.at(at).str() == operator.name)
-        };
-        operator.labelled.iter().any(|label| label == package) || self.subscriptions_to(package).any(names_it)
-    }
-
-    /// The releases of the bundle's package, in any namespace. One that was applied by hand has only its name.
-    fn releases(&self, bundle: &Bundle) -> impl Iterator<Item = &Operator> {
-        let stem = |name: &'_ str| name.split('.').next().map(str::to_owned);
-        let replaces = bundle.csv().map_or("", |csv| csv.spec().get("replaces").str());
-        self.operators.iter().flatten().filter(move |operator| {
-            let is_named_alike = operator.labelled.is_empty() && stem(&operator.name) == stem(bundle.name());
-            self.is_from(operator, bundle.package()) || operator.name == replaces || is_named_alike
-        })
-    }
-
-    /// The one namespace that has the bundle's package, if there is just one.
-    pub fn home(&self, bundle: &Bundle) -> Option<&str> {
-        let installed = self.releases(bundle).map(|operator| operator.namespace.as_str());
-        let mut all: BTreeSet<_> = self.subscriptions_to(bundle.package()).map(Object::namespace).collect();
-        all.extend(installed);
-        all.pop_first().filter(|_| all.is_empty())
-    }
-
-    /// The release that runs in `namespace`. During an upgrade, that is the one being replaced.
-    pub fn installed(&self, bundle: &Bundle, namespace: &str) -> Option<&Operator> {
-        let here: Vec<_> = self.releases(bundle).filter(|operator| operator.namespace == namespace).collect();
-        let is_successor = |operator: &&Operator| here.iter().any(|other| other.name == operator.replaces);
-        here.iter().copied().min_by_key(is_successor)
-    }
-
-    /// Every operator but the releases that the bundle would replace.
-    pub fn others(&self, bundle: &Bundle, namespace: &str) -> Vec<&Operator> {
-        let own: Vec<_> = self.releases(bundle).filter(|operator| operator.namespace == namespace).collect();
-        self.operators
-            .iter()
-            .flatten()
-            .filter(|operator| !own.iter().any(|own| std::ptr::eq(*own, *operator)))
-            .collect()
-    }
-
-    fn groups_in(&self, namespace: &str) -> Vec<Object<'_>> {
-        self.groups.iter().flat_map(objects).filter(|group| group.namespace() == namespace).collect()
-    }
-
-    /// The namespaces that an operator in `namespace` covers, its own included; `""` stands for all.
-    fn reach<'a>(&'a self, namespace: &'a str) -> BTreeSet<&'a str> {
-        self.groups_in(namespace).into_iter().filter_map(targets).flatten().chain([namespace]).collect()
-    }
-}
-
-/// `[""]` for all namespaces; `None` for a selector that OLM has not resolved.
-fn targets(group: Object<'_>) -> Option<Vec<&str>> {
-    let selector = group.at("spec.selector");
-    let selects = !selector.get("matchLabels").is_empty() || !selector.get("matchExpressions").is_empty();
-    match (group.at("spec.targetNamespaces"), group.at("status.namespaces")) {
-        (named, _) if !named.is_empty() => Some(named.strings().collect()),
-        _ if !selects => Some(vec![""]),
-        (_, resolved) => (!resolved.is_empty()).then(|| resolved.strings().collect()),
-    }
-}
-
 /// Where the installed release says whether it may be upgraded.
-pub fn condition(bundle: &Bundle, olm: &Olm, namespace: &str) -> Option<Address> {
-    let installed = olm.installed(bundle, namespace).filter(|installed| installed.name != bundle.name())?;
+pub fn condition(bundle: &Bundle, records: &Records, namespace: &str) -> Option<Address> {
+    let installed = records.installed(bundle, namespace).filter(|installed| installed.name != bundle.name())?;
     Some(Address::new("OperatorCondition", namespace, &installed.name))
 }
 
 pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
-    let Some(csv) = bundle.csv() else { return };
-    known(&facts.olm.operators, "the installed release and other owners of its APIs", findings);
-    known(&facts.olm.subscriptions, "the Subscriptions", findings);
-    if facts.olm.groups.as_ref().is_some_and(|groups| known(groups, "the OperatorGroup", findings).is_some()) {
+    let Some(csv) = bundle.csv().filter(|_| facts.olm() == Olm::V0) else { return };
+    check_plans(bundle, csv, facts, findings);
+    known(&facts.records.operators, "the installed release and other owners of its APIs", findings);
+    known(&facts.records.subscriptions, "the Subscriptions", findings);
+    if facts.records.groups.as_ref().is_some_and(|groups| known(groups, "the OperatorGroup", findings).is_some()) {
         check_group(bundle, csv, facts, findings);
     }
-    for other in facts.olm.others(bundle, &facts.namespace) {
+    for other in facts.records.others(bundle, &facts.namespace) {
         check_ownership(csv, other, facts, findings);
         check_dependant(bundle, other, facts, findings);
     }
-    let address = condition(bundle, &facts.olm, &facts.namespace);
+    let address = condition(bundle, &facts.records, &facts.namespace);
     let condition = address.and_then(|address| facts.lookup(&address, findings)?);
     if let Some((condition, why)) = condition.and_then(|condition| Some((condition, veto(condition)?))) {
         findings.add(
@@ -192,13 +62,38 @@ pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
     }
 }
 
+/// A failed plan holds its Subscription for good, even once its cause is gone.
+fn check_plans(bundle: &Bundle, csv: Csv<'_>, facts: &Facts, findings: &mut Findings) {
+    let namespace = facts.namespace.as_str();
+    let releases: Vec<_> = facts.records.releases(bundle).filter(|it| it.namespace == namespace).collect();
+    if releases.is_empty() || releases.iter().any(|release| !release.has_succeeded) {
+        known(&facts.failed_plans, "whether an InstallPlan has failed", findings);
+    }
+    let subscriptions = facts.records.subscriptions_to(bundle.package()).filter(|it| it.namespace() == namespace);
+    let awaited: Vec<_> = subscriptions.map(stuck::plan_name).filter(|name| !name.is_empty()).collect();
+    let is_open = |name: &str| match releases.iter().find(|release| release.name == name) {
+        Some(release) => !release.has_succeeded,
+        None => name == bundle.name(),
+    };
+    let is_current = |plan: &Object<'_>| {
+        if awaited.is_empty() { stuck::releases(*plan).any(is_open) } else { awaited.contains(&plan.name()) }
+    };
+    for plan in objects(&facts.failed_plans).filter(is_current) {
+        let releases = quoted_list(stuck::releases(plan));
+        findings
+            .add(&PLAN_FAILED, *csv, format!("{plan} for {releases} has failed, and OLM does not retry it"))
+            .note(crate::rules::doctor::cause::quote(plan.at("status.message").str()))
+            .help(format!("`olmkit doctor --namespace {namespace}` gives the cause and the way out"));
+    }
+}
+
 fn check_group(bundle: &Bundle, csv: Csv<'_>, facts: &Facts, findings: &mut Findings) {
     let (namespace, modes) = (facts.namespace.as_str(), csv.spec().get("installModes"));
-    let group = match facts.olm.groups_in(namespace).as_slice() {
+    let group = match facts.records.groups_in(namespace).as_slice() {
         [group] => *group,
         [] => {
             let is_subscribed =
-                facts.olm.subscriptions_to(bundle.package()).any(|found| found.namespace() == namespace);
+                facts.records.subscriptions_to(bundle.package()).any(|found| found.namespace() == namespace);
             findings
                 .add(&OPERATOR_GROUP, modes, format!("the namespace `{namespace}` has no OperatorGroup"))
                 .severity(if is_subscribed { Severity::Error } else { Severity::Warning });
@@ -218,14 +113,7 @@ fn check_group(bundle: &Bundle, csv: Csv<'_>, facts: &Facts, findings: &mut Find
     let Some(targets) = targets(group) else {
         return findings.not_checked("the install mode", format!("OLM has resolved no namespace for {group}"));
     };
-    let needed: &[&str] = match targets.as_slice() {
-        [""] => &["AllNamespaces"],
-        [only] if *only == namespace => &["OwnNamespace"],
-        [_] => &["SingleNamespace"],
-        many if many.contains(&namespace) => &["MultiNamespace", "OwnNamespace"],
-        _ => &["MultiNamespace"],
-    };
-    for mode in needed.iter().filter(|mode| !csv.supports(mode)) {
+    for mode in needed_modes(namespace, &targets).iter().filter(|mode| !csv.supports(mode.name())) {
         let message =
             format!("{group} in `{namespace}` needs the install mode `{mode}`, which the CSV does not support");
         findings
@@ -240,7 +128,7 @@ fn check_ownership(csv: Csv<'_>, other: &Operator, facts: &Facts, findings: &mut
     if shared.peek().is_none() {
         return;
     }
-    let (ours, theirs) = (facts.olm.reach(&facts.namespace), facts.olm.reach(&other.namespace));
+    let (ours, theirs) = (facts.records.reach(&facts.namespace), facts.records.reach(&other.namespace));
     if ours.contains("") || theirs.contains("") || !ours.is_disjoint(&theirs) {
         for (api, entry) in shared {
             findings.add(&OWNED_API_CONFLICT, entry, format!("{} already owns {api}", other.title()));
@@ -250,7 +138,7 @@ fn check_ownership(csv: Csv<'_>, other: &Operator, facts: &Facts, findings: &mut
 
 /// CRDs are shared by the whole cluster, so an operator in any namespace can lose a version that it needs.
 fn check_dependant(bundle: &Bundle, other: &Operator, facts: &Facts, findings: &mut Findings) {
-    let installed = facts.olm.installed(bundle, &facts.namespace).filter(|_| other.namespace == facts.namespace);
+    let installed = facts.records.installed(bundle, &facts.namespace).filter(|_| other.namespace == facts.namespace);
     for api in other.required.union(&other.owned) {
         let crd = bundle.crds().find(|crd| crd.api_group() == api.group && crd.api_kind() == api.kind);
         let version = crd.and_then(|crd| crd.find_version(&api.version));

@@ -3,16 +3,17 @@
 use super::facts::{Address, Api, Facts};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
-use crate::k8s::Object;
+use crate::k8s::{Object, pod};
 use crate::olm::Bundle;
-use crate::rules::bundle::references::{self, Reference};
-use crate::yaml::Node;
+use crate::olm::platform::Olm;
+use crate::olm::render::Created;
+use crate::rules::bundle::references::{self, Reference, is_from_service_ca};
 
 /// The API group of the controller that makes certificates for Services on OpenShift.
 pub const SERVICE_CA_GROUP: &str = "operator.openshift.io";
 
-pub fn addresses(bundle: &Bundle, namespace: &str) -> Vec<Address> {
-    outside(bundle, namespace).iter().map(|reference| address(reference, namespace)).collect()
+pub fn addresses(bundle: &Bundle, olm: Olm, namespace: &str) -> Vec<Address> {
+    outside(bundle, olm, namespace).iter().map(|reference| address(reference, namespace)).collect()
 }
 
 fn address(reference: &Reference<'_>, namespace: &str) -> Address {
@@ -20,9 +21,9 @@ fn address(reference: &Reference<'_>, namespace: &str) -> Address {
 }
 
 /// The offline list, and what that takes on trust from the platform.
-fn outside<'a>(bundle: &'a Bundle, namespace: &str) -> Vec<Reference<'a>> {
-    let mut all = references::outside(bundle, Some(namespace));
-    for more in system_roles(bundle).chain(certificates(bundle)) {
+fn outside<'a>(bundle: &'a Bundle, olm: Olm, namespace: &str) -> Vec<Reference<'a>> {
+    let mut all = references::outside_on(olm, bundle, Some(namespace));
+    for more in system_roles(bundle).chain(certificates(bundle, olm)) {
         let is_listed = all.iter().any(|known| (known.kind, known.name) == (more.kind, more.name));
         if !is_listed && bundle.find(more.kind, more.name).is_none() {
             all.push(more);
@@ -49,9 +50,9 @@ fn system_roles(bundle: &Bundle) -> impl Iterator<Item = Reference<'_>> {
 }
 
 /// What pods need that only OpenShift makes.
-fn certificates(bundle: &Bundle) -> impl Iterator<Item = Reference<'_>> {
-    bundle.csv().into_iter().flat_map(|csv| csv.deployments()).flat_map(move |deployment| {
-        let sources = references::sources(deployment, true);
+fn certificates(bundle: &Bundle, olm: Olm) -> impl Iterator<Item = Reference<'_>> {
+    bundle.rendered(olm).objects.iter().filter_map(Created::as_deployment).flat_map(move |deployment| {
+        let sources = pod::references(deployment.pod()).into_iter().filter(|source| source.is_needed());
         sources.filter(move |source| is_from_service_ca(bundle, source.kind, source.name.str())).map(move |source| {
             let rule =
                 if source.kind == "Secret" { &references::SECRET_MISSING } else { &references::CONFIG_MAP_MISSING };
@@ -61,31 +62,29 @@ fn certificates(bundle: &Bundle) -> impl Iterator<Item = Reference<'_>> {
     })
 }
 
-fn is_from_service_ca(bundle: &Bundle, kind: &str, name: &str) -> bool {
-    let mut annotations = bundle.of_kind("Service").flat_map(|service| service.annotations().entries());
-    match kind {
-        "Secret" => annotations.any(|(key, value)| key.ends_with("/serving-cert-secret-name") && value.str() == name),
-        "ConfigMap" => name == "openshift-service-ca.crt",
-        _ => false,
-    }
+pub fn has_service_ca(facts: &Facts) -> bool {
+    facts.apis.serves(&Api::new(SERVICE_CA_GROUP, "v1", "ServiceCA")) == Ok(true)
+}
+
+/// Whether the CSV that the bundle replaces is the only owner of `live`.
+pub fn goes_with_installed(live: Object<'_>, bundle: &Bundle, facts: &Facts) -> bool {
+    let installed = facts.records.installed(bundle, &facts.namespace).filter(|old| old.name != bundle.name());
+    let owners = live.at("metadata.ownerReferences");
+    installed.is_some_and(|old| !owners.is_empty() && owners.items().all(|owner| owner.get("name").str() == old.name))
 }
 
 pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
-    let has_service_ca = facts.apis.serves(&Api::new(SERVICE_CA_GROUP, "v1", "ServiceCA")) == Ok(true);
-    let installed = facts.olm.installed(bundle, &facts.namespace).filter(|old| old.name != bundle.name());
-    let goes_with_old = |object: Object<'_>| {
-        let owners = object.at("metadata.ownerReferences");
-        let is_old = |owner: Node<'_>| installed.is_some_and(|old| owner.get("name").str() == old.name);
-        !owners.is_empty() && owners.items().all(is_old)
-    };
-    for reference in outside(bundle, &facts.namespace) {
+    let has_service_ca = has_service_ca(facts);
+    for reference in outside(bundle, facts.olm(), &facts.namespace) {
         if has_service_ca && is_from_service_ca(bundle, reference.kind, reference.name) {
             continue;
         }
         let address = address(&reference, &facts.namespace);
         let fate = match facts.lookup(&address, findings) {
             Some(None) => "neither the bundle nor the cluster has",
-            Some(Some(object)) if goes_with_old(object) => "is deleted together with the installed release",
+            Some(Some(object)) if goes_with_installed(object, bundle, facts) => {
+                "is deleted together with the installed release"
+            }
             _ => continue,
         };
         findings

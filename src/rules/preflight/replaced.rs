@@ -1,63 +1,122 @@
-//! The bundle's objects against those that they replace.
+//! The upgrade step, with the cluster's objects as the old side.
 
 use super::existing::is_converted;
-use super::facts::{Address, Facts, known};
-use crate::finding::Findings;
-use crate::finding::rule::Severity;
-use crate::k8s::change::immutable;
-use crate::k8s::{Crd, Deployment, Object};
-use crate::olm::Bundle;
-use crate::rules::upgrade::crd::{CONVERSION_REMOVED, CRD_RENAMED};
-use crate::rules::upgrade::objects;
+use super::facts::{Address, Facts};
+use super::referenced::goes_with_installed;
+use crate::finding::rule::{Rule, Severity};
+use crate::finding::{Draft, Findings};
+use crate::k8s::defaults::settle;
+use crate::k8s::{Crd, Object};
+use crate::olm::platform::Olm;
+use crate::olm::render::{Created, Lifetime, Origin, Rendered};
+use crate::olm::{Bundle, upgrade};
+use crate::rules::csv::webhooks::check_merged;
+use crate::rules::kube::field::Judge;
+use crate::rules::upgrade::crd::CONVERSION_REMOVED;
+use crate::rules::upgrade::objects::{self, ACCOUNT_LOST, PORT_MANGLED, SERVICE_MERGE, UID_SET};
 use crate::rules::upgrade::stored::STORED_VERSION_REMOVED;
+use crate::yaml::Document;
 
-/// The kinds of manifest that an update can fail on.
+/// The kinds of manifest for which it matters to OLM v0 what the cluster has.
 const GUARDED: &[&str] = &[
-    "CustomResourceDefinition",
-    "Service",
-    "RoleBinding",
     "ClusterRoleBinding",
-    "PriorityClass",
-    "Secret",
     "ConfigMap",
+    "CustomResourceDefinition",
+    "PriorityClass",
+    "RoleBinding",
+    "Secret",
+    "Service",
+    "ServiceAccount",
 ];
 
 const OLD_SIDE: &str = "the cluster";
 
-fn guarded(bundle: &Bundle) -> impl Iterator<Item = Object<'_>> {
-    bundle.objects().filter(|object| GUARDED.contains(&object.kind()))
-}
-
-fn deployments(bundle: &Bundle) -> impl Iterator<Item = Deployment<'_>> {
-    bundle.csv().into_iter().flat_map(|csv| csv.deployments())
-}
-
-pub fn addresses(bundle: &Bundle, namespace: &str) -> impl Iterator<Item = Address> {
-    let manifests = guarded(bundle).map(|object| Address::new(object.kind(), namespace, object.name()));
-    manifests.chain(deployments(bundle).map(|deployment| Address::new("Deployment", namespace, deployment.name())))
+/// The objects whose counterparts on the cluster are read. OLM v1 minds every one.
+pub fn written(rendered: &Rendered) -> impl Iterator<Item = &Created> {
+    let matters_on_v0 = |created: &Created| match created.shipped() {
+        Some(manifest) => GUARDED.contains(&created.kind()) || manifest.object().at("metadata.uid").is_set(),
+        None => matches!(created.kind(), "Deployment" | "Service" | "APIService"),
+    };
+    let has_name = |created: &&Created| !created.has_generated_name && created.lifetime != Lifetime::Never;
+    rendered.objects.iter().filter(has_name).filter(move |it| rendered.olm() == Olm::V1 || matters_on_v0(it))
 }
 
 pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
-    for new in guarded(bundle) {
-        let Some(live) = facts.counterpart(new.kind(), new.name(), findings) else { continue };
-        for refusal in immutable::changes(live, new) {
+    for created in written(&facts.rendered) {
+        let Some(live) = facts.counterpart(created, findings) else { continue };
+        let new = created.shipped().unwrap_or(created);
+        for refusal in upgrade::refusals(facts.olm(), live, new) {
             // Offline it is open whether a cluster has the Service that would stay headless.
-            objects::report(&refusal, &new.to_string(), OLD_SIDE, findings).severity(Severity::Error);
+            let draft = objects::report(&refusal, &new.to_string(), OLD_SIDE, findings).severity(Severity::Error);
+            deletion(objects::rule_for(refusal.field), &Address::of(new, &facts.namespace))
+                .into_iter()
+                .fold(draft, Draft::note);
         }
-        if let Some((live, new)) = live.as_crd().zip(new.as_crd()) {
+        let uid = new.object().at("metadata.uid");
+        if !uid.is_empty() && uid != live.at("metadata.uid") {
+            let draft = findings.add(&UID_SET, uid, format!("{new} has another `metadata.uid` than on the cluster"));
+            deletion(&UID_SET, &Address::of(new, &facts.namespace)).into_iter().fold(draft, Draft::note);
+        }
+        let has_no_owner = created.kind() == "ServiceAccount" && created.lifetime == Lifetime::Lasting;
+        if has_no_owner && goes_with_installed(live, bundle, facts) {
+            findings.add(
+                &ACCOUNT_LOST,
+                new,
+                format!("{new} is deleted with the installed CSV, which is its only owner"),
+            );
+        }
+        if new.kind() == "Service" {
+            check_service(facts.olm(), live, new, findings);
+        }
+        if let Some((live, new)) = live.as_crd().zip(new.object().as_crd()) {
             check_stored(live, new, findings);
             if live.has_conversion_webhook() && !is_converted(bundle, new) {
                 check_unconverted(live, new, findings);
             }
         }
     }
-    for new in deployments(bundle) {
-        let live = facts.counterpart("Deployment", new.name(), findings);
-        if let Some(refusal) = live.and_then(|live| immutable::selector(Deployment(live.node()), new)) {
-            objects::report(&refusal, &format!("Deployment `{}`", new.name()), OLD_SIDE, findings);
+}
+
+/// What is lost by deleting the object that a finding of this rule says cannot be updated, if that is a way out.
+pub fn cost_of_deleting(rule: &Rule) -> Option<&'static str> {
+    let costs = [
+        (&objects::DEPLOYMENT_SELECTOR_CHANGED, "the operator stops until OLM has made the Deployment again"),
+        (&objects::SERVICE_IMMUTABLE, "the Service is unreachable until OLM has made it again, with a new address"),
+        (&objects::ROLE_REF_CHANGED, "its subjects lose those rights until OLM has made it again"),
+        (&objects::PRIORITY_CLASS_IMMUTABLE, "no new pod of that class starts until OLM has made it again"),
+        (&objects::SECRET_TYPE_CHANGED, "whatever was put in the Secret is lost"),
+        (&objects::IMMUTABLE_DATA_CHANGED, "its present data is lost"),
+        (&UID_SET, "whatever was changed in the object is lost"),
+    ];
+    costs.into_iter().find(|(known, _)| *known == rule).map(|(_, cost)| cost)
+}
+
+/// A note with the command that deletes the object at `address`, and its cost.
+pub fn deletion(rule: &Rule, address: &Address) -> Option<String> {
+    let cost = cost_of_deleting(rule)?;
+    // The name of a role or a binding may hold any character.
+    let is_plain = address.name.chars().all(|c| c.is_ascii_alphanumeric() || "-.:_".contains(c));
+    let name = if is_plain { address.name.clone() } else { format!("'{}'", address.name.replace('\'', r"'\''")) };
+    let place = if address.namespace.is_empty() { String::new() } else { format!(" -n {}", address.namespace) };
+    let kind = address.kind.to_lowercase();
+    Some(format!("OLM can go on once the old object is gone:\n  kubectl delete {kind} {name}{place}\ncost: {cost}"))
+}
+
+fn check_service(olm: Olm, live: Object<'_>, new: &Created, findings: &mut Findings) {
+    if new.origin == Origin::Manifest {
+        let mut before = live.to_json();
+        settle("Service", &mut before, &new.object().to_json());
+        let before = Document::from_json(&before, OLD_SIDE);
+        for port in upgrade::mangled_ports(Object::of(before.root()), new.object()) {
+            let message = format!("{new} changes its ports numbered {}, which an update cannot do", port.get("port"));
+            findings.add(&PORT_MANGLED, port, message).severity(Severity::Error);
         }
+    } else if let Some(merged) = upgrade::merged(olm, live, new) {
+        let (start, subject) =
+            (findings.list.len(), format!("the cluster's {live}, once OLM has added the webhooks' port"));
+        check_merged(&mut Judge { subject: &subject, findings }, &SERVICE_MERGE, live, Object::of(merged.root()));
+        findings.list[start..].iter_mut().for_each(|finding| finding.location = new.into());
     }
-    bundle.crds().for_each(|crd| check_names(crd, facts, findings));
 }
 
 fn check_stored(live: Crd<'_>, new: Crd<'_>, findings: &mut Findings) {
@@ -90,31 +149,5 @@ fn check_unconverted(live: Crd<'_>, new: Crd<'_>, findings: &mut Findings) {
             storage.name.str()
         );
         findings.add(&CONVERSION_REMOVED, new.at("spec.conversion"), message);
-    }
-}
-
-/// A name that another resource of the group has taken is never accepted.
-fn check_names(crd: Crd<'_>, facts: &Facts, findings: &mut Findings) {
-    let served = facts.apis.resources(crd.api_group());
-    let Some(served) = known(&served, format_args!("whether the names of {} are free", *crd), findings) else { return };
-    let names = crd.at("spec.names");
-    let mut others = served.iter().filter(|other| other.plural != crd.plural());
-    let clash = others.find_map(|other| {
-        let is_taken = |name: &str| other.plural == name || other.aliases.iter().any(|alias| alias == name);
-        let mut aliases = names.get("shortNames").items().chain([names.get("plural"), names.get("singular")]);
-        let kind = Some(names.get("kind")).filter(|kind| kind.str() == other.kind);
-        Some((other, kind.or_else(|| aliases.find(|alias| !alias.is_empty() && is_taken(alias.str())))?))
-    });
-    if let Some((other, name)) = clash {
-        let owner = format!("{}.{}", other.plural, crd.api_group());
-        findings
-            .add(
-                &CRD_RENAMED,
-                name,
-                format!("{} takes the name `{}`, which `{owner}` has on the cluster", *crd, name.str()),
-            )
-            .severity(Severity::Error)
-            .note("the server does not accept the name, so the CSV stays pending")
-            .help(format!("choose another name, or delete `{owner}` once nothing needs its objects"));
     }
 }

@@ -3,13 +3,18 @@
 use std::collections::BTreeSet;
 
 use super::facts::{Api, Facts, known};
-use super::operators::{Operator, listed_apis};
+use super::records::{Operator, listed_apis};
+use super::referenced::has_service_ca;
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
 use crate::k8s::Object;
+use crate::k8s::object::split_api_version;
+use crate::olm::platform::Olm;
 use crate::olm::range::Range;
+use crate::olm::render::{Created, Lifetime, Origin, Rendered};
+use crate::olm::requirements::{self, Need, Requirement};
 use crate::olm::{Bundle, kinds};
-use crate::rules::bundle::requirements::{self, DEPENDENCY, Need, Requirement};
+use crate::rules::bundle::requirements::DEPENDENCY;
 use crate::rules::upgrade::csv::MIN_KUBE_VERSION_RAISED;
 use crate::rules::{Check, Group};
 use crate::yaml::Node;
@@ -56,9 +61,30 @@ impl Offers {
 }
 
 fn native_apis(bundle: &Bundle) -> impl Iterator<Item = (Api, Node<'_>)> {
-    let entries = bundle.csv().into_iter().flat_map(|csv| csv.spec().get("nativeAPIs").items());
-    entries
-        .map(|entry| (Api::new(entry.get("group").str(), entry.get("version").str(), entry.get("kind").str()), entry))
+    bundle.csv().into_iter().flat_map(requirements::native_apis).map(|(api_version, entry)| {
+        let (group, version) = split_api_version(&api_version);
+        (Api::new(group, version, entry.get("kind").str()), entry)
+    })
+}
+
+/// Whether a cluster may lack its kind. Every cluster serves what else OLM makes.
+fn is_in_doubt(created: &Created) -> bool {
+    match created.origin {
+        Origin::Manifest => created.lifetime != Lifetime::Never && kinds::supported(created.kind()).is_some(),
+        _ => is_of_cert_manager(created),
+    }
+}
+
+pub fn is_of_cert_manager(created: &Created) -> bool {
+    created.origin == Origin::Serving && created.object().group() == "cert-manager.io"
+}
+
+/// The API that OLM writes it to, which is not always the one that the manifest names.
+pub fn api_written_to(created: &Created, rendered: &Rendered) -> Api {
+    let whole = created.object().as_crd().is_none().then(|| rendered.to_json(created));
+    let api_version = whole.as_ref().and_then(|it| it["apiVersion"].as_str()).unwrap_or(created.object().api_version());
+    let (group, version) = split_api_version(api_version);
+    Api::new(group, version, created.kind())
 }
 
 fn api_of(need: &Need) -> Option<Api> {
@@ -66,33 +92,34 @@ fn api_of(need: &Need) -> Option<Api> {
 }
 
 /// The API groups that any check asks about.
-pub fn groups(bundle: &Bundle) -> BTreeSet<String> {
+pub fn groups(bundle: &Bundle, olm: Olm) -> BTreeSet<String> {
     let required =
         requirements::of(bundle).into_iter().filter_map(|requirement| Some(api_of(&requirement.need)?.group));
-    let shipped = bundle.objects().map(Object::group).chain(bundle.crds().map(|crd| crd.api_group()));
+    let made = bundle.rendered(olm).objects.iter().filter(|it| is_in_doubt(it));
+    let shipped = made.map(|created| created.object().group()).chain(bundle.crds().map(|crd| crd.api_group()));
     shipped.map(str::to_owned).chain(native_apis(bundle).map(|(api, _)| api.group)).chain(required).collect()
 }
 
 pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
-    check_version(bundle, facts, findings);
     let required = requirements::of(bundle);
     // OLM installs the provider of a required API first, so that one is judged as a requirement.
     let is_missing = |api: &Api, findings: &mut Findings| {
         required.iter().all(|requirement| api_of(&requirement.need).as_ref() != Some(api))
             && is_served(api, bundle, facts, findings) == Some(false)
     };
-    for object in
-        bundle.objects().filter(|object| object.as_csv().is_none() && kinds::supported(object.kind()).is_some())
-    {
-        let api = Api::new(object.group(), object.version(), object.kind());
-        if is_missing(&api, findings) {
-            findings.add(
-                &KIND_NOT_SERVED,
-                object.get("apiVersion"),
-                format!("the cluster does not serve {api}, so {object} cannot be created"),
-            );
+    for created in facts.rendered.objects.iter().filter(|created| is_in_doubt(created)) {
+        let api = api_written_to(created, &facts.rendered);
+        // OpenShift's OLM v1 has its own source of certificates.
+        if !(is_of_cert_manager(created) && has_service_ca(facts)) && is_missing(&api, findings) {
+            let message = format!("the cluster does not serve {api}, so {created} cannot be created");
+            findings.add(&KIND_NOT_SERVED, created.object().get("apiVersion"), message);
         }
     }
+    // OLM v1 reads none of the rest, or refuses it whatever the cluster has.
+    if facts.olm() == Olm::V1 {
+        return;
+    }
+    check_version(bundle, facts, findings);
     for (api, entry) in native_apis(bundle) {
         if is_missing(&api, findings) {
             findings.add(&NATIVE_API_MISSING, entry, format!("the cluster does not serve the native API {api}"));
@@ -127,19 +154,19 @@ fn is_served(api: &Api, bundle: &Bundle, facts: &Facts, findings: &mut Findings)
 /// The requirements that nothing on the cluster meets yet.
 pub fn unmet(bundle: &Bundle, facts: &Facts, findings: &mut Findings) -> Vec<Requirement> {
     // The resolver looks for providers among the CSVs of the install namespace only.
-    let mut neighbours: Vec<&Operator> = facts.olm.others(bundle, &facts.namespace);
+    let mut neighbours: Vec<&Operator> = facts.records.others(bundle, &facts.namespace);
     neighbours.retain(|operator| operator.namespace == facts.namespace);
     let mut is_met = |need: &Need| match need {
         Need::Api { group, version, kind } => {
             let api = Api::new(group, version, kind);
             let is_own = bundle.crds().any(|crd| crd.api_group() == group && crd.api_kind() == kind);
             let has_provider =
-                is_own || !facts.olm.is_installed() || neighbours.iter().any(|other| other.owned.contains(&api));
+                is_own || !facts.records.is_installed() || neighbours.iter().any(|other| other.owned.contains(&api));
             has_provider && is_served(&api, bundle, facts, findings) == Some(true)
         }
         Need::Package { name, range } => Range::parse(range).is_ok_and(|range| {
             let fits = |other: &&Operator| other.version.as_ref().is_some_and(|version| range.contains(version));
-            neighbours.iter().copied().filter(fits).any(|other| facts.olm.is_from(other, name))
+            neighbours.iter().copied().filter(fits).any(|other| facts.records.is_from(other, name))
         }),
         Need::Constraint => false,
     };
@@ -155,7 +182,7 @@ fn report_unmet(requirement: &Requirement, bundle: &Bundle, facts: &Facts, findi
     }
     let lacking = format!("the bundle requires {needed}, which no operator in `{}` provides", facts.namespace);
     let note = match &facts.catalogs {
-        Some(Ok(offers)) if offers.rule_out(&requirement.need, bundle.package()) && facts.olm.operators.is_ok() => {
+        Some(Ok(offers)) if offers.rule_out(&requirement.need, bundle.package()) && facts.records.operators.is_ok() => {
             findings
                 .add(&DEPENDENCY, &requirement.location, format!("{lacking} and no catalog offers"))
                 .severity(Severity::Error)
