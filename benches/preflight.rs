@@ -1,19 +1,19 @@
-//! Preflights 1,000 and 10,000 objects on a real API server, and fails unless time is linear and memory bounded.
+//! Preflights 1,000 and 10,000 objects on a real API server, and fails unless olmkit's CPU time is linear and its
+//! memory bounded. The wall time is mostly the server's, so it is shown and not judged.
 //!
 //! It needs Linux, and `kube-apiserver`, `etcd` and `openssl` on PATH. `OLMKIT_BIN` names the binary to measure.
 
 #![allow(clippy::unwrap_used, clippy::print_stdout)]
 
+mod measure;
 #[path = "../tests/suites/services/mod.rs"]
 #[allow(dead_code)]
 mod services;
 #[path = "../tests/support/mod.rs"]
 mod support;
 
-use std::fs::{self, File};
 use std::ops::Range;
 use std::thread;
-use std::time::{Duration, Instant};
 
 use reqwest::Method;
 use serde_json::json;
@@ -24,7 +24,6 @@ use support::{Sandbox, kettle};
 const SIZES: [usize; 2] = [1_000, 10_000];
 const RUNS: usize = 5;
 const WRITERS: usize = 8;
-const MEMORY_LIMIT_MB: f64 = 200.0;
 /// How much more an object may cost in the larger run. Quadratic work would make that ten times.
 const LINEAR_SLACK: f64 = 1.5;
 
@@ -42,14 +41,15 @@ fn main() {
     for size in SIZES {
         create(&cluster, created..size);
         created = size;
-        let mut runs: Vec<_> = (0..RUNS).map(|_| measure(&cluster, &sandbox, &bundles[1], size)).collect();
-        runs.sort_by_key(|run| run.0);
-        let (seconds, peak) = (runs[RUNS / 2].0.as_secs_f64(), runs.iter().map(|run| run.1).fold(0.0, f64::max));
-        println!("{size:>6} objects: {seconds:.2} s (median of {RUNS}), peak memory {peak:.0} MB");
-        assert!(peak > 0.0 && peak < MEMORY_LIMIT_MB);
-        costs.push(seconds / size as f64);
+        let args = ["preflight", &bundles[1], "--kubeconfig", &cluster.kubeconfig("admin")];
+        let cost = measure::runs(&sandbox, &args, RUNS, |report| {
+            assert_eq!(report.matches(&format!("{size} objects")).count(), 2);
+        });
+        println!("{size:>6} objects: {cost}");
+        assert!(cost.peak_mb > 0.0 && cost.peak_mb < measure::MEMORY_LIMIT_MB);
+        costs.push(cost.cpu_seconds / size as f64);
     }
-    println!("time for each object, larger run to smaller: {:.2}", costs[1] / costs[0]);
+    println!("CPU time for each object, larger run to smaller: {:.2}", costs[1] / costs[0]);
     assert!(costs[1] < costs[0] * LINEAR_SLACK);
 }
 
@@ -67,26 +67,4 @@ fn create(cluster: &Cluster, numbers: Range<usize>) {
         }
     };
     thread::scope(|scope| (0..WRITERS).for_each(|first| drop(scope.spawn(move || write(first)))));
-}
-
-/// The wall time, and the peak resident memory in MB.
-fn measure(cluster: &Cluster, sandbox: &Sandbox, bundle: &str, size: usize) -> (Duration, f64) {
-    let mut command = sandbox.command(&["preflight", bundle, "--kubeconfig", &cluster.kubeconfig("admin")]);
-    let started = Instant::now();
-    let mut child = command.stdout(File::create(sandbox.path("report")).unwrap()).spawn().unwrap();
-    let mut peak = 0.0;
-    while child.try_wait().unwrap().is_none() {
-        peak = high_water_mark(child.id()).unwrap_or(peak);
-        thread::sleep(Duration::from_millis(2));
-    }
-    let elapsed = started.elapsed();
-    assert_eq!(child.wait().unwrap().code(), Some(1));
-    assert_eq!(sandbox.read("report").matches(&format!("{size} objects")).count(), 2);
-    (elapsed, peak)
-}
-
-fn high_water_mark(process: u32) -> Option<f64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
-    Some(kibibytes.parse::<f64>().ok()? * 1024.0 / 1e6)
 }

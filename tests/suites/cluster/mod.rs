@@ -1,6 +1,5 @@
-//! Against a real kube-apiserver with etcd.
+//! Against a real kube-apiserver with etcd. Only `live::published` needs the test data.
 
 mod differential;
 mod live;
-mod subscription;
 mod upgrade;

@@ -1,48 +1,9 @@
 //! What the upgrade rules say, against what a real API server does.
 
-use std::path::Path;
-
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::services::cluster::Cluster;
-use crate::services::{corpus, testdata};
-use crate::support::{Sandbox, documents, items, kettle, repository, text, tree};
-
-fn crds(bundle: &Path) -> Vec<Value> {
-    let manifests = tree(&bundle.join("manifests"));
-    let objects = manifests.iter().flat_map(|(_, bytes)| documents(&String::from_utf8_lossy(bytes)));
-    objects.filter(|object| object["kind"] == "CustomResourceDefinition").collect()
-}
-
-#[test]
-fn flux_upgrades_over_its_published_history_with_stored_versions_kept() {
-    let sandbox = Sandbox::new();
-    sandbox.copy(repository().join("bundles/flux"), "flux");
-    sandbox.copy(corpus("operators/flux"), "flux");
-    let upstream = testdata("upstream/flux/flux-2.8.8.yaml");
-    let release = ["release", "flux", "2.8.8", "--from", &upstream];
-    assert_eq!(sandbox.json(&release).exits(1).findings_of("upgrade-stored-version-removed").len(), 19);
-    sandbox.write("flux/olmkit.yaml", sandbox.read("flux/olmkit.yaml") + "\nupgrade: {keepStoredVersions: true}\n");
-    sandbox.olmkit(&release).exits(0);
-
-    let cluster = Cluster::start();
-    let route = sandbox.json(&["graph", "flux", "--from", "0.16.0"]).exits(0).json()["route"].take();
-    assert_eq!(route["reaches"], "2.8.8");
-    let mut applied = Vec::new();
-    for version in items(&route["steps"]).iter().map(|hop| text(&hop["from"])) {
-        let shipped = crds(&sandbox.path(format!("flux/{version}")));
-        for crd in shipped.iter().filter(|crd| !applied.contains(*crd)) {
-            cluster.apply(crd, "").unwrap_or_else(|error| panic!("{version}: {error}"));
-        }
-        applied = shipped;
-    }
-    let plain = documents(&std::fs::read_to_string(&upstream).unwrap());
-    let source = plain.iter().find(|it| it["metadata"]["name"] == "buckets.source.toolkit.fluxcd.io").unwrap();
-    assert!(cluster.apply(source, "").unwrap_err().contains("status.storedVersions"));
-    for crd in crds(&sandbox.path("flux/2.8.8")) {
-        cluster.apply(&crd, "").unwrap_or_else(|error| panic!("{error}"));
-    }
-}
+use crate::support::{Sandbox, documents, items, kettle, text};
 
 /// For each kind its common part, and forms of the rest. Every form is updated to every other.
 const FORMS: &str = r#"

@@ -1,5 +1,6 @@
 //! A kube-apiserver with etcd and RBAC, and no controllers.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use reqwest::Method;
@@ -35,6 +36,9 @@ impl Cluster {
 
         let key = ["ecparam", "-name", "prime256v1", "-genkey", "-noout", "-out", "accounts.key"];
         Run::of(home.program("openssl").args(key)).exits(0);
+        let certificate = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=cluster \
+            -addext subjectAltName=IP:127.0.0.1,DNS:localhost -keyout server.key -out server.pem";
+        Run::of(home.program("openssl").args(certificate.split(' '))).exits(0);
         let users: String = USERS.iter().map(|user| format!("{user},{user},{user}\n")).collect();
         home.write("tokens.csv", format!("admin,admin,admin,system:masters\n{users}"));
         let port = free_port();
@@ -43,7 +47,9 @@ impl Cluster {
             "--bind-address=127.0.0.1",
             "--advertise-address=127.0.0.1",
             "--endpoint-reconciler-type=none",
-            "--cert-dir=certs",
+            "--tls-cert-file=server.pem",
+            "--tls-private-key-file=server.key",
+            "--client-ca-file=server.pem",
             "--token-auth-file=tokens.csv",
             "--authorization-mode=RBAC",
             "--allow-privileged=true",
@@ -67,6 +73,15 @@ impl Cluster {
         };
         api.wait_until(|| answers("/readyz") && answers("/api/v1/namespaces/default"));
         Self { url, etcd_url, client, _servers: [api, etcd], home }
+    }
+
+    /// The server's certificate, which is also the authority for client certificates.
+    pub fn certificate(&self) -> PathBuf {
+        self.home.path("server.pem")
+    }
+
+    pub fn key(&self) -> PathBuf {
+        self.home.path("server.key")
     }
 
     /// The path of a kubeconfig for `admin` or one of [`USERS`].

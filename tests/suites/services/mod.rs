@@ -1,6 +1,8 @@
 //! The test data, and the servers that tests start on loopback.
 
 pub mod cluster;
+pub mod objects;
+pub mod records;
 pub mod registry;
 
 use std::fs;

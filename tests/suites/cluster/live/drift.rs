@@ -1,7 +1,6 @@
 //! `diff --live`.
 
 use super::*;
-use crate::services::corpus;
 use crate::support::kettle;
 
 const DEPLOYMENT: &str = "/apis/apps/v1/namespaces/drift/deployments/kettle";
@@ -23,12 +22,12 @@ files:
   manifests/policy.yaml: {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: kettle}, spec: {podSelector: {}, ingress: [{ports: [{port: 80}]}]}}
 "#;
 
-fn diff(cluster: &Cluster, sandbox: &Sandbox, bundle: &str, namespace: &str, user: &str) -> Run {
+pub fn diff(cluster: &Cluster, sandbox: &Sandbox, bundle: &str, namespace: &str, user: &str) -> Run {
     sandbox.json(&["diff", bundle, "--live", "--namespace", namespace, "--kubeconfig", &cluster.kubeconfig(user)])
 }
 
 /// The kind and path of each change.
-fn changes(run: &Run) -> Vec<String> {
+pub fn changes(run: &Run) -> Vec<String> {
     let place = |change: &Value| format!("{} {}", text(&change["kind"]), text(&change["path"]));
     items(&run.json()["changes"]).iter().map(place).collect()
 }
@@ -63,11 +62,6 @@ pub fn without_olm(cluster: &Cluster) {
     assert!(!drifted.stdout.contains("private") && !drifted.stdout.contains("cHJpdmF0ZQ"));
     sandbox.write("kettle/olmkit.yaml", "diff: {ignore: [{target: {kind: ConfigMap}, paths: [/data/minutes]}]}");
     assert_eq!(changes(&run()).len(), 2);
-
-    let flux = corpus("operators/flux/2.3.0");
-    cluster.create_namespace("flux-system");
-    install(cluster, &flux, "flux-system");
-    assert_eq!(changes(&diff(cluster, &sandbox, &flux, "flux-system", "migrator")), [""; 0]);
 }
 
 pub fn with_olm(cluster: &Cluster) {
@@ -108,4 +102,62 @@ pub fn with_olm(cluster: &Cluster) {
     assert_eq!(has_no_drift(diff(cluster, &sandbox, &bundles[0], "drift", "migrator")).json()["notChecked"], json!([]));
     let upgrade = changes(&diff(cluster, &sandbox, &bundles[1], "drift", "migrator"));
     assert!(upgrade.iter().any(|change| change.ends_with("/containers/0/args/0")), "{upgrade:?}");
+    what_olm_and_the_subscription_change_is_no_drift(cluster);
+}
+
+/// kubebuilder's scaffold mounts its own certificate where OLM mounts one.
+const SCAFFOLD: &str = r#"
+csv:
+  /spec/webhookdefinitions: [{type: ValidatingAdmissionWebhook, generateName: v.kettle.example.com, deploymentName: kettle,
+    containerPort: 443, targetPort: 9443, sideEffects: None, admissionReviewVersions: [v1]}]
+container:
+  /env: [{name: LEVEL, value: info}]
+  /volumeMounts: [{name: cert, mountPath: /tmp/k8s-webhook-server/serving-certs, readOnly: true}]
+pod: {/volumes: [{name: cert, secret: {secretName: webhook-server-cert, optional: true}}]}
+"#;
+
+const CONFIG: &str = "{env: [{name: LEVEL, value: debug}, {name: EXTRA, value: '1'}], nodeSelector: {pool: infra},
+    resources: {limits: {cpu: '0.5'}}, tolerations: [{key: infra, operator: Exists}], annotations: {team: tea}}";
+
+/// The pod as OLM v0.46 wrote it for these two.
+const SCAFFOLD_POD: &str = r#"
+serviceAccountName: kettle
+nodeSelector: {pool: infra}
+tolerations: [{key: infra, operator: Exists}]
+containers:
+  - name: manager
+    image: example.com/kettle/operator:1.0.0
+    resources: {limits: {cpu: 500m}}
+    env: [{name: LEVEL, value: debug}, {name: EXTRA, value: "1"}, {name: OPERATOR_CONDITION_NAME, value: kettle.v1.0.0}]
+    volumeMounts:
+      - {name: webhook-cert, mountPath: /tmp/k8s-webhook-server/serving-certs}
+      - {name: apiservice-cert, mountPath: /apiserver.local.config/certificates}
+volumes:
+  - {name: cert, secret: {secretName: webhook-server-cert, optional: true}}
+  - name: apiservice-cert
+    secret: {secretName: kettle-service-cert, items: [{key: tls.crt, path: apiserver.crt}, {key: tls.key, path: apiserver.key}]}
+  - name: webhook-cert
+    secret: {secretName: kettle-service-cert, items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}]}
+"#;
+
+fn what_olm_and_the_subscription_change_is_no_drift(cluster: &Cluster) {
+    let sandbox = Sandbox::new();
+    let bundle = kettle::releases(&sandbox, &[SCAFFOLD]).remove(0);
+    install(cluster, sandbox.path(&bundle), "drift");
+    let csv = sandbox.yaml(format!("{bundle}/{}", kettle::CSV));
+    let mut subscription = records::subscription(name(&csv), name(&csv), "");
+    subscription["spec"]["config"] = yaml(CONFIG);
+    [&csv, &subscription].iter().for_each(|object| records::put(cluster, object, "drift"));
+    let mut annotations = csv["metadata"]["annotations"].clone();
+    annotations["team"] = json!("tea");
+    let write = |pod: &Value| {
+        let template = json!({"metadata": {"annotations": annotations}, "spec": pod});
+        patch(cluster, DEPLOYMENT, &json!({"spec": {"revisionHistoryLimit": 1, "template": template}}));
+        diff(cluster, &sandbox, &bundle, "drift", "migrator")
+    };
+    let mut pod = yaml(SCAFFOLD_POD);
+    has_no_drift(write(&pod));
+    pod["containers"][0]["env"][1]["value"] = json!("2");
+    let edited = changes(&write(&pod));
+    assert!(edited.len() == 1 && edited[0].contains("/containers/0/env"), "{edited:?}");
 }

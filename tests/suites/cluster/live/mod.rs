@@ -1,22 +1,27 @@
-//! `preflight`, `diff --live` and `migrate` on a real API server, under exactly the roles in docs/clusters.md.
+//! `doctor`, `preflight`, `diff --live` and `migrate` on a real API server, under exactly the manual's roles.
 
-mod cases;
+mod connections;
+mod doctor;
 mod drift;
 mod faults;
-mod flux;
 mod migrate;
 mod olm;
+mod olm_v1;
 mod proxy;
+mod published;
+mod rendered;
 mod webhook;
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{fs, thread};
 
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::services::cluster::Cluster;
+use crate::services::objects::{define, delete, eventually, manifests, name, open_crd};
+use crate::services::records;
 use crate::support::{Run, Sandbox, documents, items, repository, text, tree};
 
 const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
@@ -24,7 +29,7 @@ const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 #[test]
 fn migrations_lose_nothing() {
     let cluster = Cluster::start();
-    flux::story(&cluster);
+    connections::all(&cluster);
     migrate::all(&cluster);
     webhook::all(&cluster);
 }
@@ -32,30 +37,31 @@ fn migrations_lose_nothing() {
 #[test]
 fn the_cluster_decides_what_offline_checks_leave_open() {
     let cluster = Cluster::start();
-    cases::all(&cluster);
     faults::all(&cluster);
+    rendered::all(&cluster);
     drift::without_olm(&cluster);
     // These add OLM's resources, which changes what every later run reads.
     olm::all(&cluster);
     drift::with_olm(&cluster);
 }
 
+#[test]
+fn what_is_stuck_is_named_and_repaired() {
+    let cluster = Cluster::start();
+    records::define_kinds(&cluster);
+    doctor::all(&cluster);
+    olm_v1::all(&cluster);
+}
+
 fn yaml(source: &str) -> Value {
     documents(source).remove(0)
 }
 
-#[track_caller]
-fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(120);
-    while !holds() {
-        assert!(Instant::now() < deadline, "it never came true that {what}");
-        thread::sleep(Duration::from_millis(50));
-    }
-}
-
 /// Gives `user` the documented role `name` and nothing else, with `crds` in the place of the example's CRD.
 fn grant(cluster: &Cluster, user: &str, name: &str, crds: &[&str]) {
-    let page = fs::read_to_string(repository().join("docs/clusters.md")).unwrap();
+    let page = ["clusters.md", "doctor.md"]
+        .map(|page| fs::read_to_string(repository().join("docs").join(page)).unwrap())
+        .concat();
     let blocks = page.split("```yaml\n").skip(1).map(|rest| yaml(rest.split("```").next().unwrap()));
     let mut role = blocks.into_iter().find(|block| block["metadata"]["name"] == name).unwrap();
     let (plurals, groups): (Vec<_>, Vec<_>) = crds.iter().map(|crd| crd.split_once('.').unwrap()).unzip();
@@ -84,44 +90,8 @@ fn grant(cluster: &Cluster, user: &str, name: &str, crds: &[&str]) {
     });
 }
 
-fn manifests(bundle: impl AsRef<Path>) -> Vec<Value> {
-    let files = tree(&bundle.as_ref().join("manifests"));
-    files.iter().map(|(_, bytes)| yaml(std::str::from_utf8(bytes).unwrap())).collect()
-}
-
 fn crds(bundle: impl AsRef<Path>) -> Vec<Value> {
     manifests(bundle).into_iter().filter(|object| object["kind"] == "CustomResourceDefinition").collect()
-}
-
-fn name(object: &Value) -> &str {
-    text(&object["metadata"]["name"])
-}
-
-/// Applies a CRD, and waits until clients can discover it.
-fn define(cluster: &Cluster, crd: &Value) {
-    cluster.apply(crd, "").unwrap();
-    let spec = &crd["spec"];
-    for version in items(&spec["versions"]).iter().filter(|version| version["served"] == true) {
-        let api_version = format!("{}/{}", text(&spec["group"]), text(&version["name"]));
-        let example = json!({"apiVersion": api_version, "kind": spec["names"]["kind"]});
-        eventually("the CRD is served", || cluster.collection(&example, "default").is_ok());
-    }
-}
-
-/// A CRD whose versions keep any field.
-fn open_crd(group: &str, kind: &str, versions: &[&str]) -> Value {
-    let plural = format!("{}s", kind.to_lowercase());
-    let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
-    let version =
-        |name: &&str| json!({"name": name, "served": true, "storage": *name == versions[0], "schema": schema});
-    json!({
-        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
-        "metadata": {"name": format!("{plural}.{group}")},
-        "spec": {
-            "group": group, "names": {"kind": kind, "plural": plural}, "scope": "Namespaced",
-            "versions": versions.iter().map(version).collect::<Vec<_>>(),
-        },
-    })
 }
 
 /// Applies what OLM would: the manifests, and the CSV's Deployments in the place of any others.
@@ -154,13 +124,6 @@ fn install(cluster: &Cluster, bundle: impl AsRef<Path>, namespace: &str) {
 fn patch(cluster: &Cluster, path: &str, patch: &Value) {
     let (status, answer) = cluster.request(Method::PATCH, path, patch);
     assert_eq!(status, 200, "{answer}");
-}
-
-#[track_caller]
-fn delete(cluster: &Cluster, object: &Value, namespace: &str) {
-    let path = format!("{}/{}", cluster.collection(object, namespace).unwrap(), name(object));
-    assert!(cluster.request(Method::DELETE, &path, &Value::Null).0 < 300);
-    eventually("it is deleted", || cluster.request(Method::GET, &path, &Value::Null).0 == 404);
 }
 
 fn stored_versions(cluster: &Cluster, crd: &str) -> Value {

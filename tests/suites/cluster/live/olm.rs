@@ -2,7 +2,6 @@
 
 use super::proxy::Proxy;
 use super::*;
-use crate::services::{table, testdata};
 use crate::support::kettle;
 
 const OLM: &str = "operators.coreos.com";
@@ -29,14 +28,7 @@ const KETTLE: &str = "{name: kettles.kettle.example.com, version: v1, kind: Kett
 const LEAF: &str = "{name: leaves.tea.example.com, version: v1, kind: Leaf}";
 
 pub fn all(cluster: &Cluster) {
-    for (kind, version) in [
-        ("ClusterServiceVersion", "v1alpha1"),
-        ("Subscription", "v1alpha1"),
-        ("OperatorGroup", "v1"),
-        ("OperatorCondition", "v2"),
-    ] {
-        define(cluster, &open_crd(OLM, kind, &[version]));
-    }
+    records::define_kinds(cluster);
     define(cluster, &open_crd("packages.operators.coreos.com", "PackageManifest", &["v1"]));
     cluster.create_namespace("coffee");
     let scene = Scene(cluster);
@@ -44,6 +36,7 @@ pub fn all(cluster: &Cluster) {
     cluster.apply(&group("all", "{}"), "tea").unwrap();
     scene.an_api_has_one_owner();
     scene.the_installed_release_has_a_say();
+    scene.a_deployment_has_one_operator();
     scene.requirements_are_met_by_operators_or_catalogs();
     let denied = Proxy::failing(cluster, "reader", "/clusterserviceversions", 403);
     scene.run_as("", &denied.kubeconfig).exits(2).says("cannot list clusterserviceversions");
@@ -110,6 +103,17 @@ impl Scene<'_> {
         fails_on(run, "upgrade-owned-version-not-served", "`coffee/cafe.v1`");
     }
 
+    fn a_deployment_has_one_operator(&self) {
+        let beside = |deployment: &str, namespace| {
+            let mut rival = csv("samovar.v1", "owned", LEAF);
+            rival["spec"]["install"] = json!({"spec": {"deployments": [{"name": deployment}]}});
+            self.with(&[(rival, namespace)], || self.run(""))
+        };
+        fails_on(beside("kettle", "tea"), "preflight-deployment-taken", "`tea/samovar.v1`");
+        is_clean(beside("samovar", "tea"));
+        is_clean(beside("kettle", "coffee"));
+    }
+
     fn the_installed_release_has_a_say(&self) {
         self.with(&[(csv("kettle.v0.9.0", "owned", LEAF), "tea")], || {
             let sandbox = Sandbox::new();
@@ -136,14 +140,29 @@ impl Scene<'_> {
             ));
             let run = self.with(&[(map, "tea")], || self.run("container: {/envFrom: [{configMapRef: {name: old}}]}"));
             fails_on(run, "reference-config-map-missing", "deleted together");
+
+            let account = format!(
+                "{{apiVersion: v1, kind: ServiceAccount, metadata: {{name: kettle, ownerReferences: [{owner}]}}}}"
+            );
+            let shipped = "{csv: {/spec/install/spec/permissions: [], /spec/install/spec/clusterPermissions: []}, \
+                files: {manifests/a.yaml: {apiVersion: v1, kind: ServiceAccount, metadata: {name: kettle}}}}";
+            self.with(&[(yaml(&account), "tea")], || {
+                fails_on(self.run(shipped), "upgrade-account-lost", "`kettle`");
+                is_clean(self.run(""));
+            });
         });
     }
 
     fn requirements_are_met_by_operators_or_catalogs(&self) {
-        let row = table("cases/expected.tsv").into_iter().find(|row| row[0] == "required-api-not-provided").unwrap();
-        let (bundle, namespace) = (testdata(&format!("cases/{}/1.0.0", row[0])), row[3].as_str());
-        let own = manifests(&bundle).into_iter().find(|object| object["kind"] == "ClusterServiceVersion").unwrap();
-        let required = &own["spec"]["customresourcedefinitions"]["required"];
+        let (sandbox, namespace) = (Sandbox::new(), "parts");
+        let bundle =
+            kettle::releases(&sandbox, &[&format!("csv: {{/spec/customresourcedefinitions/required: [{LEAF}]}}")]);
+        let required = &json!([yaml(LEAF)]);
+        self.0.create_namespace(namespace);
+        let mut leaves = open_crd("tea.example.com", "Leaf", &["v1"]);
+        (leaves["metadata"]["name"], leaves["spec"]["names"]["plural"]) =
+            (json!("leaves.tea.example.com"), json!("leaves"));
+        define(self.0, &leaves);
         let listed = |package: &str, owned: &Value| {
             let channel = json!({"currentCSVDesc": {"customresourcedefinitions": {"owned": owned}}});
             let manifest = json!({
@@ -152,12 +171,12 @@ impl Scene<'_> {
             });
             (manifest, namespace)
         };
-        let run = || preflight(&Sandbox::new(), &bundle, namespace, &self.0.kubeconfig("reader"));
+        let run = || preflight(&sandbox, &bundle[0], namespace, &self.0.kubeconfig("reader"));
         let stays_open =
             |run: Run| assert_eq!(run.exits(0).findings_of("reference-dependency")[0]["severity"], "warning");
         self.0.apply(&group("all", "{}"), namespace).unwrap();
         stays_open(run());
-        self.with(&[listed(name(&own).split('.').next().unwrap(), &json!([]))], || {
+        self.with(&[listed("kettle", &json!([]))], || {
             fails_on(run(), "reference-dependency", "no catalog offers");
             stays_open(self.with(&[listed("parts", required)], run));
             is_clean(self.with(&[(csv("parts.v1", "owned", &required[0].to_string()), namespace)], run));

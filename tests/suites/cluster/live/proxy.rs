@@ -2,11 +2,14 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
 use reqwest::blocking::Client;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Value, json};
 
@@ -38,6 +41,15 @@ impl Response {
             body: json!({"kind": "Status", "status": "Failure", "code": status, "message": "injected fault"}),
         }
     }
+}
+
+/// A server's settings, from two files in PEM.
+pub fn tls(certificate: &Path, key: &Path) -> Arc<ServerConfig> {
+    let chain = vec![CertificateDer::from_pem_file(certificate).unwrap()];
+    // Starting the cluster has installed one.
+    let provider = Arc::clone(rustls::crypto::CryptoProvider::get_default().unwrap());
+    let builder = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
+    Arc::new(builder.with_no_client_auth().with_single_cert(chain, PrivateKeyDer::from_pem_file(key).unwrap()).unwrap())
 }
 
 /// Answers until it is dropped. A handler that gives `None` hangs up.

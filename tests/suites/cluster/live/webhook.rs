@@ -5,8 +5,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use base64::Engine;
 use rustls::ServerConfig;
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
 use super::migrate::Urns;
 use super::proxy::{Listener, Request, Response};
@@ -35,13 +33,8 @@ fn identity() -> (Arc<ServerConfig>, String) {
     let args = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=webhook \
         -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem";
     Run::of(sandbox.program("openssl").args(args.split(' '))).exits(0);
-    let chain = vec![CertificateDer::from_pem_file(sandbox.path("cert.pem")).unwrap()];
-    let key = PrivateKeyDer::from_pem_file(sandbox.path("key.pem")).unwrap();
-    // Starting the cluster has installed one.
-    let provider = Arc::clone(rustls::crypto::CryptoProvider::get_default().unwrap());
-    let builder = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
-    let config = builder.with_no_client_auth().with_single_cert(chain, key).unwrap();
-    (Arc::new(config), base64::engine::general_purpose::STANDARD.encode(sandbox.read("cert.pem")))
+    let tls = proxy::tls(&sandbox.path("cert.pem"), &sandbox.path("key.pem"));
+    (tls, base64::engine::general_purpose::STANDARD.encode(sandbox.read("cert.pem")))
 }
 
 pub fn all(cluster: &Cluster) {

@@ -1,7 +1,7 @@
 //! The cases that real OLM ran. Each upgrade gets OLM's verdict, and each case that is only a warning offline is
 //! tried on a cluster where the fault bites and on one where it does not.
 
-use super::proxy::{Proxy, Response};
+use super::super::proxy::{Proxy, Response};
 use super::*;
 use crate::services::{table, testdata};
 

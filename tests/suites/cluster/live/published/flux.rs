@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::*;
-use crate::services::corpus;
+use crate::services::{corpus, testdata};
 use crate::support::manual::{prompts, shell};
 
 const STORED: &str = "upgrade-stored-version-removed";
@@ -65,4 +65,42 @@ pub fn story(cluster: &Cluster) {
     apply("0.37.0");
     assert_eq!(policies(cluster), before);
     assert!(in_etcd(cluster, POLICIES).iter().all(|policy| text(&policy["apiVersion"]).ends_with("/v1beta1")));
+}
+
+#[test]
+fn flux_upgrades_over_its_published_history_with_stored_versions_kept() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(repository().join("bundles/flux"), "flux");
+    sandbox.copy(corpus("operators/flux"), "flux");
+    let upstream = testdata("upstream/flux/flux-2.8.8.yaml");
+    let release = ["release", "flux", "2.8.8", "--from", &upstream];
+    assert_eq!(sandbox.json(&release).exits(1).findings_of("upgrade-stored-version-removed").len(), 19);
+    sandbox.write("flux/olmkit.yaml", sandbox.read("flux/olmkit.yaml") + "\nupgrade: {keepStoredVersions: true}\n");
+    sandbox.olmkit(&release).exits(0);
+
+    let cluster = Cluster::start();
+    let route = sandbox.json(&["graph", "flux", "--from", "0.16.0"]).exits(0).json()["route"].take();
+    assert_eq!(route["reaches"], "2.8.8");
+    let mut applied = Vec::new();
+    for version in items(&route["steps"]).iter().map(|hop| text(&hop["from"])) {
+        let shipped = crds(sandbox.path(format!("flux/{version}")));
+        for crd in shipped.iter().filter(|crd| !applied.contains(*crd)) {
+            cluster.apply(crd, "").unwrap_or_else(|error| panic!("{version}: {error}"));
+        }
+        applied = shipped;
+    }
+    let plain = documents(&std::fs::read_to_string(&upstream).unwrap());
+    let source = plain.iter().find(|it| it["metadata"]["name"] == "buckets.source.toolkit.fluxcd.io").unwrap();
+    assert!(cluster.apply(source, "").unwrap_err().contains("status.storedVersions"));
+    for crd in crds(sandbox.path("flux/2.8.8")) {
+        cluster.apply(&crd, "").unwrap_or_else(|error| panic!("{error}"));
+    }
+}
+
+pub fn has_no_drift(cluster: &Cluster) {
+    let flux = bundle("2.3.0");
+    grant(cluster, "migrator", "olmkit-diff", &[]);
+    cluster.create_namespace("flux-system");
+    install(cluster, &flux, "flux-system");
+    assert_eq!(drift::changes(&drift::diff(cluster, &Sandbox::new(), &flux, "flux-system", "migrator")), [""; 0]);
 }
