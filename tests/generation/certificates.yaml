@@ -121,6 +121,25 @@ generate-certificate-misused:
   - passes: it only reads OLM's Secret
     add: [*hook]
     edit: {Deployment: {<<: *at-olms-path, /spec/template/spec/containers/0/args: [--enable-cert-rotation=false, --secret=kettle-service-cert]}}
+generate-certificate-overwritten:
+  - fires: may edit APIService `v1.steam.example.com`
+    add: &api
+      - apiVersion: apiregistration.k8s.io/v1
+        kind: APIService
+        metadata: {name: v1.steam.example.com}
+        spec: {group: steam.example.com, version: v1, service: {name: kettle, namespace: kettle-system, port: 80}}
+    edit: &rotator
+      Deployment: {<<: *at-olms-path, /spec/template/spec/containers/0/args: [--enable-cert-rotation=true]}
+      ClusterRole: {/rules/-: {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [patch]}}
+    config: &served {strict: true, apiServices: [{group: steam.example.com, name: puffs, kind: Puff}]}
+  - passes: its editing of APIServices is off
+    add: *api
+    edit: *rotator
+    config: {<<: *served, flags: [{deployment: kettle, set: {--enable-apiservice-patching: false}}]}
+  - passes: it knows only webhook configurations
+    add: [*hook]
+    edit: *rotator
+    config: *strict
 generate-certificate-unfilled:
   - fires: stays empty
     add: [*hook, &empty {apiVersion: v1, kind: Secret, metadata: {name: serving}}]

@@ -9,7 +9,10 @@ use crate::generate::remedy::Remedy;
 use crate::generate::run::{Item, Run};
 use crate::generate::workloads;
 use crate::k8s::pod;
-use crate::rules::generation::certificates::{CONTROLLER, KEY_MISSING, MISUSED, ROTATOR_SECRET_LOST, UNFILLED};
+use crate::k8s::rbac::{self, Permission, Protected};
+use crate::rules::generation::certificates::{
+    CONTROLLER, KEY_MISSING, MISUSED, OVERWRITTEN, ROTATOR_SECRET_LOST, UNFILLED,
+};
 use crate::yaml::{self, Node};
 
 pub fn check<'a>(run: &mut Run<'a>, serving: &Serving<'a>) {
@@ -20,6 +23,7 @@ pub fn check<'a>(run: &mut Run<'a>, serving: &Serving<'a>) {
         }
         check_told_olms_secret(run, deployment, serving);
         check_controller(run, deployment, serving);
+        check_overwrites(run, deployment, serving);
     }
 }
 
@@ -88,10 +92,13 @@ fn switch<'a>(run: &Run<'a>, deployment: Item<'a>) -> Option<bool> {
 }
 
 /// An empty Secret in the source is there for a program to fill.
+fn empty_secret<'a>(run: &Run<'a>, volume: SecretVolume<'_>) -> Option<Item<'a>> {
+    let secret = run.items.iter().find(|item| item.is("", "Secret") && item.name() == volume.secret.str())?;
+    (secret.get("data").is_empty() && secret.get("stringData").is_empty()).then_some(*secret)
+}
+
 fn check_own_secret<'a>(run: &mut Run<'a>, deployment: Item<'a>, volume: SecretVolume<'a>, serving: &Serving<'a>) {
-    let is_it = |item: &&Item<'_>| item.is("", "Secret") && item.name() == volume.secret.str();
-    let is_empty = |item: &&Item<'_>| item.get("data").is_empty() && item.get("stringData").is_empty();
-    let Some(&secret) = run.items.iter().find(is_it).filter(is_empty) else { return };
+    let Some(secret) = empty_secret(run, volume) else { return };
     if serving.replaces(deployment, volume.name) {
         let may_create = || workloads::allow(&workloads::rules(run, deployment), "create", "", "secrets");
         if run.is_dropped(secret)
@@ -160,4 +167,39 @@ fn check_controller<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Servi
         let remedies = workloads::exclusions(run, deployment, "it only makes the certificate, and OLM issues its own");
         run.stop_if_strict(&CONTROLLER, deployment, deployment.object, message, remedies);
     }
+}
+
+fn check_overwrites<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Serving<'a>) {
+    let keeps_its_own = || {
+        let mut volumes = signs::secret_volumes(deployment.as_deployment()).into_iter();
+        volumes.any(|volume| empty_secret(run, volume).is_some() && signs::is_about_serving(&volume.names()))
+    };
+    if !switch(run, deployment).unwrap_or_else(keeps_its_own) {
+        return;
+    }
+    let rules = workloads::rules(run, deployment);
+    let spares_api_services = pods::settings(deployment.as_deployment().pod())
+        .iter()
+        .any(|setting| setting.says(&["apiservice", "apiservices"]) && setting.value == "false");
+    let may_edit = |item: &Item<'_>| {
+        let resource = match item.kind() {
+            "CustomResourceDefinition" => "customresourcedefinitions",
+            "APIService" if !spares_api_services => "apiservices",
+            _ => return false,
+        };
+        let target = Protected::Resource { group: item.group(), resource, name: Some(item.name()) };
+        rules
+            .iter()
+            .any(|&rule| ["update", "patch"].iter().any(|&verb| rbac::allows(rule, Permission { verb, target })))
+    };
+    let Some(edited) = serving.endpoints.iter().map(|endpoint| endpoint.item).find(may_edit) else { return };
+    let message = format!(
+        "{} seems to rotate its own certificate and may edit {}, where it would overwrite OLM's authority",
+        deployment.object, edited.object
+    );
+    let remedy = Remedy::accept(&OVERWRITTEN, deployment.object, "its certificate rotation is on").loses(&format!(
+        "the install never finishes while {} puts its own authority into {}",
+        deployment.object, edited.object
+    ));
+    run.stop_if_strict(&OVERWRITTEN, deployment, deployment.object, message, vec![remedy]);
 }
