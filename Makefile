@@ -26,8 +26,8 @@ test:
 
 # Rewrites the files that are made from the code.
 docs:
-	$(OLMKIT) rules --format markdown > docs/rules.md.new && mv docs/rules.md.new docs/rules.md
-	$(OLMKIT) schema > docs/olmkit.schema.json.new && mv docs/olmkit.schema.json.new docs/olmkit.schema.json
+	OLMKIT_REWRITE=1 cargo test --locked --test cli the_examples_are_current
+	OLMKIT_REWRITE=1 cargo test --locked --test cli the_generated_pages_are_current
 
 bench:
 	cargo bench --locked --bench offline

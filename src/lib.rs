@@ -55,6 +55,6 @@ pub mod internal {
     pub use crate::load::offline::go_offline;
     pub use crate::ops::quote::write_error;
     pub use crate::ops::{
-        catalog, diff, doctor, fix, graph, image, init, migrate, preflight, render, submit, subscription,
+        catalog, describe, diff, doctor, fix, graph, image, init, migrate, preflight, render, submit, subscription,
     };
 }

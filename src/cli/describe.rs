@@ -2,8 +2,7 @@
 
 use std::io::{self, Write};
 
-use clap::CommandFactory;
-use olmkit::Rule;
+use olmkit::internal::describe;
 
 use super::output::{Outcome, print};
 
@@ -14,6 +13,9 @@ pub struct Rules {
     /// How to write the list
     #[arg(long, value_enum, default_value = "text")]
     format: ListFormat,
+    /// Only the rules of one family, such as `upgrades`
+    #[arg(long, value_name = "NAME")]
+    family: Option<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -23,7 +25,7 @@ enum ListFormat {
     Markdown,
 }
 
-/// Say what a rule finds, why it matters and how to fix it
+/// Say what a rule finds and how to fix it, with an example
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  olmkit explain upgrade-stored-version-removed")]
 pub struct Explain {
@@ -43,38 +45,22 @@ pub struct Completions {
     shell: clap_complete::Shell,
 }
 
-pub fn rules(args: &Rules) -> Outcome {
-    let rules = olmkit::rules();
-    print(|out| match args.format {
+pub fn rules(args: &Rules) -> olmkit::Result<Outcome> {
+    let rules = describe::rules_of(args.family.as_deref())?;
+    Ok(print(|out| match args.format {
         ListFormat::Json => write_json(&rules, out),
-        ListFormat::Markdown => write_reference(&rules, out),
+        ListFormat::Markdown => out.write_all(describe::reference(&rules, args.family.as_deref()).as_bytes()),
         ListFormat::Text => rules.iter().try_for_each(|rule| {
             writeln!(out, "{:<42} {:<15} {:<7} {}", rule.id, rule.suite.name(), rule.severity, rule.summary)
         }),
-    })
-}
-
-fn write_reference(rules: &[&Rule], out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "# Rules\n\n<!-- Written by `make docs` from the registry in src/rules. -->\n")?;
-    writeln!(out, "[Validation](validation.md) explains suites and severities. `olmkit explain ID` prints one entry.")?;
-    for suite in rules.chunk_by(|a, b| a.suite == b.suite) {
-        writeln!(out, "\n## Suite `{}`", suite[0].suite.name())?;
-        for rule in suite {
-            writeln!(
-                out,
-                "\n### {}\n\n**{}.** {} {}\n\nFix: {}.",
-                rule.id, rule.severity, rule.summary, rule.why, rule.help
-            )?;
-        }
-    }
-    Ok(())
+    }))
 }
 
 pub fn explain(args: &Explain) -> olmkit::Result<Outcome> {
     let rule = olmkit::rule(&args.rule)?;
     Ok(print(|out| {
         writeln!(out, "{} ({}, suite {})\n", rule.id, rule.severity, rule.suite.name())?;
-        writeln!(out, "{}\n\n{}\n\nFix: {}.", rule.summary, rule.why, rule.help)
+        out.write_all(describe::explain(rule).as_bytes())
     }))
 }
 
@@ -85,7 +71,7 @@ pub fn schema() -> Outcome {
 pub fn completions(args: &Completions) -> Outcome {
     // The generator panics when a write fails, so it gets a buffer.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut super::Cli::command(), "olmkit", &mut script);
+    clap_complete::generate(args.shell, &mut super::command(), "olmkit", &mut script);
     print(|out| out.write_all(&script))
 }
 

@@ -20,7 +20,7 @@ mod validate;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use output::Outcome;
 
@@ -59,8 +59,31 @@ enum Command {
     Completions(describe::Completions),
 }
 
+/// The commands, by the job that they help with.
+const JOBS: &[(&str, &[&str])] = &[
+    ("Make a bundle", &["init", "generate", "release", "fix"]),
+    ("Check a bundle", &["validate", "render", "graph", "diff", "gate"]),
+    ("Publish it", &["image", "catalog", "submit"]),
+    ("Install and run it", &["subscription", "preflight", "doctor", "migrate"]),
+    ("Look things up", &["rules", "explain", "schema", "completions"]),
+];
+
+/// clap lists subcommands under one heading, so the overview has a template of its own.
+fn command() -> clap::Command {
+    let command = Cli::command();
+    let heading = *command.get_styles().get_header();
+    let line = |name: &&str| Some(format!("  {name:<13} {}\n", command.find_subcommand(name)?.get_about()?));
+    let section = |(job, names): &(&str, &[&str])| {
+        format!("{heading}{job}:{heading:#}\n{}\n", names.iter().filter_map(line).collect::<String>())
+    };
+    let jobs: String = JOBS.iter().map(section).collect();
+    command.help_template(format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{jobs}{heading}Options:{heading:#}\n{{options}}{{after-help}}"
+    ))
+}
+
 pub fn run() -> ExitCode {
-    let Cli { offline, command } = Cli::parse();
+    let Cli { offline, command } = Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit());
     if offline {
         olmkit::internal::go_offline();
     }
@@ -80,7 +103,7 @@ pub fn run() -> ExitCode {
         Command::Preflight(args) => preflight::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Migrate(args) => migrate::run(args),
-        Command::Rules(args) => Ok(describe::rules(&args)),
+        Command::Rules(args) => describe::rules(&args),
         Command::Explain(args) => describe::explain(&args),
         Command::Schema(_) => Ok(describe::schema()),
         Command::Completions(args) => Ok(describe::completions(&args)),

@@ -1,8 +1,6 @@
 //! What only one object of a cluster can have.
 //!
-//! Sources: kubernetes/kubernetes v1.34, `pkg/registry/core/service/storage/alloc.go`,
-//! `plugin/pkg/admission/priority/admission.go`, and `pkg/controller/status/naming_controller.go` of
-//! apiextensions-apiserver.
+//! Source: observed on kube-apiserver 1.34, with the packages in `tests/observed`.
 
 use std::fmt;
 

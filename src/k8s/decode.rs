@@ -1,5 +1,5 @@
 //! Reading an object into its Go structure, as OLM does before the API server sees it: a wrong type fails, an
-//! unknown field is dropped, and the case of a key does not count. Source: Go's `encoding/json`, `Unmarshal`.
+//! unknown field is dropped, and the case of a key does not count. That is Go's `encoding/json`.
 
 use std::sync::LazyLock;
 

@@ -1,7 +1,7 @@
 //! Subjects and policy rules, as the API server's authoriser reads them.
 //!
-//! Source: kubernetes/kubernetes v1.34, `pkg/apis/rbac/v1/evaluation_helpers.go` and
-//! `pkg/registry/rbac/validation/rule.go`.
+//! Source: Kubernetes' `pkg/apis/rbac/v1/evaluation_helpers.go` and `pkg/registry/rbac/validation/rule.go`, as
+//! operator-lifecycle-manager v0.46 copies them under `pkg/lib/kubernetes`.
 
 use foldhash::HashMap;
 

@@ -2,6 +2,7 @@
 
 mod build;
 pub mod catalog;
+pub mod describe;
 pub mod diff;
 pub mod doctor;
 pub mod fix;

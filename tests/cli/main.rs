@@ -24,6 +24,8 @@ mod release;
 mod released;
 mod render;
 mod rule_cases;
+mod rule_examples;
 mod saved_files;
 mod submit;
 mod validate;
+mod place;

@@ -2,14 +2,35 @@
 
 use crate::support::{Sandbox, repository, tree};
 
+/// Compares a file of the repository with what it should hold. `make docs` sets `OLMKIT_REWRITE`, which rewrites it.
+pub fn assert_current(file: &str, wanted: &str) {
+    let path = repository().join(file);
+    if std::fs::read_to_string(&path).ok().as_deref() != Some(wanted) {
+        assert!(std::env::var_os("OLMKIT_REWRITE").is_some(), "{file} is stale; run `make docs`");
+        std::fs::write(path, wanted).unwrap();
+    }
+}
+
 #[test]
 fn the_generated_pages_are_current() {
-    for (page, args) in
-        [("docs/rules.md", &["rules", "--format", "markdown"][..]), ("docs/olmkit.schema.json", &["schema"])]
-    {
-        let committed = std::fs::read_to_string(repository().join(page)).unwrap();
-        assert!(Sandbox::new().olmkit(args).exits(0).stdout == committed, "{page} is stale; run `make docs`");
+    let sandbox = Sandbox::new();
+    assert_current("docs/olmkit.schema.json", &sandbox.olmkit(&["schema"]).exits(0).stdout);
+    let index = std::fs::read_to_string(repository().join("docs/rules.md")).unwrap();
+    let mut documented = 0;
+    for family in index.split("](rules/").skip(1).map(|rest| rest.split(".md").next().unwrap()) {
+        let page = sandbox.olmkit(&["rules", "--family", family, "--format", "markdown"]).exits(0).stdout;
+        documented += page.matches("\n## ").count();
+        assert_current(&format!("docs/rules/{family}.md"), &page);
     }
+    assert_eq!(documented, olmkit::rules().len(), "a rule is in no family, or a family is not in docs/rules.md");
+}
+
+#[test]
+fn explain_shows_an_example_with_the_platforms_the_fix_and_the_source() {
+    let run = Sandbox::new().olmkit(&["explain", "upgrade-uid-set"]).exits(0);
+    let run = run.says("- Platforms: OLM v0, at an upgrade").says("- Automatic fix: `olmkit fix`\n");
+    run.says("- Source: operator-lifecycle-manager").says("This fails:").says("uid: ").says("This passes (");
+    Sandbox::new().olmkit(&["rules", "--family", "upgrade"]).exits(2).says("`upgrades`");
 }
 
 #[test]
@@ -34,12 +55,15 @@ fn every_link_between_pages_leads_somewhere() {
 fn every_command_has_an_example_in_its_help() {
     let sandbox = Sandbox::new();
     let overview = sandbox.olmkit(&["--help"]).exits(0).stdout;
-    let listed = overview.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
-    let commands: Vec<&str> = listed
-        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
-        .filter(|name| !["", "help"].contains(name))
-        .collect();
-    assert!(commands.contains(&"release"));
+    let listed = overview.lines().skip_while(|line| *line != "Make a bundle:").take_while(|line| *line != "Options:");
+    let commands: Vec<&str> =
+        listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).filter(|name| !name.is_empty()).collect();
+    let completions = sandbox.olmkit(&["completions", "fish"]).exits(0).stdout;
+    let offered =
+        completions.lines().filter(|line| line.contains("needs_command")).filter_map(|line| line.split("-a \"").nth(1));
+    let mut all = offered.map(|rest| rest.split('"').next().unwrap()).filter(|name| *name != "help").peekable();
+    assert!(all.peek().is_some());
+    assert_eq!(all.filter(|name| !commands.contains(name)).collect::<Vec<_>>(), [""; 0], "not in the overview");
     for command in commands {
         sandbox.olmkit(&[command, "--help"]).exits(0).says("Example").says(&format!("olmkit {command}"));
     }

@@ -7,6 +7,8 @@
 //! | `fires` | The rule must report, with this text in its message |
 //! | `passes` | The rule must be silent; the text says why this is a near miss |
 //! | `severity` | What it must report, if not the rule's own severity |
+//! | `at` | Where it must report: see `place` |
+//! | `fix` | `safe` or `unsafe`, if the finding must have such a fix |
 //! | `before` | Edits that make the earlier releases, oldest first |
 //! | `package` | Files beside the releases, such as `ci.yaml` |
 //! | `args` | More arguments for `validate`. The rule's suite is always on |
@@ -18,11 +20,14 @@ use olmkit::{Rule, Suite};
 use rayon::prelude::*;
 use serde_json::Value;
 
+use crate::place;
 use crate::support::{Sandbox, documents, items, kettle, repository, text};
 
 struct Case {
     file: String,
     rule: &'static Rule,
+    /// Among the cases of its rule in this file.
+    index: usize,
     body: Value,
 }
 
@@ -34,7 +39,12 @@ fn cases() -> Vec<Case> {
             serde_json::from_value(documents(&fs::read_to_string(entry.path()).unwrap()).remove(0)).unwrap();
         for (id, bodies) in by_rule {
             let rule = olmkit::rule(&id).unwrap_or_else(|error| panic!("{file}: {error}"));
-            cases.extend(bodies.into_iter().map(|body| Case { file: file.clone(), rule, body }));
+            cases.extend(bodies.into_iter().enumerate().map(|(index, body)| Case {
+                file: file.clone(),
+                rule,
+                index,
+                body,
+            }));
         }
     }
     cases
@@ -43,8 +53,9 @@ fn cases() -> Vec<Case> {
 /// What is wrong with the outcome of a case, if anything.
 fn fault(case: &Case) -> Option<String> {
     let mut edit = case.body.clone();
-    let [fires, passes, severity, before, package, more] = ["fires", "passes", "severity", "before", "package", "args"]
-        .map(|key| edit.as_object_mut().unwrap().remove(key).unwrap_or_default());
+    let [fires, passes, severity, _, _, before, package, more] =
+        ["fires", "passes", "severity", "at", "fix", "before", "package", "args"]
+            .map(|key| edit.as_object_mut().unwrap().remove(key).unwrap_or_default());
     let sandbox = Sandbox::new();
     kettle::package(&sandbox, &[items(&before), &[edit]].concat());
     for (path, content) in package.as_object().into_iter().flatten() {
@@ -58,7 +69,12 @@ fn fault(case: &Case) -> Option<String> {
         let found = run.findings_of(case.rule.id);
         let expected =
             |finding: &Value| text(&finding["message"]).contains(text(&fires)) && finding["severity"] == severity;
-        if fires.is_string() { found.iter().any(expected) } else { found.is_empty() }
+        let expected: Vec<Value> = found.iter().filter(|finding| expected(finding)).cloned().collect();
+        if let Some(fault) = place::fault(&sandbox, &case.body, &expected) {
+            return Some(format!("{}: {} #{}: {fault}", case.file, case.rule.id, case.index));
+        }
+        // A bundle that does not load at all is silent too, and no near miss.
+        if fires.is_string() { !expected.is_empty() } else { found.is_empty() && run.json()["summary"]["bundles"] != 0 }
     };
     (!is_right).then(|| {
         let found = if run.stdout.is_empty() { Vec::new() } else { run.findings() };

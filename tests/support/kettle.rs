@@ -44,6 +44,19 @@ pub fn releases(sandbox: &Sandbox, edits: &[&str]) -> Vec<String> {
     package(sandbox, &edits.iter().map(|edit| documents(edit).pop().unwrap_or_default()).collect::<Vec<_>>())
 }
 
+/// The keys of an edit, each with its file and its pointer there. The innermost come first.
+pub fn roots() -> [(&'static str, &'static str, String); 7] {
+    [
+        ("container", CSV, format!("{DEPLOYMENT}/spec/template/spec/containers/0")),
+        ("pod", CSV, format!("{DEPLOYMENT}/spec/template/spec")),
+        ("deployment", CSV, DEPLOYMENT.to_owned()),
+        ("csv", CSV, String::new()),
+        ("schema", CRD, "/spec/versions/0/schema/openAPIV3Schema/properties/spec".to_owned()),
+        ("crd", CRD, String::new()),
+        ("annotations", ANNOTATIONS, "/annotations".to_owned()),
+    ]
+}
+
 pub fn bundle(sandbox: &Sandbox, dir: &str, version: &str, replaces: Option<&str>, edit: &Value) {
     let mut files: BTreeMap<&str, Value> = [
         (CSV, include_str!("../fixtures/csv.yaml")),
@@ -58,15 +71,7 @@ pub fn bundle(sandbox: &Sandbox, dir: &str, version: &str, replaces: Option<&str
     if let Some(replaces) = replaces {
         csv["spec"]["replaces"] = json!(format!("kettle.v{replaces}"));
     }
-    let roots = [
-        ("container", CSV, format!("{DEPLOYMENT}/spec/template/spec/containers/0")),
-        ("pod", CSV, format!("{DEPLOYMENT}/spec/template/spec")),
-        ("deployment", CSV, DEPLOYMENT.to_owned()),
-        ("csv", CSV, String::new()),
-        ("schema", CRD, "/spec/versions/0/schema/openAPIV3Schema/properties/spec".to_owned()),
-        ("crd", CRD, String::new()),
-        ("annotations", ANNOTATIONS, "/annotations".to_owned()),
-    ];
+    let roots = roots();
     for key in entries(edit).map(|(key, _)| key) {
         assert!(
             ["files", "version"].contains(&key.as_str()) || roots.iter().any(|root| root.0 == key),

@@ -54,7 +54,7 @@ impl Rendered {
         Some(self.csv()?.conversion_of(created.object().as_crd()?.name())?.0)
     }
 
-    /// Sources: operator-lifecycle-manager v0.46, `pkg/lib/ownerutil/util.go`; Helm 3, `pkg/action/validate.go`.
+    /// Sources: operator-lifecycle-manager v0.46, `ExecutePlan` and `pkg/controller/install`; Helm 3, `pkg/action/validate.go`.
     fn labels<'a>(&'a self, created: &Created) -> Vec<(&'static str, &'a str)> {
         if self.olm() == Olm::V1 {
             return vec![

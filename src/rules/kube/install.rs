@@ -91,7 +91,7 @@ fn check_deployment(olm: Olm, created: &Created, csv: Csv<'_>, findings: &mut Fi
     }
 }
 
-/// Source: kubernetes/kube-aggregator v0.34, `pkg/apis/apiregistration/validation/validation.go`.
+/// As observed on kube-apiserver 1.34.
 fn api_service(api_service: Field<'_>) {
     let spec = api_service.get("spec");
     let (group, version) = (spec.get("group").named(Grammar::Subdomain), spec.get("version").named(Grammar::Label1035));
