@@ -115,14 +115,14 @@ pub fn refusals<'a>(olm: Olm, existing: Object<'a>, new: &'a Created) -> Vec<Ref
 }
 
 /// The ports of `new` that an update of `old` mangles. A patch tells a Service's ports apart by number alone, so it
-/// cannot add, change or remove one of two that differ only in protocol.
+/// cannot add or change one of two that differ only in protocol.
 pub fn mangled_ports<'a>(old: Object<'a>, new: Object<'a>) -> Vec<Node<'a>> {
     let numbered = |service: Object<'a>, number: Node<'a>| -> Vec<Node<'a>> {
         service.at("spec.ports").items().filter(|port| port.get("port") == number).collect()
     };
     let is_mangled = |port: &Node<'a>| {
         let (before, after) = (numbered(old, port.get("port")), numbered(new, port.get("port")));
-        before.len().max(after.len()) > 1 && before != after && after.last() == Some(port)
+        after.len() > 1 && before != after && after.last() == Some(port)
     };
     new.at("spec.ports").items().filter(is_mangled).collect()
 }

@@ -24,8 +24,8 @@ pub(super) fn services(csv: Csv<'_>, out: &mut Renderer<'_>) {
         let mut ports = Vec::new();
         for definition in csv.served_by(out.olm(), deployment.name()) {
             let (number, written) = (serving::port(definition), definition.get("targetPort"));
-            // An API service has no such field, and the server turns 0 into the port's own number.
-            let names_target = definition.get("type").is_set() && written.is_set() && written.as_int() != Some(0);
+            // An API service has no such field.
+            let names_target = definition.get("type").is_set() && written.is_set();
             let target = if names_target { written.to_json() } else { number.into() };
             if seen.insert((number, target.to_string())) {
                 let at = if names_target { written } else { definition.get("containerPort") };

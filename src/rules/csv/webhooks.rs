@@ -141,6 +141,13 @@ pub fn check_merged(
 ) {
     if Field::passes(*before, service::check) {
         judge.run(rule, *merged, service::check);
+        // Without a selector it was given both IP families, which a cluster with one refuses once it has a selector.
+        let unset = |key| before.get("spec").get(key).is_empty();
+        judge.run(rule, *merged, |service| {
+            let address = service.at("spec.clusterIP");
+            let is_stuck = address.str() == "None" && unset("selector") && unset("ipFamilyPolicy");
+            address.fault_if(is_stuck, "is `None` without a selector, and a single-stack cluster refuses to add one");
+        });
     }
 }
 

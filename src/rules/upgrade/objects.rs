@@ -72,7 +72,7 @@ rules! {
          the CSV fails.",
         "keep shipping the Service, with a name for each port", V0;
     PORT_MANGLED: "upgrade-service-port-lost", Default, Warning,
-        "A Service adds, changes or removes one of two ports that differ only in their protocol.",
+        "A Service adds or changes one of two ports that differ only in their protocol.",
         "The update is a patch that tells ports apart by number alone. It passes, and the Service on the cluster does \
          not get the ports of the manifest.",
         "give the Service a new name, or put each protocol in a Service of its own", Depends;
