@@ -88,3 +88,17 @@ upgrade-config-deleted:
   - passes: the name holds a hash of the content, and has a successor
     before: [{files: {manifests/c.yaml: {apiVersion: v1, kind: ConfigMap, metadata: {name: settings-2h7t9m4k6c}, data: {a: b}}}}]
     files: {manifests/c.yaml: {apiVersion: v1, kind: ConfigMap, metadata: {name: settings-8f5g2d6b7t}, data: {a: c}}}
+deployment-key-missing:
+  - fires: needs the key `b`, which ConfigMap `settings` lacks
+    files: &settings {manifests/c.yaml: {apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {a: "1"}}}
+    pod: &volume {/volumes: [{name: webhook-cert, configMap: {name: settings, items: [{key: b, path: b}]}}]}
+    container: &mount {/volumeMounts: [{name: webhook-cert, mountPath: /etc/settings}]}
+  - passes: OLM replaces a volume of that name in a deployment that serves
+    csv: *hook
+    files: *settings
+    pod: *volume
+    container: *mount
+upgrade-dependency-added:
+  - fires: newly requires the package `tap`
+    before: [{}]
+    csv: {/metadata/annotations/olm.properties: '[{"type": "olm.package.required", "value": {"packageName": "tap", "versionRange": ">=1.0.0"}}]'}

@@ -254,3 +254,32 @@ targets, names and wildcards:
     csv: {/spec/displayName: Urn}
   ignored: 3
   changes: [notable $container/imagePullPolicy, notable /metadata/labels/other, cosmetic /spec/displayName]
+
+# Rights that follow from what OLM does
+AllNamespaces makes permissions hold everywhere:
+  old: {csv: {/spec/installModes/0/supported: true, /spec/installModes/3/supported: false}}
+  new: {csv: {/spec/installModes/0/supported: true}}
+  changes:
+    - privilege /spec/install/spec/permissions/0/rules/0 | kettle gains create on events, cluster-wide in the mode AllNamespaces
+    - privilege /spec/install/spec/permissions/0 | kettle gains get, list and watch on namespaces
+    - notable /spec/installModes/3/supported
+rights move to an account in another namespace:
+  old: {csv: {/metadata/annotations/operatorframework.io~1suggested-namespace: tea}}
+  new:
+    csv: {/metadata/annotations/operatorframework.io~1suggested-namespace: tea, /spec/install/spec/clusterPermissions: []}
+    files:
+      manifests/role.yaml: {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: r}, rules: [{apiGroups: [kettle.example.com], resources: [kettles], verbs: [get, list, watch]}]}
+      manifests/binding.yaml: {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: r}, roleRef: {kind: ClusterRole, name: r}, subjects: [{kind: ServiceAccount, name: kettle, namespace: system}]}
+  changes:
+    - privilege /rules/0 | system/kettle gains get, list and watch on kettles
+    - notable /spec/install/spec/clusterPermissions/0/rules/0 | kettle loses get, list and watch on kettles
+    - "notable  | ClusterRole `r` is added"
+    - "notable  | ClusterRoleBinding `r` is added"
+a deployment begins to serve:
+  new:
+    csv: {/spec/apiservicedefinitions/owned/-: {name: cups, group: cups.example.com, version: v1, kind: Cup, deploymentName: kettle}}
+  changes:
+    - privilege $deployment | kettle gains the ClusterRole `system:auth-delegator`, cluster-wide
+    - privilege $deployment | kettle gains get on secrets named `kettle-service-cert`
+    - privilege $deployment | kettle gains the Role `extension-apiserver-authentication-reader`, in `kube-system`
+    - notable /spec/apiservicedefinitions/owned/0

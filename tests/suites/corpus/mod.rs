@@ -3,5 +3,6 @@
 mod catalog;
 mod diff;
 mod hubs;
+mod olm_v0;
 mod peers;
 mod upgrade;
