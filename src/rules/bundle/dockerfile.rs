@@ -2,7 +2,7 @@
 
 use crate::finding::Findings;
 use crate::olm::bundle::key;
-use crate::rules::{BundleContext, Check, Group};
+use crate::rules::{BundleContext, Check, Group, fixes};
 use crate::yaml::{self, Span};
 
 rules! {
@@ -51,11 +51,14 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
                 let message = format!("the label `{key}` is `{}`, but the annotation is {other}", label.value);
                 findings
                     .add(&LABEL_MISMATCH, file.location(Span { line: label.line, column: 1, length: 0 }), message)
-                    .related(annotation, "the annotations");
+                    .related(annotation, "the annotations")
+                    .fix(fixes::label(file, Some(label.line), key, &wanted));
             }
             // The catalog pipelines add the OpenShift label themselves.
             None if !wanted.is_empty() && key != key::OPENSHIFT_VERSIONS => {
-                findings.add(&LABEL_MISMATCH, file, format!("the Dockerfile has no label `{key}`"));
+                findings
+                    .add(&LABEL_MISMATCH, file, format!("the Dockerfile has no label `{key}`"))
+                    .fix(fixes::label(file, None, key, &wanted));
             }
             _ => {}
         }

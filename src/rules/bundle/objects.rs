@@ -6,7 +6,7 @@ use crate::finding::Findings;
 use crate::finding::rule::Severity;
 use crate::k8s::{Object, removals};
 use crate::olm::kinds;
-use crate::rules::{BundleContext, Check, Group};
+use crate::rules::{BundleContext, Check, Group, fixes};
 use crate::text::closest;
 
 rules! {
@@ -40,7 +40,10 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
         let namespace = object.at("metadata.namespace");
         if !namespace.is_empty() {
             let message = format!("{object} names the namespace `{}`, which is overwritten", namespace.text());
-            findings.add(&NAMESPACE_SET, namespace, message).hub_only();
+            findings
+                .add(&NAMESPACE_SET, namespace, message)
+                .hub_only()
+                .fix(fixes::remove(namespace, &format!("the namespace of {object}")));
         }
         if let Some(earlier) = seen.insert((object.kind(), object.name()), object).filter(|_| !object.name().is_empty())
         {
@@ -48,7 +51,8 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
                 .add(&DUPLICATE, object, format!("{object} is in the bundle twice"))
                 .related(earlier, "this is the other");
             if alike(earlier, object) {
-                draft.severity(Severity::Warning);
+                let is_copy = earlier.node() == object.node();
+                draft.severity(Severity::Warning).fix(fixes::delete_manifest(context.bundle, object, is_copy));
             }
         }
     }

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use crate::finding::Findings;
 use crate::k8s::Crd;
 use crate::olm::Csv;
-use crate::rules::{BundleContext, Check, Group};
+use crate::rules::{BundleContext, Check, Group, fixes};
 use crate::yaml::Node;
 
 rules! {
@@ -49,7 +49,10 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let matched = check_owned(csv, &crds, &offered, findings);
     let owned_kinds: HashSet<_> = matched.iter().map(|&(group, _, kind)| (group, kind)).collect();
     for crd in crds.iter().filter(|crd| !owned_kinds.contains(&(crd.api_group(), crd.api_kind()))) {
-        findings.add(&NOT_OWNED, **crd, format!("{} is not among the CSV's owned CRDs", **crd)).hub_only();
+        findings
+            .add(&NOT_OWNED, **crd, format!("{} is not among the CSV's owned CRDs", **crd))
+            .hub_only()
+            .fix(fixes::own(csv, *crd));
     }
     let last: HashMap<&str, Node<'_>> =
         csv.owned_crds().items().map(|entry| (entry.get("name").str(), entry)).collect();
@@ -133,11 +136,21 @@ fn check_owned<'a>(
                 findings
                     .add(&OWNED_MISSING, entry.get("name"), format!("the CSV owns {} twice", described()))
                     .help("remove this entry")
+                    .fix(
+                        csv.owned_crds()
+                            .items()
+                            .find(|it| it.get("name") == entry.get("name") && it.get("version") == entry.get("version"))
+                            .and_then(|first| fixes::remove_repeat(first, entry, "owned entry")),
+                    )
                     .hub_only();
             }
             Some(crd) if crd.plural() != plural => {
                 let message = format!("the CSV owns `{name}`, but the plural of `{kind}` is `{}`", crd.plural());
-                findings.add(&OWNED_PLURAL, entry.get("name"), message);
+                findings.add(&OWNED_PLURAL, entry.get("name"), message).fix(fixes::write(
+                    entry.get("name"),
+                    "the name of the owned CRD",
+                    crd.name(),
+                ));
             }
             Some(_) => {}
         }

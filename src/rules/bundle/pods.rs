@@ -6,7 +6,7 @@ use crate::finding::fix::Fix;
 use crate::k8s::Deployment;
 use crate::olm::render::{Created, Lifetime, Origin, Rendered};
 use crate::rules::kube::each_olm::on_rendered;
-use crate::rules::{BundleContext, Check, Group};
+use crate::rules::{BundleContext, Check, Group, fixes};
 use crate::text::closest;
 
 rules! {
@@ -26,7 +26,7 @@ rules! {
     KEY_MISSING: "deployment-key-missing", Default, Error,
         "A pod needs a key that the bundle's own ConfigMap or Secret lacks.",
         "The pod never starts, and the install times out.",
-        "add the key, or mark the reference `optional`";
+        "add the key; mark the reference `optional` only if the program runs without it";
 }
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };
@@ -39,7 +39,10 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
         let runs_as = |deployment: &Deployment<'_>| deployment.pod().get("serviceAccountName").str() == shipped.name();
         if let Some(deployment) = csv.deployments().find(runs_as) {
             let message = format!("{shipped} is a manifest, and Deployment `{}` runs as it", deployment.name());
-            findings.add(&ACCOUNT_DUPLICATE, shipped, message).hub_only();
+            findings
+                .add(&ACCOUNT_DUPLICATE, shipped, message)
+                .hub_only()
+                .fix(fixes::delete_account(bundle, csv, shipped));
         }
     }
 }
@@ -59,8 +62,10 @@ fn check_pods(rendered: &Rendered, findings: &mut Findings) {
         {
             let message =
                 format!("Deployment `{name}` runs as the account `{account}`, which the bundle does not create");
-            let draft = findings.add(&ACCOUNT_MISSING, deployment.account_node(), message);
-            if let Some(near) = closest(account, rendered.of_kind("ServiceAccount").map(Created::name)) {
+            let near = closest(account, rendered.of_kind("ServiceAccount").map(Created::name));
+            let fix = fixes::add_account(csv, deployment.account_node(), near);
+            let draft = findings.add(&ACCOUNT_MISSING, deployment.account_node(), message).fix(fix);
+            if let Some(near) = near {
                 draft.help(format!("did you mean `{near}`?"));
             }
         }

@@ -40,11 +40,11 @@ rules! {
     SECRET_MISSING: "reference-secret-missing", Default, Warning,
         "A pod needs a Secret that the bundle does not create.",
         "Unless it is in the install namespace beforehand, the pod never starts and the install times out.",
-        "ship it, or mark the reference `optional`";
+        "ship it; mark the reference `optional` only if the program runs without it";
     CONFIG_MAP_MISSING: "reference-config-map-missing", Default, Warning,
         "A pod needs a ConfigMap that the bundle does not create.",
         "Unless it is in the install namespace beforehand, the pod never starts and the install times out.",
-        "ship it, or mark the reference `optional`";
+        "ship it; mark the reference `optional` only if the program runs without it";
 }
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };

@@ -2,7 +2,7 @@
 
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
-use crate::rules::{BundleContext, Check, Group};
+use crate::rules::{BundleContext, Check, Group, fixes};
 
 rules! {
     #![V0]
@@ -19,7 +19,9 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let Some(csv) = context.bundle.csv() else { return };
     let label = csv.labels().get("olm.copiedFrom");
     if label.exists() {
-        findings.add(&MARKED, label, "the label `olm.copiedFrom` marks the CSV as a copy, which OLM never installs");
+        findings
+            .add(&MARKED, label, "the label `olm.copiedFrom` marks the CSV as a copy, which OLM never installs")
+            .fix(fixes::remove(label, "the label `olm.copiedFrom`"));
     }
     let pinned = csv.annotations().get("olm.operatorNamespace");
     if pinned.exists() {
@@ -27,6 +29,7 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
         match context.install_namespace().filter(|namespace| namespace != pinned.str()) {
             Some(namespace) => findings.add(&MARKED, pinned, format!("{message}, and not in `{namespace}`")),
             None => findings.add(&MARKED, pinned, message).severity(Severity::Warning),
-        };
+        }
+        .fix(fixes::remove(pinned, "the annotation `olm.operatorNamespace`"));
     }
 }

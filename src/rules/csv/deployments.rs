@@ -7,7 +7,7 @@ use crate::finding::Findings;
 use crate::finding::rule::Severity;
 use crate::k8s::image::ImageRef;
 use crate::olm::Csv;
-use crate::rules::{Group, Options};
+use crate::rules::{Group, Options, fixes};
 
 rules! {
     STRATEGY: "csv-install-strategy", Default, Error,
@@ -38,7 +38,9 @@ pub const GROUP: Group = Group { rules: RULES, check: on_csv!(check) };
 fn check(csv: Csv<'_>, _: &Options, findings: &mut Findings) {
     let strategy = csv.at("spec.install.strategy");
     if !matches!(strategy.str(), "" | "deployment") {
-        findings.add(&STRATEGY, strategy, format!("OLM has no install strategy `{}`", strategy.str()));
+        findings
+            .add(&STRATEGY, strategy, format!("OLM has no install strategy `{}`", strategy.str()))
+            .fix(fixes::respell_value(strategy, "deployment"));
     }
     let mut seen = HashMap::default();
     for deployment in csv.deployments() {
@@ -48,7 +50,7 @@ fn check(csv: Csv<'_>, _: &Options, findings: &mut Findings) {
                 .add(&DUPLICATE, deployment.0.get("name"), format!("two deployments are named `{name}`"))
                 .related(earlier.get("name"), "this is the other");
             if earlier == deployment.0 {
-                draft.severity(Severity::Warning);
+                draft.severity(Severity::Warning).fix(fixes::remove_repeat(earlier, deployment.0, "deployment"));
             }
         }
         for image in deployment.containers().map(|container| container.get("image")).filter(|it| !it.str().is_empty()) {

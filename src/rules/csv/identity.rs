@@ -4,11 +4,12 @@ use semver::{Prerelease, Version};
 
 use super::UNPARSABLE;
 use crate::finding::Findings;
+use crate::finding::fix::Place;
 use crate::k8s::names::Grammar;
 use crate::olm::Csv;
 use crate::olm::csv::SKIP_RANGE;
 use crate::olm::properties;
-use crate::rules::{BundleContext, Check, Group};
+use crate::rules::{BundleContext, Check, Group, fixes};
 use crate::text::closest;
 
 rules! {
@@ -86,10 +87,13 @@ const OFTEN_MISSPELT: [&str; 4] =
 
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let Some(csv) = context.bundle.csv() else { return };
+    let set_api_version = || fixes::write(Place::of(csv.node()).key("apiVersion"), "`apiVersion`", API_VERSION);
     if csv.version().is_empty() {
-        findings.add(&API_VERSION_MISSING, csv.get("apiVersion"), "the CSV has no `apiVersion`");
+        findings.add(&API_VERSION_MISSING, csv.get("apiVersion"), "the CSV has no `apiVersion`").fix(set_api_version());
     } else if csv.api_version() != API_VERSION {
-        findings.add(&API_VERSION_UNKNOWN, csv.get("apiVersion"), format!("the CSV is of `{}`", csv.api_version()));
+        findings
+            .add(&API_VERSION_UNKNOWN, csv.get("apiVersion"), format!("the CSV is of `{}`", csv.api_version()))
+            .fix(set_api_version());
     }
     check_names(csv, findings);
     check_version(csv, findings);
@@ -142,7 +146,10 @@ fn check_version(csv: Csv<'_>, findings: &mut Findings) {
     } else if let Some(text) = version.as_str().filter(|text| Version::parse(text).is_err()) {
         let message = format!("the CSV's version `{text}` is not a semantic version");
         match csv.semver() {
-            Some(read) => findings.add(&VERSION_INVALID, version, message).help(format!("write `{read}`")),
+            Some(read) => findings
+                .add(&VERSION_INVALID, version, message)
+                .help(format!("write `{read}`"))
+                .fix(fixes::three_numbers(version, "the version")),
             None => findings.add(&UNPARSABLE, version, message).help(VERSION_INVALID.help),
         };
     }
@@ -179,11 +186,15 @@ fn check_annotations(csv: Csv<'_>, findings: &mut Findings) {
         } else if let Some(meant) = CASE_MATTERS.iter().find(|known| known.eq_ignore_ascii_case(key) && **known != key)
         {
             let message = format!("the annotation `{key}` is ignored, as it is spelt `{meant}`");
-            findings.add(&ANNOTATION_CASE, value.key_location(), message).hub_only();
+            findings
+                .add(&ANNOTATION_CASE, value.key_location(), message)
+                .hub_only()
+                .fix(fixes::respell_key(value, key, meant));
         } else if let Some(meant) = closest(key, absent.clone()).filter(|_| key != "olm.examples") {
             findings
                 .add(&ANNOTATION_MISSPELT, value.key_location(), format!("the annotation `{key}` has no meaning"))
-                .help(format!("did you mean `{meant}`?"));
+                .help(format!("did you mean `{meant}`?"))
+                .fix(fixes::respell_key(value, key, meant));
         }
     }
 }

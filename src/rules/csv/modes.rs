@@ -7,7 +7,7 @@ use crate::finding::Findings;
 use crate::k8s::decode::in_any_case;
 use crate::olm::Csv;
 use crate::olm::csv::INSTALL_MODES;
-use crate::rules::{Group, Options};
+use crate::rules::{Group, Options, fixes};
 use crate::text::{closest, quoted_list};
 
 rules! {
@@ -46,15 +46,17 @@ fn check(csv: Csv<'_>, _: &Options, findings: &mut Findings) {
         return;
     }
     let mut seen = HashMap::default();
-    for mode in modes.items().map(|mode| mode.get("type")) {
-        if let Some(earlier) = seen.insert(mode.str(), mode) {
+    for entry in modes.items() {
+        let mode = entry.get("type");
+        if let Some(earlier) = seen.insert(mode.str(), entry) {
             findings
                 .add(&DUPLICATE, mode, format!("the install mode `{}` is listed twice", mode.str()))
-                .related(earlier, "first here");
+                .related(earlier.get("type"), "first here")
+                .fix(fixes::remove_repeat(earlier, entry, "install mode"));
         } else if !INSTALL_MODES.contains(&mode.str()) {
             let draft = findings.add(&UNKNOWN, mode, format!("`{}` is not an install mode", mode.text()));
             if let Some(near) = closest(mode.str(), INSTALL_MODES) {
-                draft.help(format!("did you mean `{near}`?"));
+                draft.help(format!("did you mean `{near}`?")).fix(fixes::respell_value(mode, near));
             }
         }
     }

@@ -3,11 +3,11 @@
 use super::UNKNOWN_FIELD;
 use super::field::Judge;
 use crate::finding::Findings;
-use crate::finding::fix::Fix;
 use crate::finding::rule::Rule;
 use crate::k8s::decode::{self, Mismatch};
 use crate::k8s::schema::Path;
 use crate::k8s::shape::Shape;
+use crate::rules::fixes;
 use crate::text::closest;
 use crate::yaml::{Document, Node};
 
@@ -46,7 +46,9 @@ impl Decoder<'_, '_> {
 pub fn wrong_type(rule: &'static Rule, field: &str, node: Node<'_>, wanted: &str, findings: &mut Findings) {
     let is_scalar = !node.is_map() && !node.is_seq();
     let found = if is_scalar { format!(" (`{:.40}`)", node.text()) } else { String::new() };
-    let draft = findings.add(rule, node, format!("{field} must be {wanted}, but is {}{found}", node.type_name()));
+    let draft = findings
+        .add(rule, node, format!("{field} must be {wanted}, but is {}{found}", node.type_name()))
+        .fix(fixes::retype(node, wanted));
     if wanted == "a string" && is_scalar {
         draft.help("put the value in quotes");
     }
@@ -69,8 +71,6 @@ pub fn unknown<'k>(
     };
     let draft = findings.add(rule, value.key_location(), format!("{field} {fate}"));
     if let Some(near) = near {
-        let title = format!("write `{near}`");
-        let fix = if is_miscased { Fix::safe(title.clone()) } else { Fix::choice(title.clone()) };
-        draft.help(title).fix(fix.rename_key(value, near));
+        draft.help(format!("write `{near}`")).fix(fixes::respell_key(value, key, near));
     }
 }
