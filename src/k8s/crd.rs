@@ -91,3 +91,12 @@ impl<'a> Deref for Crd<'a> {
         &self.0
     }
 }
+
+/// Kubernetes' order of API versions: those without its form, then alpha, beta and stable, each by number.
+pub fn version_priority(name: &str) -> Option<(u8, u32, u32)> {
+    let name = name.strip_prefix('v')?;
+    let staged =
+        [(0, "alpha"), (1, "beta")].into_iter().find_map(|(stage, word)| Some((stage, name.split_once(word)?)));
+    let (stage, (major, minor)) = staged.unwrap_or((2, (name, "0")));
+    Some((stage, major.parse().ok()?, minor.parse().ok()?))
+}

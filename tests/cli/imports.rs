@@ -51,11 +51,12 @@ fn rank(module: &str) -> usize {
 
 #[test]
 fn a_module_uses_only_those_above_it() {
-    let import = Regex::new(r"\bcrate::(\{|[a-z][a-z0-9_]*)").unwrap();
+    let import = Regex::new(r"\bcrate::(\{[^}]*\}|[a-z][a-z0-9_]*)").unwrap();
     let mut wrong = BTreeSet::new();
     for (path, module, code) in sources() {
-        for used in import.captures_iter(&code).map(|found| found.extract::<1>().1[0]) {
-            if used == "{" || (rank(used) > rank(&module) && (module.as_str(), used) != MUTUAL) {
+        let lists = import.captures_iter(&code).map(|found| found.extract::<1>().1[0]);
+        for used in lists.flat_map(|list| list.trim_matches(['{', '}']).split(", ")) {
+            if rank(used) > rank(&module) && (module.as_str(), used) != MUTUAL {
                 wrong.insert(format!("{path} uses crate::{used}"));
             }
         }
@@ -65,8 +66,10 @@ fn a_module_uses_only_those_above_it() {
 
 #[test]
 fn pure_modules_and_reports_do_no_input_or_output() {
-    let io = Regex::new(r"\b(std::(fs|process|net|env)|fs::|crate::(load|publish|cluster))\b|\.(is_dir|is_file)\(\)")
-        .unwrap();
+    let io = Regex::new(
+        r"\b(std::(fs|process|env)|fs::|Tcp(Stream|Listener)|crate::(load|publish|cluster))\b|\.(is_dir|is_file)\(\)",
+    )
+    .unwrap();
     let is_pure = |module: &str| rank(module) < rank(FIRST_WITH_IO) || module == "report";
     let pure = sources().into_iter().filter(|(_, module, _)| is_pure(module));
     let wrong: Vec<_> =

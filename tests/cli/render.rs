@@ -65,7 +65,7 @@ fn what_only_a_cluster_has_is_marked_and_not_invented() {
     let objects = render(SERVING, &[]);
     let marks = |kind| &only(&objects, kind)["metadata"]["annotations"]["olmkit/filled-by-cluster"];
     assert_eq!(only(&objects, "Secret")["data"], json!({"tls.crt": "", "tls.key": "", "olmCAKey": ""}));
-    assert_eq!(marks("Secret"), "data");
+    assert_eq!(marks("Secret"), "data, metadata.annotations[olmcahash]");
     assert_eq!(marks("ValidatingWebhookConfiguration"), "metadata.name, webhooks[0].clientConfig.caBundle");
     assert_eq!(marks("Service"), &Value::Null);
 }

@@ -1,7 +1,7 @@
 csv-unparsable:
   - {fires: "`spec.version` must be a string, but is a number", csv: {/spec/version: 1.5}}
   - {fires: "`latest` is not a semantic version", csv: {/spec/version: latest}}
-  - {fires: must be text in base64, csv: {/spec/customresourcedefinitions/owned/0/specDescriptors: [{path: litres, value: 2}]}}
+  - {fires: must be base64 text, csv: {/spec/customresourcedefinitions/owned/0/specDescriptors: [{path: litres, value: 2}]}}
   - {passes: it is base64, csv: {/spec/customresourcedefinitions/owned/0/specDescriptors: [{path: litres, value: Mg==}]}}
   - {fires: must be a boolean, csv: {/spec/installModes/3/supported: "true"}}
   - {fires: "`spec.keywords` must be a list", csv: {/spec/keywords: tea}}

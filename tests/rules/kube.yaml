@@ -15,7 +15,8 @@ object-unknown-field:
   - {fires: "did you mean `resourceNames`?", csv: {/spec/install/spec/permissions/0/rules/0/resourceName: [a]}}
   - {passes: an extension for another tool, schema: {/properties/litres/x-descriptors: [a]}}
 object-name-missing:
-  - {fires: a ConfigMap has no, files: {manifests/a.yaml: {apiVersion: v1, kind: ConfigMap, metadata: {generateName: a-}}}}
+  - {fires: a ConfigMap has no, severity: warning, files: {manifests/a.yaml: {apiVersion: v1, kind: ConfigMap, metadata: {generateName: a-}}}}
+  - {fires: a ConfigMap has no, files: {manifests/a.yaml: {apiVersion: v1, kind: ConfigMap, metadata: {}}}}
   - {passes: it has a name, files: *settings}
 object-name-invalid:
   - {fires: starting with a letter, files: {manifests/a.yaml: {apiVersion: v1, kind: Service, metadata: {name: a.b}, spec: {clusterIP: None}}}}
@@ -36,7 +37,7 @@ object-invalid:
     files: {manifests/a.yaml: {apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: a}, spec: {maxUnavailable: 25%}}}
 deployment-invalid:
   - {fires: does not match the labels, deployment: {/spec/selector/matchLabels/app: pot}}
-  - {fires: "`label.version` is `1+a`", deployment: {/label/version: 1+a}}
+  - {fires: "`labels.version` is `1+a`", deployment: {/label/version: 1+a}}
   - {fires: "at most its limit, `0.03Gi`", container: {/resources/limits/memory: 0.03Gi}}
   - {fires: at most 15 lower-case, container: {/ports: [{name: sixteen-letters-x, containerPort: 80}]}}
   - {fires: "repeats `manager`", pod: {/initContainers: [{name: manager, image: example.com/a:1}]}}

@@ -55,7 +55,7 @@ impl Rendered {
     }
 
     /// Sources: operator-lifecycle-manager v0.46, `ExecutePlan` and `pkg/controller/install`; Helm 3, `pkg/action/validate.go`.
-    fn labels<'a>(&'a self, created: &Created) -> Vec<(&'static str, &'a str)> {
+    fn labels<'a>(&'a self, created: &'a Created) -> Vec<(&'static str, &'a str)> {
         if self.olm() == Olm::V1 {
             return vec![
                 ("app.kubernetes.io/managed-by", "Helm"),
@@ -76,10 +76,9 @@ impl Rendered {
         if let Some(csv) = self.csv().filter(|_| names_owner) {
             labels.extend([("olm.owner", csv.name()), ("olm.owner.kind", "ClusterServiceVersion")]);
             // A role in a watched namespace belongs to the copy of the CSV there.
-            match created.elsewhere {
-                Some(_) => labels.push(("olm.copiedFrom", &self.placement.namespace)),
-                None => labels.push(("olm.owner.namespace", &self.placement.namespace)),
-            }
+            let home = self.placement.namespace.as_str();
+            labels.push(("olm.owner.namespace", created.elsewhere.as_deref().unwrap_or(home)));
+            labels.extend(created.elsewhere.is_some().then_some(("olm.copiedFrom", home)));
         }
         labels
     }
@@ -93,6 +92,7 @@ impl Rendered {
         let fields = [
             ("metadata.name", created.has_generated_name),
             ("data", is_own("Secret")),
+            ("metadata.annotations[olmcahash]", is_own("Secret")),
             ("spec.caBundle", is_own("APIService")),
             ("webhooks[0].clientConfig.caBundle", is_own("WebhookConfiguration")),
             ("webhooks[0].namespaceSelector", is_own("WebhookConfiguration") && is_selective),

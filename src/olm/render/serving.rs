@@ -25,7 +25,7 @@ pub(super) fn services(csv: Csv<'_>, out: &mut Renderer<'_>) {
         for definition in csv.served_by(out.olm(), deployment.name()) {
             let (number, written) = (serving::port(definition), definition.get("targetPort"));
             // An API service has no such field.
-            let names_target = definition.get("type").is_set() && written.is_set();
+            let names_target = !definition.get("group").exists() && written.is_set();
             let target = if names_target { written.to_json() } else { number.into() };
             if seen.insert((number, target.to_string())) {
                 let at = if names_target { written } else { definition.get("containerPort") };
@@ -57,8 +57,14 @@ pub(super) fn secrets(csv: Csv<'_>, out: &mut Renderer<'_>) {
         let bind =
             |kind, role: &str| binding(kind, role.to_owned(), [subject(account.unwrap_or("default"), namespace)]);
         let keys = TLS_KEYS.into_iter().chain([serving::ca_key(Olm::V0)]).map(|key| (key, Part::from("")));
+        let component = "Operator Framework / operator-lifecycle-manager";
+        let metadata = part! {"annotations": part! {"openshift.io/owning-component": component}};
         let objects = [
-            (("v1", "Secret"), secret.clone(), part! {"type": "kubernetes.io/tls", "data": Part::map(keys)}),
+            (
+                ("v1", "Secret"),
+                secret.clone(),
+                part! {"metadata": metadata, "type": "kubernetes.io/tls", "data": Part::map(keys)},
+            ),
             (ROLE, secret.clone(), part! {"rules": [rule("", "secrets", &["get"], Some(secret.clone()))]}),
             (ROLE_BINDING, secret.clone(), bind(ROLE, &secret)),
             (CLUSTER_ROLE_BINDING, format!("{service}-{AUTH_DELEGATOR}"), bind(CLUSTER_ROLE, AUTH_DELEGATOR)),

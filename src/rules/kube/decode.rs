@@ -27,7 +27,7 @@ impl Decoder<'_, '_> {
             Mismatch::UnknownKey(key, fields) => self.unknown(key, node, fields.iter().map(|field| field.name), path),
             Mismatch::Missing(_) => {}
         });
-        decoded.map(|part| part.finish(node))
+        decoded.filter(|_| self.knows_all_fields).map(|part| part.finish(node))
     }
 
     pub fn wrong_type(&mut self, node: Node<'_>, wanted: &str, path: &Path<'_>) {
