@@ -28,7 +28,7 @@ fn the_generated_pages_are_current() {
 #[test]
 fn explain_shows_an_example_with_the_platforms_the_fix_and_the_source() {
     let run = Sandbox::new().olmkit(&["explain", "upgrade-uid-set"]).exits(0);
-    let run = run.says("- Platforms: OLM v0, at an upgrade").says("- Automatic fix: `olmkit fix`\n");
+    let run = run.says("- Platforms: OLM v0 and v1, at an upgrade").says("- Automatic fix: `olmkit fix`\n");
     run.says("- Source: operator-lifecycle-manager").says("This fails:").says("uid: ").says("This passes (");
     Sandbox::new().olmkit(&["rules", "--family", "upgrade"]).exits(2).says("`upgrades`");
 }

@@ -61,7 +61,7 @@ rules! {
     UID_SET: "upgrade-uid-set", Default, Error,
         "A manifest has a `metadata.uid`, as one that was exported from a cluster does, and the object exists already.",
         "The API server gave the object a uid of its own, which is immutable, so the InstallPlan fails.",
-        "remove `metadata.uid`", V0;
+        "remove `metadata.uid`";
     ACCOUNT_LOST: "upgrade-account-lost", Default, Error,
         "An account moves from the CSV's permissions to a manifest.",
         "The old CSV stays its only owner. OLM reports success, and the account is then deleted with that CSV.",
