@@ -32,7 +32,12 @@ for suite in "$@"; do
       need openssl openssl
       need jq jq
       ;;
-    corpus) need zstd zstd ;;
+    corpus)
+      need zstd zstd
+      need yamllint 'yamllint=1.38'
+      need helm kubernetes-helm
+      need kustomize kustomize
+      ;;
     guides)
       need helm kubernetes-helm
       need kustomize kustomize

@@ -74,7 +74,7 @@ fn check_pods(rendered: &Rendered, findings: &mut Findings) {
 }
 
 fn check_keys(rendered: &Rendered, deployment: Deployment<'_>, findings: &mut Findings) {
-    for source in references::sources(deployment, true) {
+    for source in references::sources(deployment) {
         let shipped = rendered.find(source.kind, source.name.str()).filter(|it| it.origin == Origin::Manifest);
         let Some(object) = shipped.map(Created::object) else { continue };
         let data = ["data", "binaryData", "stringData"].map(|field| object.get(field));

@@ -80,11 +80,6 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     });
 }
 
-/// [`outside_on`] for OLM v0.
-pub fn outside<'a>(bundle: &'a Bundle, install_namespace: Option<&str>) -> Vec<Reference<'a>> {
-    outside_on(Olm::V0, bundle, install_namespace)
-}
-
 /// Everything that the bundle refers to, and that neither it, OLM nor Kubernetes creates.
 pub fn outside_on<'a>(olm: Olm, bundle: &'a Bundle, install_namespace: Option<&str>) -> Vec<Reference<'a>> {
     let rendered = bundle.rendered(olm);
@@ -204,7 +199,7 @@ impl<'a> Search<'a, '_> {
         let pod = deployment.pod();
         self.need((&PRIORITY_CLASS_MISSING, "PriorityClass"), pod.get("priorityClassName"), None, referrer);
         self.need((&RUNTIME_CLASS_MISSING, "RuntimeClass"), pod.get("runtimeClassName"), None, referrer);
-        for source in sources(deployment, true) {
+        for source in sources(deployment) {
             let rule = if source.kind == "Secret" { &SECRET_MISSING } else { &CONFIG_MAP_MISSING };
             self.need((rule, source.kind), source.name, None, referrer);
         }
@@ -212,6 +207,6 @@ impl<'a> Search<'a, '_> {
 }
 
 /// The Secrets and ConfigMaps without which a rendered Deployment's pods do not start.
-pub fn sources(deployment: Deployment<'_>, _: bool) -> impl Iterator<Item = PodReference<'_>> {
+pub fn sources(deployment: Deployment<'_>) -> impl Iterator<Item = PodReference<'_>> {
     pod::references(deployment.pod()).into_iter().filter(|it| it.is_needed() && it.kind != "PersistentVolumeClaim")
 }
