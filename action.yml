@@ -6,7 +6,7 @@ branding:
 
 inputs:
   path:
-    description: A bundle, a package, or a folder of packages.
+    description: A bundle, a package, or a folder of packages and catalogs.
     default: bundles
   base:
     description: >-
@@ -19,6 +19,14 @@ inputs:
   fail-on:
     description: The lowest class of change that fails the job (`breaking`, `privilege`, `notable` or `cosmetic`).
     default: breaking
+  policy:
+    description: >-
+      Whose `allow`, `diff.ignore` and `severity` entries judge the changes: `branch`, or `base` to leave out those that
+      the pull request adds or widens.
+    default: branch
+  platform:
+    description: Where the bundles must work, separated by commas. The default is the configuration's, else `olm-v0`.
+    default: ""
   suite:
     description: Suites to run beside the default one, separated by commas.
     default: ""
@@ -29,7 +37,10 @@ inputs:
     description: Whether the drift check may run a package's source command. On a pull request that is its author's code.
     default: "false"
   sarif-file:
-    description: Where to write the validation's findings as SARIF.
+    description: Where to write the findings as SARIF.
+    default: ""
+  html-file:
+    description: Where to write the report as one HTML file, to upload as an artifact.
     default: ""
   version:
     description: >-
@@ -59,8 +70,11 @@ runs:
         INPUT_BASE: ${{ inputs.base || github.event.merge_group.base_sha }}
         INPUT_CHECKS: ${{ inputs.checks }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_POLICY: ${{ inputs.policy }}
+        INPUT_PLATFORM: ${{ inputs.platform }}
         INPUT_SUITE: ${{ inputs.suite }}
         INPUT_NAMESPACE: ${{ inputs.namespace }}
         INPUT_ALLOW_COMMAND: ${{ inputs.allow-command }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+        INPUT_HTML_FILE: ${{ inputs.html-file }}
         PUSH_BEFORE: ${{ github.event.before }}

@@ -21,3 +21,5 @@ jobs:
         with:
           path: bundles
           fail-on: privilege
+          # A pull request is judged without the exceptions that it adds for itself.
+          policy: base

@@ -50,10 +50,33 @@ fn a_breaking_change_fails_with_an_annotation_and_a_summary() {
     assert!(commands(&run).iter().any(|line| line.starts_with("::error file=kettle/1.1.0/manifests/")), "{run:?}");
     let summary = sandbox.read("summary.md");
     assert!(
-        ["## Validation", "## Changes", "`.spec.blend` is removed"].iter().all(|it| summary.contains(it)),
+        ["Failed on", "### Breaking changes", "`.spec.blend` is removed"].iter().all(|it| summary.contains(it)),
         "{summary}"
     );
-    assert!(sandbox.read("a.sarif").contains("upgrade-field-removed"));
+    let sarif = sandbox.read("a.sarif");
+    assert!(sarif.contains("upgrade-field-removed") && !sarif.contains("change-breaking"));
+}
+
+#[test]
+fn one_cause_is_one_annotation_and_the_base_policy_is_an_input() {
+    let sandbox = pull_request("pod: {/serviceAccountName: nobody}");
+    let run = script(&sandbox, "action.sh", &PULL_REQUEST).exits(1);
+    let errors: Vec<_> = commands(&run).into_iter().filter(|line| line.starts_with("::error")).collect();
+    assert_eq!(errors.len(), 1, "{run:?}");
+    assert!(sandbox.read("summary.md").contains("### Errors (1)"));
+
+    let rule = errors[0].split_once("title=").unwrap().1.split_once("::").unwrap().0;
+    sandbox.write("kettle/olmkit.yaml", format!("allow: [{{rule: {rule}, reason: trust me}}]"));
+    script(&sandbox, "action.sh", &PULL_REQUEST).exits(0).says("this branch allows");
+    script(&sandbox, "action.sh", &[PULL_REQUEST[0], PULL_REQUEST[1], ("INPUT_POLICY", "base")]).exits(1);
+}
+
+#[test]
+fn a_run_that_checked_nothing_is_not_green() {
+    let sandbox = pull_request("");
+    for (checks, path) in [("diff", "kettle"), ("drift", "kettle"), ("drift", "ketle")] {
+        script(&sandbox, "action.sh", &[("INPUT_CHECKS", checks), ("INPUT_PATH", path)]).exits(2);
+    }
 }
 
 #[test]
@@ -63,7 +86,7 @@ fn the_base_and_the_threshold_come_from_the_event_and_the_inputs() {
     with(&[PULL_REQUEST[1]]).exits(0).says("kettle gains delete");
     with(&[("PUSH_BEFORE", git(&sandbox, "rev-parse main").trim()), ("INPUT_FAIL_ON", "privilege")]).exits(1);
     with(&[("PUSH_BEFORE", &"0".repeat(40))]).exits(0).says("nothing was compared");
-    with(&[("INPUT_BASE", "absent")]).exits(2).says("git fetch").says("Changes could not run");
+    with(&[("INPUT_BASE", "absent")]).exits(2).says("git fetch").says("a check could not run");
     with(&[("INPUT_CHECKS", "dift")]).exits(2).says("the input checks");
 }
 
@@ -90,9 +113,10 @@ fn drift_fails_and_a_source_command_runs_only_when_allowed() {
     drift("false").exits(0).says("is what the source gives");
 
     let config = sandbox.read("bundles/kettle/olmkit.yaml");
-    sandbox.write("bundles/kettle/olmkit.yaml", config.replace("displayName: Kettle", "displayName: Urn"));
+    let indented: String = config.lines().map(|line| format!("  {line}\n")).collect();
+    sandbox.write("bundles/kettle/olmkit.yaml", indented.replace("displayName: Kettle", "displayName: Urn"));
     drift("false").exits(1);
-    assert!(sandbox.read("summary.md").contains("## Drift"));
+    assert!(sandbox.read("summary.md").contains("differs from what the source gives"));
 
     let command = r#"command: [sh, -c, "touch marker; cat upstream/{{ version }}.yaml"]"#;
     sandbox.write("bundles/kettle/olmkit.yaml", config.replace(r#"paths: ["upstream/{{ version }}.yaml"]"#, command));
