@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use clap::ArgGroup;
-use olmkit::internal::diff::{self, Class, Options, PathPattern};
+use olmkit::internal::diff::{self, Class, Options, PathPattern, PolicySource};
 use olmkit::{Report, Severity};
 
+use super::generate::ConfigArgs;
 use super::output::{FormatArgs, Outcome};
 use super::preflight::{ClusterArgs, unless_incomplete};
-use super::validate::SuiteArgs;
+use super::validate::{PlatformArgs, SuiteArgs};
 
 /// Show what changes in meaning, and check what is new
 #[derive(clap::Args)]
@@ -35,14 +36,30 @@ pub struct Args {
     live: bool,
     #[command(flatten)]
     cluster: ClusterArgs,
+    #[command(flatten)]
+    judging: JudgingArgs,
+    /// An earlier release or a package of them, beside the bundle's siblings
+    #[arg(long, value_name = "PATH")]
+    previous: Vec<PathBuf>,
+    #[command(flatten)]
+    format: FormatArgs,
+}
+
+/// What `diff` and `gate` share.
+#[derive(clap::Args)]
+pub struct JudgingArgs {
+    /// With --base, whose allow, ignore and severity entries count
+    #[arg(long, value_enum, default_value = "branch", value_name = "WHOSE")]
+    policy: PolicySource,
+    #[command(flatten)]
+    config: ConfigArgs,
+    #[command(flatten)]
+    platforms: PlatformArgs,
     /// The install namespace [default: the configuration's, else the CSV's suggested one]
     #[arg(long, short, value_name = "NS")]
     namespace: Option<String>,
     #[command(flatten)]
     suites: SuiteArgs,
-    /// An earlier release or a package of them, beside the bundle's siblings
-    #[arg(long, value_name = "PATH")]
-    previous: Vec<PathBuf>,
     /// A JSON pointer to ignore in every object; `*` and `**` are wildcards
     #[arg(long, value_name = "POINTER")]
     ignore: Vec<PathPattern>,
@@ -52,8 +69,6 @@ pub struct Args {
     /// The lowest class of change, or severity of finding, that makes the exit code 1. An error always does
     #[arg(long, value_enum, value_delimiter = ',', default_value = "breaking", value_name = "LEVEL")]
     fail_on: Vec<Level>,
-    #[command(flatten)]
-    format: FormatArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -68,8 +83,9 @@ enum Level {
 }
 
 impl Level {
-    fn is_reached(self, report: &Report) -> bool {
-        let (class, severity) = match self {
+    /// The lowest class and severity that fail.
+    fn thresholds(self) -> (Option<Class>, Severity) {
+        match self {
             Self::Error => (None, Severity::Error),
             Self::Warning => (Some(Class::Breaking), Severity::Warning),
             Self::Note => (Some(Class::Breaking), Severity::Note),
@@ -77,27 +93,42 @@ impl Level {
             Self::Privilege => (Some(Class::Privilege), Severity::Error),
             Self::Notable => (Some(Class::Notable), Severity::Error),
             Self::Cosmetic => (Some(Class::Cosmetic), Severity::Error),
-        };
-        report.fails(severity) || class.is_some_and(|class| report.has_change(class))
+        }
+    }
+}
+
+impl JudgingArgs {
+    pub fn options(&self) -> Options {
+        Options {
+            suites: self.suites.chosen(),
+            platforms: self.platforms.platforms.clone(),
+            config: self.config.file.clone(),
+            policy: self.policy,
+            namespace: self.namespace.clone(),
+            ignore: self.ignore.clone(),
+            show_ignored: self.show_ignored,
+            ..Options::default()
+        }
+    }
+
+    /// Whether the report fails, which it then says.
+    pub fn conclude(&self, report: &mut Report, is_complete: bool) -> bool {
+        let thresholds = self.fail_on.iter().map(|level| level.thresholds());
+        let severity = thresholds.clone().map(|(_, severity)| severity).min().unwrap_or(Severity::Error);
+        diff::conclude(report, thresholds.filter_map(|(class, _)| class).min(), severity, is_complete)
     }
 }
 
 pub fn run(args: Args) -> olmkit::Result<Outcome> {
-    let options = Options {
-        suites: args.suites.chosen(),
-        namespace: args.namespace.clone(),
-        previous: args.previous,
-        ignore: args.ignore,
-        show_ignored: args.show_ignored,
-    };
-    let (report, is_complete) = match (&args.new, &args.base) {
+    let options = Options { previous: args.previous, graphs: args.format.wants_graphs(), ..args.judging.options() };
+    let (mut report, is_complete) = match (&args.new, &args.base) {
         (Some(new), _) => (diff::between(&args.path, new, &options)?, true),
         (None, Some(reference)) => (diff::since(&args.path, reference, &options)?, true),
         (None, None) => {
-            let verdict = diff::live(&args.path, &args.cluster.target(args.namespace), &options)?;
+            let verdict = diff::live(&args.path, &args.cluster.target(options.namespace.clone()), &options)?;
             (verdict.report, verdict.is_complete)
         }
     };
-    let fails = args.fail_on.iter().any(|level| level.is_reached(&report));
+    let fails = args.judging.conclude(&mut report, is_complete);
     Ok(unless_incomplete(args.format.finish(&report, fails), is_complete))
 }

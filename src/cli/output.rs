@@ -25,6 +25,7 @@ enum FormatName {
     Github,
     #[value(alias = "md")]
     Markdown,
+    Html,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -49,7 +50,7 @@ pub struct FormatArgs {
 
 fn format_and_file(text: &str) -> Result<(FormatName, PathBuf), String> {
     let (name, file) = text.split_once('=').ok_or("write it as FORMAT=FILE, such as `sarif=olmkit.sarif`")?;
-    let unknown = |_| format!("`{name}` is not text, json, sarif, github or markdown");
+    let unknown = |_| format!("`{name}` is not text, json, sarif, github, markdown or html");
     Ok((FormatName::from_str(name, false).map_err(unknown)?, file.into()))
 }
 
@@ -62,7 +63,13 @@ impl FormatArgs {
             FormatName::Sarif => Format::Sarif,
             FormatName::Github => Format::Github,
             FormatName::Markdown => Format::Markdown,
+            FormatName::Html => Format::Html,
         }
+    }
+
+    /// Whether a format that draws upgrade graphs is asked for.
+    pub fn wants_graphs(&self) -> bool {
+        self.also_write.iter().map(|(name, _)| name).chain([&self.format]).any(|name| matches!(name, FormatName::Html))
     }
 
     pub fn print(&self, report: &Report) -> Outcome {
@@ -95,6 +102,10 @@ pub struct ReportArgs {
 }
 
 impl ReportArgs {
+    pub fn wants_graphs(&self) -> bool {
+        self.format.wants_graphs()
+    }
+
     pub fn threshold(&self) -> Severity {
         match self.fail_on {
             Threshold::Error => Severity::Error,

@@ -7,11 +7,13 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::Store;
-use crate::config::{self, Config};
-use crate::error::Result;
 use crate::limits;
 use crate::olm::file::Entry;
 use crate::olm::{Bundle, File, Package};
+use crate::rules::bundle::near_miss;
+
+/// The folders of a bundle that are read. Others are listed but not entered, as the bundle may be a project's root.
+pub const BUNDLE_FOLDERS: [&str; 3] = ["manifests", "metadata", "tests"];
 
 /// Reads to the end, refusing more than the limit on a file. `expected` is the size, where it is known.
 pub fn read_bounded(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
@@ -32,9 +34,7 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Never fails: what cannot be read becomes an [`Entry::Unreadable`], which the rules report.
 pub fn bundle(dir: &Path, store: &Store) -> Bundle {
-    // Other folders are listed but not entered, as the bundle may be a project's root.
-    let wanted =
-        |relative: &str| matches!(relative, "manifests" | "metadata" | "tests") || relative.starts_with("tests/");
+    let wanted = |relative: &str| BUNDLE_FOLDERS.contains(&relative) || relative.starts_with("tests/");
     let mut files = Vec::new();
     list(dir, "", &wanted, store, &mut files);
     Bundle::new(dir.into(), files)
@@ -55,13 +55,15 @@ fn package_files(dir: &Path, store: &Store) -> Vec<File> {
     if dir.join("catalog-templates").is_dir() {
         list(dir, "catalog-templates", &|_| true, store, &mut files);
     }
+    // For the rule that points them out.
+    for found in fs::read_dir(Path::new(".").join(dir)).into_iter().flatten().flatten() {
+        let name = found.file_name().to_string_lossy().into_owned();
+        if let (Some(_), Ok(kind)) = (near_miss::meant(&name, &near_miss::PACKAGE_FILES), found.file_type()) {
+            files.push(File::new(dir, &name, entry(dir, &dir.join(&name), kind, store)));
+        }
+    }
     files.sort_by(|a, b| a.relative.cmp(&b.relative));
     files
-}
-
-/// The configuration in `dir`, if it has one.
-pub fn config(dir: &Path) -> Result<Option<Config>> {
-    super::assets::optional(&dir.join(config::FILE_NAME))?.as_ref().map(Config::parse).transpose()
 }
 
 fn list(root: &Path, folder: &str, enter: &dyn Fn(&str) -> bool, store: &Store, files: &mut Vec<File>) {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::finding::Finding;
 use crate::finding::rule::Severity;
+use crate::finding::{Finding, NotChecked};
 use crate::text::{count, list};
 
 /// How a finding stands to the release before its own.
@@ -118,6 +118,18 @@ pub fn alike<'f, 'a>(folded: impl IntoIterator<Item = &'f Folded<'a>>) -> Vec<Ve
         list.sort_by_cached_key(|group| std::cmp::Reverse(group.newest.bundle.as_deref().and_then(version)));
     }
     lists
+}
+
+/// One entry for each reason, which names the first few things that it applies to.
+pub fn by_reason(skipped: &[NotChecked]) -> Vec<NotChecked> {
+    const NAMED: usize = 3;
+    let mut reasons: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    skipped.iter().for_each(|it| reasons.entry(&it.why).or_default().push(&it.what));
+    let entry = |(why, all): (&str, Vec<&str>)| {
+        let more = (all.len() > NAMED).then(|| format!("{} more", all.len() - NAMED));
+        NotChecked { what: list(all.iter().take(NAMED).copied().chain(more.as_deref())), why: why.to_owned() }
+    };
+    reasons.into_iter().map(entry).collect()
 }
 
 /// How many findings each rule has, by severity and id.

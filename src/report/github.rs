@@ -33,7 +33,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     if let Some(summary) = report.history.summary(&report.findings) {
         annotate(Severity::Note, None, "olmkit", &summary, out)?;
     }
-    for skipped in &report.not_checked {
+    for skipped in report.skipped() {
         annotate(Severity::Note, None, "not checked", &format!("{}: {}", skipped.what, skipped.why), out)?;
     }
     for action in &report.actions {

@@ -79,7 +79,8 @@ impl<'a> Section<'a> {
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let outcome = report.outcome.as_ref().map(|outcome| format!("{outcome} ")).unwrap_or_default();
-    writeln!(out, "## olmkit\n\n**{outcome}{}**", report.totals().as_deref().unwrap_or("Nothing to report."))?;
+    let otherwise = if report.not_checked.is_empty() { "Nothing to report." } else { "Not everything was checked." };
+    writeln!(out, "## olmkit\n\n**{outcome}{}**", report.totals().as_deref().unwrap_or(otherwise))?;
     let (old, new): (Vec<_>, Vec<_>) = report.findings.iter().partition(|it| report.history.shared_with(it).is_some());
     let (old, new) = (fold(old), fold(new));
     let mut sections = sections(report, &new, &old);
@@ -132,7 +133,7 @@ fn sections<'a>(report: &'a Report, folded: &'a [Folded<'a>], old: &'a [Folded<'
         findings("Errors", Severity::Error),
         changes("Breaking changes", Class::Breaking),
         changes("Wider privileges", Class::Privilege),
-        Section::new("Not checked", &report.not_checked, |it| format!("{}: {}", prose(&it.what), prose(&it.why))),
+        Section::new("Not checked", report.skipped(), |it| format!("{}: {}", prose(&it.what), prose(&it.why))),
         changes("Notable changes", Class::Notable),
         findings("Warnings", Severity::Warning).collapsed(folded.len() > SHORT_REPORT),
         Section::new("Done", &report.actions, |action| prose(action)),

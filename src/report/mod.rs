@@ -4,6 +4,7 @@ mod diagnostic;
 mod fold;
 mod github;
 pub mod graph;
+pub mod html;
 mod json;
 mod markdown;
 mod quote;
@@ -48,6 +49,8 @@ pub enum Format {
     Github,
     /// For a pull request's comment or a job summary. It is cut to fit GitHub's limit.
     Markdown,
+    /// One file for a browser, which needs no network.
+    Html,
 }
 
 /// What a command found and did.
@@ -70,6 +73,8 @@ pub struct Report {
     pub(crate) graphs: Vec<graph::UpgradeGraph>,
     /// Whether ignored changes are listed, and not just counted.
     pub(crate) shows_ignored: bool,
+    /// Whether SARIF leaves out the changes, each of which would be an alert.
+    pub(crate) alerts_on_findings_only: bool,
     /// Findings that `allow` entries took out, each with its reason.
     pub(crate) allowed: Vec<(Finding, String)>,
     /// What was written or decided, one sentence each.
@@ -111,6 +116,7 @@ impl Report {
             Format::Sarif => sarif::write(self, out),
             Format::Github => github::write(self, out),
             Format::Markdown => markdown::write(self, out),
+            Format::Html => html::write(self, out),
         }
     }
 
@@ -168,6 +174,11 @@ impl Report {
             sentences.push(sentence);
         }
         (!sentences.is_empty()).then(|| sentences.join(". ") + ".")
+    }
+
+    /// What was not checked, with all that has one reason together.
+    fn skipped(&self) -> Vec<NotChecked> {
+        fold::by_reason(&self.not_checked)
     }
 
     pub(crate) fn add(&mut self, findings: Findings) {

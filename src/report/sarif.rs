@@ -60,7 +60,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 /// Each result becomes an alert that somebody has to close, which a new description is not worth.
 fn shown_changes(report: &Report) -> impl Iterator<Item = &Change> {
-    report.each_change().filter(|change| change.class > Class::Cosmetic)
+    report.each_change().filter(|change| change.class > Class::Cosmetic && !report.alerts_on_findings_only)
 }
 
 fn results<S: Serializer>(report: &&Report, serializer: S) -> Result<S::Ok, S::Error> {

@@ -172,12 +172,12 @@ fn write_objects(report: &Report, objects: &[Accounted], verbose: bool, out: &mu
 }
 
 fn write_summary(report: &Report, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
-    let shown = if verbose { usize::MAX } else { 10 };
-    for skipped in report.not_checked.iter().take(shown) {
+    let (all, shown) = if verbose { (report.not_checked.clone(), usize::MAX) } else { (report.skipped(), 10) };
+    for skipped in all.iter().take(shown) {
         writeln!(out, "not checked: {}: {}", one_line(&skipped.what), one_line(&skipped.why))?;
     }
-    if report.not_checked.len() > shown {
-        writeln!(out, "not checked: {} more; `--verbose` lists them", report.not_checked.len() - shown)?;
+    if all.len() > shown {
+        writeln!(out, "not checked: {} more; `--verbose` lists them", all.len() - shown)?;
     }
     for (finding, reason) in report.allowed.iter().filter(|_| verbose) {
         writeln!(out, "allowed[{}]: {} ({})", finding.rule.id, one_line(&finding.message), one_line(reason))?;

@@ -94,7 +94,7 @@ fn a_flood_of_one_rule_hides_no_other_and_is_counted() {
     files["manifests/z.yaml"] = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "pantry"}});
     let sandbox = upgrade_to(json!({"files": files}));
     let terminal =
-        sandbox.olmkit(&["validate", "kettle"]).exits(1).says("pantry").says("not shown").says("1500  error");
+        sandbox.olmkit(&["validate", "kettle"]).exits(1).says("pantry").says("not shown").says("and 1479 more");
     assert!(terminal.stdout.lines().count() < 500, "{}", terminal.stdout);
     let markdown = sandbox.olmkit(&["validate", "kettle", "--format", "markdown"]).says(": 1500 errors").stdout;
     assert!(markdown.len() < 65_536, "{}", markdown.len());

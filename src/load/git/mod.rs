@@ -2,16 +2,15 @@
 
 mod history;
 mod snapshot;
+mod touched;
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 pub use history::{defect, earlier_releases, releases_before};
 pub use snapshot::Snapshot;
-
-use rayon::prelude::*;
+pub use touched::PathSet;
 
 use crate::error::{Error, Result};
 
@@ -21,21 +20,6 @@ const DEEPEN: &str = "run `git fetch --unshallow`; in GitHub Actions, give actio
 #[derive(Debug)]
 pub struct Git {
     root: PathBuf,
-}
-
-/// Paths from a repository's root, with `/` between the parts.
-pub struct PathSet(BTreeSet<String>);
-
-impl PathSet {
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(String::as_str)
-    }
-
-    /// Whether it holds `path` or anything below it.
-    pub fn reaches(&self, path: &str) -> bool {
-        let prefix = folder_prefix(path);
-        self.0.contains(path) || self.0.range(prefix.clone()..).next().is_some_and(|next| next.starts_with(&prefix))
-    }
 }
 
 /// What the path of everything in the folder `path` starts with. The root is `""`.
@@ -66,6 +50,18 @@ impl Git {
         Ok(Self { root: resolve(&inside.root.join(String::from_utf8_lossy(&output.stdout).trim()))? })
     }
 
+    /// Like [`Self::open`], but a submodule that is named from outside stands for the repository that has it.
+    pub fn open_outermost(path: &Path) -> Result<Self> {
+        let (git, here) = (Self::open(path)?, resolve(Path::new("."))?);
+        if here.starts_with(&git.root) {
+            return Ok(git);
+        }
+        match git.answer(&["rev-parse", "--show-superproject-working-tree"])?.filter(|outer| !outer.is_empty()) {
+            Some(outer) => Self::open_outermost(Path::new(&outer)),
+            None => Ok(git),
+        }
+    }
+
     pub fn root(&self) -> &Path {
         &self.root
     }
@@ -87,6 +83,7 @@ impl Git {
         for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"] {
             command.env_remove(name);
         }
+        super::offline::confine(&mut command);
         command
     }
 
@@ -163,21 +160,6 @@ impl Git {
         };
         let depth = if is_shallow { "--unshallow " } else { "" };
         Ok(format!("check its spelling, or run `git fetch {depth}{remote} {name}{target}`"))
-    }
-
-    /// The files that may differ between `commit` and the work tree, untracked ones included.
-    pub fn touched_since(&self, commit: &str) -> Result<PathSet> {
-        // In a large repository each of these looks at every file, so they run side by side.
-        let queries: [&[&str]; 3] = [
-            &["status", "--porcelain", "-z", "--untracked-files=no", "--no-renames"],
-            &["ls-files", "-z", "--others", "--exclude-standard"],
-            &["diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, "HEAD", "--"],
-        ];
-        let answers = queries.par_iter().map(|query| self.run(query)).collect::<Result<Vec<_>>>()?;
-        // Each entry of the status is two letters, a space and the path.
-        let edited = answers[0].split('\0').filter_map(|entry| entry.get(3..));
-        let paths = edited.chain(answers[1..].iter().flat_map(|answer| answer.split_terminator('\0')));
-        Ok(PathSet(paths.map(str::to_owned).collect()))
     }
 }
 

@@ -8,8 +8,7 @@ use std::process::Stdio;
 use super::{Git, cannot_start, folder_prefix};
 use crate::error::{Error, Result};
 use crate::load::Store;
-use crate::load::folder::read_bounded;
-use crate::olm::bundle::EXTRAS_FILE;
+use crate::load::folder::{BUNDLE_FOLDERS, read_bounded};
 use crate::olm::file::Entry;
 use crate::olm::{Bundle, File, version};
 
@@ -24,6 +23,8 @@ pub struct Snapshot<'g> {
     git: &'g Git,
     /// By path from the root.
     blobs: BTreeMap<String, Blob>,
+    /// The commit of each submodule, by path from the root.
+    submodules: BTreeMap<String, String>,
 }
 
 impl<'g> Snapshot<'g> {
@@ -33,6 +34,9 @@ impl<'g> Snapshot<'g> {
     }
 
     pub fn of_folders(git: &'g Git, commit: &str, folders: &[String]) -> Result<Self> {
+        if folders.is_empty() {
+            return Ok(Self { git, blobs: BTreeMap::new(), submodules: BTreeMap::new() });
+        }
         let mut args = vec!["ls-tree", "-r", "-z", commit, "--"];
         args.extend(folders.iter().map(|folder| if folder.is_empty() { "." } else { folder }));
         let listing = git.run(&args)?;
@@ -41,7 +45,28 @@ impl<'g> Snapshot<'g> {
             let (mode, id) = head.split_once(" blob ")?;
             Some((path.to_owned(), Blob { id: id.to_owned(), is_link: mode == LINK_MODE }))
         };
-        Ok(Self { git, blobs: listing.split('\0').filter_map(blob).collect() })
+        let submodule = |line: &str| {
+            let (id, path) = line.strip_prefix("160000 commit ")?.split_once('\t')?;
+            Some((path.to_owned(), id.to_owned()))
+        };
+        let lines = listing.split('\0');
+        Ok(Self {
+            git,
+            blobs: lines.clone().filter_map(blob).collect(),
+            submodules: lines.filter_map(submodule).collect(),
+        })
+    }
+
+    /// The commit of the submodule at `path`.
+    pub fn submodule(&self, path: &str) -> Option<&str> {
+        self.submodules.get(path).map(String::as_str)
+    }
+
+    /// The file at `path`, which reports call `shown`.
+    pub fn file(&self, path: &str, shown: &Path, store: &Store) -> Result<Option<File>> {
+        let (dir, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let file = self.files(dir, shown, |found| found == name, store)?.pop();
+        Ok(file.map(|file| File { path: shown.into(), ..file }))
     }
 
     /// The paths of the files in `dir`, from there.
@@ -75,8 +100,7 @@ impl<'g> Snapshot<'g> {
 
     /// The bundle in `dir`, which reports call `shown`.
     pub fn bundle(&self, dir: &str, shown: &Path, store: &Store) -> Result<Bundle> {
-        let wanted =
-            |path: &str| path.starts_with("manifests/") || path.starts_with("metadata/") || path == EXTRAS_FILE;
+        let wanted = |path: &str| path.split_once('/').is_none_or(|(folder, _)| BUNDLE_FOLDERS.contains(&folder));
         let mut files = self.files(dir, shown, wanted, store)?;
         let folders: BTreeSet<String> = files
             .iter()

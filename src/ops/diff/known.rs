@@ -1,9 +1,10 @@
 //! Telling what a release brings from what the one before it had too.
 
+use std::hash::Hash;
 use std::path::Path;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::config::Config;
 use crate::diff::{Change, Class};
@@ -32,15 +33,15 @@ pub fn fold(
 ) -> Result<()> {
     let Some(previous) = Graph::new(package).predecessor(release) else { return Ok(()) };
     let asked: Vec<bool> = (0..package.bundles.len()).map(|index| index == previous).collect();
-    let theirs = validate::check(package, &asked, config, &offline(options), &|| {})?.findings;
+    let options = Options { suites: offline(&options.suites), ..options.clone() };
+    let theirs = validate::check(package, &asked, config, &options, &|| {})?.findings;
     mark(report, (&package.bundles[previous], &theirs), &package.bundles[release], shown);
     Ok(())
 }
 
-/// The options for a release that is checked only to be compared with, which is not worth a registry's time.
-pub fn offline(options: &Options) -> Options {
-    let suites = options.suites.iter().copied().filter(|suite| Suite::OFFLINE.contains(suite)).collect();
-    Options { suites, are_new: false, ..options.clone() }
+/// The suites for a release that is checked only to be compared with, which is not worth a registry's time.
+pub fn offline(suites: &[Suite]) -> Vec<Suite> {
+    suites.iter().copied().filter(|suite| ![Suite::Multiarch, Suite::Images].contains(suite)).collect()
 }
 
 /// Like [`fold`], for a caller that has the findings of `old` already.
@@ -94,7 +95,7 @@ fn matters(change: &Change) -> bool {
 /// The manifests that `old` was generated from are not at hand, so what they were found to have is not known. Such a
 /// finding is therefore never hidden; it only loses its detail if nothing that it names has changed.
 fn seems_old(finding: &Finding, old: &Bundle, changes: &[&Change]) -> bool {
-    let names: Vec<&str> = finding.message.split('`').skip(1).step_by(2).collect();
+    let names: Vec<&str> = quoted(&finding.message).collect();
     let is_in_old = |name: &&str| {
         old.files
             .iter()
@@ -103,4 +104,37 @@ fn seems_old(finding: &Finding, old: &Bundle, changes: &[&Change]) -> bool {
     };
     let concerns = |change: &&Change| names.is_empty() || names.iter().any(|name| change.message.contains(name));
     (names.is_empty() || names.iter().any(is_in_old)) && !changes.iter().any(concerns)
+}
+
+/// Adds to `report` what is in `after` and neither in `before` nor in `report` already.
+pub fn add_new(report: &mut Report, after: Report, before: &Report) {
+    let told: HashSet<_> = report.findings.iter().map(|it| (it.rule.id, it.severity, &it.message)).collect();
+    let mut new = after.findings;
+    new.retain(|it| !told.contains(&(it.rule.id, it.severity, &it.message)));
+    // An edit can move a fault or reword it, but seldom both. Each old finding excuses one that is no graver.
+    let mut old: Vec<&Finding> = before.findings.iter().collect();
+    cancel(&mut new, &mut old, |it| (it.rule.id, it.bundle.clone(), it.location.path.clone(), it.message.clone()));
+    cancel(&mut new, &mut old, |it| (it.rule.id, it.bundle.clone(), it.message.clone()));
+    // Messages list the releases that a fault bears on, which a new release adds to.
+    cancel(&mut new, &mut old, |it| (it.rule.id, it.location.clone(), quoted(&it.message).next().map(str::to_owned)));
+    report.findings.extend(new);
+    report.not_checked.extend(after.not_checked.into_iter().filter(|it| !before.not_checked.contains(it)));
+    report.sources.extend(after.sources);
+}
+
+/// Takes out of both lists the pairs that have one key.
+fn cancel<K: Eq + Hash>(new: &mut Vec<Finding>, old: &mut Vec<&Finding>, key: impl Fn(&Finding) -> K) {
+    let mut open: HashMap<K, Vec<&Finding>> = HashMap::default();
+    old.drain(..).for_each(|finding| open.entry(key(finding)).or_default().push(finding));
+    new.retain(|finding| {
+        let Some(same) = open.get_mut(&key(finding)) else { return true };
+        same.iter().rposition(|old| old.severity >= finding.severity).map(|at| same.swap_remove(at)).is_none()
+    });
+    old.extend(open.into_values().flatten());
+    old.sort_by_key(|finding| finding.severity);
+}
+
+/// The names that a message has in backticks.
+pub fn quoted(message: &str) -> impl Iterator<Item = &str> {
+    message.split('`').skip(1).step_by(2)
 }

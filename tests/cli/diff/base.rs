@@ -254,7 +254,7 @@ fn a_link_at_the_base_is_read_as_it_is_on_disk() {
     std::os::unix::fs::symlink("../crd.yaml", crd).unwrap();
     branch(&sandbox);
     sandbox.write("kettle/1.0.0/README.md", "Touched.");
-    gate(&sandbox, "kettle").exits(0).says("\"notChecked\": []").says("\"changes\": []");
+    gate(&sandbox, "kettle").exits(0).says("\"what\": \"kettle/1.0.0/README.md\"").says("\"changes\": []");
 }
 
 #[test]
