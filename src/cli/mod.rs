@@ -5,6 +5,7 @@ mod describe;
 mod diff;
 mod doctor;
 mod fix;
+mod gate;
 mod generate;
 mod graph;
 mod image;
