@@ -1,6 +1,7 @@
 //! OLM's own objects, written as OLM v0.46 and operator-controller v1.10 leave them. No controller acts on them here.
 
 use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -11,6 +12,12 @@ use super::objects::{define, delete, manifests, name, open_crd};
 pub const V0: &str = "operators.coreos.com";
 pub const V1: &str = "olm.operatorframework.io";
 pub const LONG_AGO: &str = "2020-01-01T00:00:00Z";
+
+/// The timestamp of so many seconds from now.
+pub fn time_in(seconds: u64) -> String {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs();
+    jiff::Timestamp::from_second((now + seconds).cast_signed()).unwrap().to_string()
+}
 
 /// CRDs that hold any content. Only that of the InstallPlan, whose status olmkit writes, has the subresource.
 pub fn define_kinds(cluster: &Cluster) {

@@ -133,7 +133,7 @@ impl Scene<'_> {
             });
             json!({"exec": exec})
         };
-        let soon = jiff::Timestamp::now().checked_add(jiff::SignedDuration::from_secs(50)).unwrap().to_string();
+        let soon = records::time_in(50);
         let [certificate, key] = ["client.pem", "client.key"].map(|file| self.sandbox.read(file));
         for status in [
             json!({"token": "admin"}),

@@ -60,7 +60,7 @@ impl Scene<'_> {
     fn what_is_under_way_is_not_stuck(&self) {
         let mut objects = self.upgrading("", ["Installing", "InstallWaiting", "waiting for deployment kettle"]);
         fails_on(self.look_with(&objects), "doctor-stuck", "`Installing`");
-        objects[3]["status"]["conditions"][0]["lastTransitionTime"] = json!(jiff::Timestamp::now().to_string());
+        objects[3]["status"]["conditions"][0]["lastTransitionTime"] = json!(records::time_in(0));
         self.look_with(&objects).exits(0).says("is under way");
 
         let mut plan = records::plan(self.sandbox.path("kettle/1.1.0"), "an old failure");
