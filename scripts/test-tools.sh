@@ -3,7 +3,7 @@
 #
 #   PATH="$(scripts/test-tools.sh cluster):$PATH"
 #
-# Programs come from conda-forge through micromamba, except the registry, which is Debian's docker-registry.
+# Programs come from conda-forge through micromamba, except the registry and the browser, which are Debian's.
 set -euo pipefail
 
 prefix="${OLMKIT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/olmkit/tools}"
@@ -15,12 +15,13 @@ need() {
   command -v "$1" >/dev/null || packages+=("$2")
 }
 
-need_registry() {
-  command -v docker-registry >/dev/null && return
+# need_from_debian PROGRAM, whose package has the same name
+need_from_debian() {
+  command -v "$1" >/dev/null && return
   local as_root=()
   [[ $EUID -eq 0 ]] || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" apt-get install -y -qq docker-registry
+  "${as_root[@]}" apt-get install -y -qq "$1"
 }
 
 for suite in "$@"; do
@@ -43,15 +44,17 @@ for suite in "$@"; do
       need kustomize kustomize
       ;;
     registry)
-      need_registry >&2
+      need_from_debian docker-registry >&2
       need crane crane
       ;;
+    browser) need_from_debian chromium >&2 ;;
     lint)
+      need npx nodejs
       need shellcheck shellcheck
       need actionlint actionlint
       ;;
     *)
-      echo "unknown suite '$suite'; choose from cluster, corpus, guides, registry and lint" >&2
+      echo "unknown suite '$suite'; choose from browser, cluster, corpus, guides, registry and lint" >&2
       exit 2
       ;;
   esac

@@ -55,9 +55,9 @@ pub fn diagnose(extension: Object<'_>, state: &State) -> Diagnosis {
         let draft = diagnosis.add_symptom(rule, extension, &lead, line);
         let draft = way_out::deletion(rule, line, namespace).into_iter().fold(draft, Draft::note);
         match way_out::on_the_cluster(rule) {
-            _ if schema::GROUP.rules.contains(&rule) => {
-                draft.note(SAFETY_OFF).help("OLM v1 judges the schemas alone, so only the publisher can mend this safely")
-            }
+            _ if schema::GROUP.rules.contains(&rule) => draft
+                .note(SAFETY_OFF)
+                .help("OLM v1 judges the schemas alone, so only the publisher can mend this safely"),
             Some(step) => draft.help(format!("{step}; OLM then goes on by itself")),
             None => draft.help(format!("{}; tell them: {}", way_out::PUBLISHER, rule.help)),
         };

@@ -84,7 +84,8 @@ pub fn check(state: &State, reported: &[String], findings: &mut Findings) {
             }
         }
         if !lists.is_empty() {
-            let message = format!("a release after {owner} will be stuck if it drops a stored version of {}", list(lists));
+            let message =
+                format!("a release after {owner} will be stuck if it drops a stored version of {}", list(lists));
             findings.add(&OLD_STORED_VERSION, place(owner), message);
         }
     }

@@ -179,6 +179,7 @@ fn unmet(status: Node<'_>) -> Vec<String> {
     let is_met = |it: &Node<'_>| matches!(it.get("status").str(), "Present" | "DeploymentFound");
     let unmet = status.get("requirementStatus").items().filter(|it| !is_met(it));
     let (accounts, others): (Vec<_>, Vec<_>) = unmet.partition(|it| it.get("kind").str() == "ServiceAccount");
-    let words = |it: Node<'_>| format!("{} {}: {}", it.get("kind").str(), it.get("name").str(), it.get("message").str());
+    let words =
+        |it: Node<'_>| format!("{} {}: {}", it.get("kind").str(), it.get("name").str(), it.get("message").str());
     if others.is_empty() { accounts } else { others }.into_iter().map(words).collect()
 }

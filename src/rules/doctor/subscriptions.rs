@@ -31,14 +31,24 @@ pub fn check_groups<'a>(state: &'a State, findings: &mut Findings) -> BTreeSet<&
         groups.sort_by_key(|group| (Some(group.name()) != in_use, group.at("metadata.creationTimestamp").str()));
         let [kept, spare @ ..] = groups.as_slice() else {
             findings
-                .add(&OPERATOR_GROUP, place(user), format!("the namespace `{namespace}` has no OperatorGroup, so OLM installs nothing there"))
+                .add(
+                    &OPERATOR_GROUP,
+                    place(user),
+                    format!("the namespace `{namespace}` has no OperatorGroup, so OLM installs nothing there"),
+                )
                 .help("create one; `olmkit subscription` prints it, and OLM then goes on by itself");
             continue;
         };
         let names = quoted_list(groups.iter().map(|group| group.name()));
         let spare: Vec<_> = spare.iter().map(|group| group.name()).collect();
         findings
-            .add(&OPERATOR_GROUP, place(*kept), format!("the namespace `{namespace}` has the OperatorGroups {names}, so OLM fails every operator there"))
+            .add(
+                &OPERATOR_GROUP,
+                place(*kept),
+                format!(
+                    "the namespace `{namespace}` has the OperatorGroups {names}, so OLM fails every operator there"
+                ),
+            )
             .note(format!("cost: every operator there then watches the targets of `{}`", kept.name()))
             .help(format!("keep one, as with `kubectl delete operatorgroup {} -n {namespace}`", spare.join(" ")));
     }
@@ -58,7 +68,8 @@ pub fn check_deployments(state: &State, findings: &mut Findings) {
         for other in csvs[..index].iter().filter(is_rival).filter(|_| phase(**csv) != "Deleting") {
             for shared in csv.deployments().filter(|own| other.deployments().any(|it| it.name() == own.name())) {
                 let deployment = qualified(csv.namespace(), shared.name());
-                let message = format!("{} and {} both have the Deployment `{deployment}`, so only one runs", **other, **csv);
+                let message =
+                    format!("{} and {} both have the Deployment `{deployment}`, so only one runs", **other, **csv);
                 findings.add(&DEPLOYMENT_TAKEN, place(**csv), message);
             }
         }
@@ -105,7 +116,8 @@ pub fn check(state: &State, stuck: &[Stuck<'_>], stopped: &BTreeSet<&str>, findi
                 .add(&WAITING, place(plan), format!("{plan} in `{namespace}` waits for approval to install {releases}"))
                 .help(format!("approve it with `{command} -p '{{\"spec\":{{\"approved\":true}}}}'`"));
         }
-        let is_explained = failure.is_some() || catalog_fault.is_some() || unpack.is_some() || stopped.contains(namespace);
+        let is_explained =
+            failure.is_some() || catalog_fault.is_some() || unpack.is_some() || stopped.contains(namespace);
         if !is_explained && plan.is_none() && state.plans.is_known() {
             check_planless(subscription, &lead, state, &mut diagnosis);
         }
@@ -150,7 +162,8 @@ fn check_resolution(subscription: Object<'_>, message: &str, stuck: &[Stuck<'_>]
     if *rule == CSV_UNSUBSCRIBED && !present.is_empty() {
         let is_kin = |csv: &Object<'_>| {
             present.iter().any(|it| {
-                [csv.name(), csv.at("spec.replaces").str()].contains(&it.name()) || it.at("spec.replaces").str() == csv.name()
+                [csv.name(), csv.at("spec.replaces").str()].contains(&it.name())
+                    || it.at("spec.replaces").str() == csv.name()
             })
         };
         let names: Vec<_> = state.csvs.within(namespace).filter(is_kin).map(Object::name).collect();

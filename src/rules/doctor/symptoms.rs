@@ -161,7 +161,8 @@ mod tests {
 
     #[test]
     fn the_refused_object_is_read_from_the_servers_words() {
-        let line = r#"error updating clusterrolebinding a: ClusterRoleBinding.rbac.authorization.k8s.io "a" is invalid: x"#;
+        let line =
+            r#"error updating clusterrolebinding a: ClusterRoleBinding.rbac.authorization.k8s.io "a" is invalid: x"#;
         assert_eq!(refused_object(line), Some(("ClusterRoleBinding", "a")));
         assert_eq!(refused_object("the InstallPlan contains invalid data"), None);
     }

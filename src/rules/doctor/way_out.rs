@@ -63,7 +63,9 @@ pub fn repair_command(namespace: &str) -> String {
 /// The help for a cause of `stuck`, and a note with the commands that only a person should run.
 pub fn of(rule: &Rule, stuck: &Stuck<'_>) -> (String, Option<String>) {
     match on_the_cluster(rule) {
-        Some(step) if stuck.has_failed_plan() => (format!("{step}; then run {}", repair_command(stuck.namespace)), None),
+        Some(step) if stuck.has_failed_plan() => {
+            (format!("{step}; then run {}", repair_command(stuck.namespace)), None)
+        }
         Some(step) => (format!("{step}; OLM then goes on by itself"), None),
         None => (format!("{PUBLISHER}; tell them: {}", rule.help), Some(reinstall(stuck))),
     }
