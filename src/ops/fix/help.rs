@@ -4,6 +4,7 @@
 use serde_json::{Value, json};
 
 use crate::config::Config;
+use crate::config::adapt::Adaptation;
 use crate::finding::Finding;
 use crate::finding::fix::{Content, Edit, Fix, Place};
 use crate::k8s::Object;
@@ -11,6 +12,8 @@ use crate::olm::bundle::key;
 use crate::olm::csv::{EXAMPLES, SKIP_RANGE, SUGGESTED_NAMESPACE};
 use crate::olm::{Bundle, File};
 use crate::publish::bundle::is_generated;
+use crate::rules::needs::images::{PLACEHOLDER, REGISTRY_CLOSED};
+use crate::rules::needs::webhooks::BLOCKS_OWN_POD;
 use crate::yaml::edit::{Segment, path_to};
 use crate::yaml::{Location, Node};
 
@@ -60,11 +63,21 @@ pub fn point_at_config(findings: &mut [Finding], bundles: &[Bundle], config: &Co
         if file.is_none_or(is_generated) {
             finding.help = help(finding, file);
             finding.fixes = finding.fixes.iter().filter_map(|fix| in_config(fix, bundle, config)).collect();
+            finding.fixes.extend(by_key(finding, config));
             if let Some(fix) = finding.fixes.first() {
                 finding.help += &format!(":\n{}", fix.snippet());
             }
         }
     }
+}
+
+/// For faults that a key of the configuration mends anew in each version.
+fn by_key(finding: &Finding, config: &Config) -> Option<Fix> {
+    let (title, adaptation) = match finding.rule {
+        rule if *rule == BLOCKS_OWN_POD => ("spare the operator's pods from its webhooks", Adaptation::SpareOwnPods),
+        _ => return None,
+    };
+    Some(Fix::choice(title).append(Place::file(&config.path()).key("adapt"), json!(adaptation)))
 }
 
 /// The key from which a field is generated. The field is a path in the CSV, an annotation or a file.
@@ -93,6 +106,8 @@ fn help(finding: &Finding, file: Option<&File>) -> String {
         _ if is_csv && keys.len() <= 2 && !keys.iter().any(|key| key == "install") => {
             key_of(&keys.join(".")).filter(|key| key != "csv.annotations").or_else(named).or(Some("csv".to_owned()))
         }
+        _ if *finding.rule == BLOCKS_OWN_POD => Some("adapt".to_owned()),
+        _ if [&PLACEHOLDER, &REGISTRY_CLOSED].contains(&finding.rule) => Some("images".to_owned()),
         _ if is_csv => key_of(&keys.join(".")),
         Some("metadata/annotations.yaml" | "bundle.Dockerfile") => {
             keys.last().and_then(|last| key_of(last)).or_else(named).or(Some("annotations".to_owned()))
