@@ -107,7 +107,8 @@ fn help(finding: &Finding, file: Option<&File>) -> String {
             key_of(&keys.join(".")).filter(|key| key != "csv.annotations").or_else(named).or(Some("csv".to_owned()))
         }
         _ if *finding.rule == BLOCKS_OWN_POD => Some("adapt".to_owned()),
-        _ if [&PLACEHOLDER, &REGISTRY_CLOSED].contains(&finding.rule) => Some("images".to_owned()),
+        _ if *finding.rule == PLACEHOLDER => Some("images.operator".to_owned()),
+        _ if *finding.rule == REGISTRY_CLOSED => Some("images.set".to_owned()),
         _ if is_csv => key_of(&keys.join(".")),
         Some("metadata/annotations.yaml" | "bundle.Dockerfile") => {
             keys.last().and_then(|last| key_of(last)).or_else(named).or(Some("annotations".to_owned()))

@@ -4,7 +4,7 @@ mod generated;
 mod hand_kept;
 pub(crate) mod help;
 mod rounds;
-mod workspace;
+pub(super) mod workspace;
 
 use std::path::{Path, PathBuf};
 

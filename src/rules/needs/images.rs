@@ -21,6 +21,7 @@ rules! {
 
 pub const ALL: &[&Rule] = RULES;
 
+/// Source: kubernetes-sigs/kubebuilder, discussion 3907, which also names the replacement.
 const CLOSED: &str = "gcr.io/kubebuilder/";
 const PROXY: &str = "kube-rbac-proxy:";
 /// Where the proxy's own project publishes it.

@@ -45,7 +45,12 @@ fn names<'a>(operator: &Operator<'a>, account: &str, verb: &str, group: &str, re
     rules.flat_map(|rule| rule.get("resourceNames").items()).collect()
 }
 
-fn check_setting(operator: &Operator<'_>, deployment: Deployment<'_>, setting: Setting<'_>, findings: &mut Findings) {
+fn check_setting<'a>(
+    operator: &Operator<'a>,
+    deployment: Deployment<'_>,
+    setting: Setting<'_>,
+    findings: &mut Findings,
+) {
     let is_name = setting.says(&["name", "id"]) || setting.name.to_lowercase().ends_with("secret");
     let (group, resource) = match () {
         () if !is_name
@@ -75,8 +80,9 @@ fn check_setting(operator: &Operator<'_>, deployment: Deployment<'_>, setting: S
         return;
     };
     let with_namespace =
-        |name: &Node<'_>| Some((*name, name.str().strip_prefix(before)?.strip_suffix(after)?.to_owned()));
-    if let Some((name, namespace)) = granted.iter().find_map(with_namespace).filter(|_| variable.contains("NAMESPACE"))
+        |name: Node<'a>| Some((name, name.str().strip_prefix(before)?.strip_suffix(after)?.to_owned()));
+    if let Some((name, namespace)) =
+        granted.iter().copied().find_map(with_namespace).filter(|_| variable.contains("NAMESPACE"))
     {
         let message = format!("{told}, which its account may get only when it is installed in `{namespace}`");
         findings.add(&UNMATCHED, setting.at, message).related(name, "the rule is limited to this name");
