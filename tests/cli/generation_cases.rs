@@ -26,8 +26,9 @@ use crate::support::{Run, Sandbox, documents, items, kettle, repository, text, t
 fn cases() -> Vec<(&'static Rule, Value)> {
     let mut cases = Vec::new();
     for (_, bytes) in tree(&repository().join("tests/generation")) {
-        let by_rule: BTreeMap<String, Vec<Value>> =
-            serde_json::from_value(documents(str::from_utf8(&bytes).unwrap()).remove(0)).unwrap();
+        let mut file: yaml_serde::Value = yaml_serde::from_slice(&bytes).unwrap();
+        file.apply_merge().unwrap();
+        let by_rule: BTreeMap<String, Vec<Value>> = yaml_serde::from_value(file).unwrap();
         for (id, bodies) in by_rule {
             cases.extend(bodies.into_iter().map(|body| (olmkit::rule(&id).unwrap(), body)));
         }
@@ -124,6 +125,7 @@ fn every_generation_rule_has_a_case_that_fires_and_a_near_miss() {
         "generate-drift",
         "release-version-differs",
         "release-loss-marked",
+        "release-images-unchanged",
         "upgrade-migration-skipped",
         "upgrade-stored-version-kept",
     ];
