@@ -36,6 +36,17 @@ fn only_the_published_files_decide_the_digest() {
 }
 
 #[test]
+fn configured_labels_are_on_the_image_and_in_a_catalogs_digest() {
+    let sandbox = Sandbox::new();
+    kettle::releases(&sandbox, &[""]);
+    sandbox.write("kettle/olmkit.yaml", "imageLabels: {release: '{{ version }}-1'}");
+    let digest = build(&sandbox, "kettle/1.0.0", "out").exits(0).stdout;
+    let has_label = |(_, bytes): &(_, Vec<u8>)| String::from_utf8_lossy(bytes).contains(r#""release":"1.0.0-1""#);
+    assert!(tree(&sandbox.path("out/blobs")).iter().any(has_label));
+    sandbox.olmkit(&["catalog", "render", "kettle", "--image-template=example.com/a@{{ digest }}"]).says(digest.trim());
+}
+
+#[test]
 fn build_replaces_nothing_but_a_layout_and_takes_nothing_but_a_bundle() {
     let sandbox = Sandbox::new();
     kettle::releases(&sandbox, &["", "files: {metadata: null}"]);

@@ -1,5 +1,5 @@
 # Edits of the healthy catalog, as JSON pointers into its list of objects. `fires` is part of the message, and
-# `passes` says why the edit is a near miss.
+# `passes` says why the edit is a near miss. `in` is the catalog's folder, beside a hub's config.yaml.
 healthy:
   - {schema: olm.package, name: kettle, defaultChannel: stable}
   - schema: olm.channel
@@ -141,3 +141,11 @@ graph-channel-gap:
   - {fires: "`fast`", /1/entries/2: ~remove, /-: *fast}
 graph-deprecated-property:
   - {fires: "`c` is `olm.deprecated`", /4/properties/-: {type: olm.deprecated, value: {}}}
+catalog-bundle-format:
+  - {fires: "1 bundle with `olm.bundle.object`", in: catalogs/v4.17, /2/properties/-: &object {type: olm.bundle.object, value: {data: e30=}}}
+  - {passes: older releases need the objects, in: catalogs/v4.16, /2/properties/-: *object}
+  - {passes: that is no OpenShift release, in: catalogs/v1.20, /2/properties/-: *object}
+catalog-bundle-registry:
+  - {fires: "no bundle image `example.org/kettle:1`", in: catalogs/v4.16, /2/image: "example.org/kettle:1"}
+  - {passes: the registry is allowed, in: catalogs/v4.16}
+  - {passes: this is no hub's catalog, /2/image: "example.org/kettle:1"}

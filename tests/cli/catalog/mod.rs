@@ -4,6 +4,7 @@ mod merge;
 mod render;
 mod subscription;
 mod validate;
+mod writes;
 
 use serde_json::Value;
 

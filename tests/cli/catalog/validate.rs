@@ -9,9 +9,13 @@ fn cases() -> Value {
 }
 
 fn catalog(objects: &Value) -> Sandbox {
+    catalog_in("catalog", objects)
+}
+
+fn catalog_in(folder: &str, objects: &Value) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write(
-        "catalog/kettle/catalog.yaml",
+        format!("{folder}/kettle/catalog.yaml"),
         items(objects).iter().map(|it| format!("---\n{it:#}\n")).collect::<String>(),
     );
     sandbox
@@ -26,10 +30,13 @@ fn every_case_gets_its_verdict() {
             for (pointer, value) in edit.as_object().unwrap().iter().filter(|(key, _)| key.starts_with('/')) {
                 kettle::set(&mut objects, pointer, value.clone());
             }
-            let run = catalog(&objects).json(&["catalog", "validate", "catalog"]);
+            let folder = edit["in"].as_str().unwrap_or("catalog");
+            let sandbox = catalog_in(folder, &objects);
+            sandbox.write("config.yaml", "allowed_bundle_registries: [example.com/]");
+            let run = sandbox.json(&["catalog", "validate", folder]);
             let found = run.findings_of(rule);
             let is_expected = |finding: &Value| {
-                let is_placed = finding["file"] == "catalog/kettle/catalog.yaml" && finding["line"].is_u64();
+                let is_placed = finding["file"] == format!("{folder}/kettle/catalog.yaml") && finding["line"].is_u64();
                 is_placed && text(&finding["message"]).contains(text(&edit["fires"]))
             };
             let is_right = if edit["fires"].is_string() { found.iter().any(is_expected) } else { found.is_empty() };
@@ -66,6 +73,29 @@ fn every_file_is_read_unless_it_is_ignored() {
     assert_eq!(refused(), ["catalog/kettle/README.md"]);
     sandbox.write("catalog/kettle/.indexignore", "**/*\n!*.yaml\n");
     assert_eq!(refused(), ["catalog/kettle/objects/a.yaml"]);
+    sandbox.write("catalog/kettle/.indexignore", "README.md\n!*.yaml\nobjects\n");
+    assert_eq!(refused(), [""; 0], "the last line decides, even if it names a folder");
+}
+
+#[test]
+fn a_file_is_cut_into_documents_as_opm_cuts_it() {
+    let sandbox = catalog(&cases()["healthy"]);
+    let utf16: Vec<u8> = "\u{FEFF}schema: a\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (content, expected) in [
+        (&b"---\n# Note.\nschema: a\n---\n"[..], None),
+        (b"", None),
+        (b"# Note.\n---\nschema: a\n", Some(("catalog-schema-missing", 2))),
+        (b"# Note.\n", Some(("catalog-schema-missing", 1))),
+        (b"schema: a\n---\n---\nschema: b\n", None),
+        (b"schema: a\n---\n\n---\nschema: b\n", Some(("catalog-schema-missing", 4))),
+        (b"schema: a\n...\nschema: b\n", Some(("catalog-parse", 3))),
+        (&utf16, Some(("catalog-parse", 1))),
+    ] {
+        sandbox.write("catalog/more.yaml", content);
+        let findings = sandbox.json(&["catalog", "validate", "catalog"]).findings();
+        let found: Vec<_> = findings.iter().map(|it| (text(&it["rule"]), it["line"].as_u64().unwrap())).collect();
+        assert_eq!(found, Vec::from_iter(expected), "{}", String::from_utf8_lossy(content));
+    }
 }
 
 #[test]
@@ -73,7 +103,13 @@ fn a_path_without_a_catalog_is_never_green() {
     let sandbox = Sandbox::new();
     kettle::releases(&sandbox, &[""]);
     sandbox.write("empty/catalog.yaml", "# Nothing yet.\n");
-    for (path, said) in [("empty", "holds no catalog"), ("absent", "cannot read"), ("kettle/1.0.0", "is a bundle")] {
+    sandbox.write("templates/basic.yaml", "schema: olm.template.basic\nentries: []");
+    for (path, said) in [
+        ("empty", "holds no catalog"),
+        ("templates", "these are templates"),
+        ("absent", "cannot read"),
+        ("kettle/1.0.0", "is a bundle"),
+    ] {
         sandbox.olmkit(&["catalog", "validate", path]).exits(2).says(said);
     }
 }

@@ -4,7 +4,8 @@ use serde_json::json;
 
 use super::images::{config, exported};
 use crate::services::registry::Registry;
-use crate::support::{Sandbox, documents, kettle};
+use crate::support::manual::{checkout, prompts, shell};
+use crate::support::{Run, Sandbox, documents, items, kettle};
 
 #[test]
 fn a_catalog_is_laid_on_each_platform_of_its_base() {
@@ -55,4 +56,34 @@ fn a_templates_images_are_pulled_when_no_folder_has_them() {
     let images = registry.reference("kettle@{{ digest }}");
     let from_folders = sandbox.olmkit(&["catalog", "render", "kettle", "--image-template", &images]).exits(0);
     assert_eq!(documents(&from_folders.stdout)[2..], objects[2..]);
+}
+
+#[test]
+fn the_manual_adds_a_bundle_image_to_a_catalog_image() {
+    let (registry, sandbox) = (Registry::start(), checkout());
+    let bundle = |version: &str| registry.reference(&format!("example/kettle-bundle:{version}"));
+    let catalog = |tag: &str| registry.reference(&format!("example/catalog:{tag}"));
+    for version in ["0.1.0", "0.2.0", "0.3.0"] {
+        sandbox.olmkit(&["image", "push", &format!("bundles/kettle/{version}"), &bundle(version)]).exits(0);
+    }
+    // The first catalog keeps its package in a file of another name, as opm's users often do.
+    sandbox.write(
+        "first/index.yaml",
+        sandbox.olmkit(&["catalog", "render", &bundle("0.1.0"), &bundle("0.2.0")]).exits(0).stdout,
+    );
+    let base = registry.push_image("opm:1", "linux/amd64");
+    sandbox.olmkit(&["catalog", "build", "first", "--base", &base, "--push", &catalog("0.2.0")]).exits(0);
+
+    for command in prompts::<2>("catalogs.md") {
+        Run::of(&mut shell(&sandbox, &command.replace("ghcr.io", &registry.host))).exits(0);
+    }
+    let [(path, _, bytes), _] = &exported(&registry, &sandbox, &catalog("0.3.0"))[..] else { panic!("not two files") };
+    let objects = documents(str::from_utf8(bytes).unwrap());
+    assert_eq!((path.as_str(), &objects.last().unwrap()["image"]), ("configs/index.yaml", &json!(bundle("0.3.0"))));
+    let entries = items(&objects.iter().find(|object| object["name"] == "stable").unwrap()["entries"]);
+    assert_eq!((entries.len(), &entries[2]["replaces"]), (3, &json!("kettle.v0.2.0")));
+    sandbox.olmkit(&["catalog", "validate", &catalog("0.3.0")]).exits(0);
+
+    registry.crane(&["mutate", "--label", "operators.operatorframework.io.index.database.v1=/index.db", &base]);
+    sandbox.olmkit(&["catalog", "render", &bundle("0.3.0"), "--from-index", &base]).exits(2).says("opm migrate");
 }

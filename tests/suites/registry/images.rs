@@ -91,3 +91,21 @@ fn olmkit_reads_what_crane_assembled() {
         sandbox.olmkit(&["validate", &other]).exits(2).says("is not a bundle image");
     }
 }
+
+#[test]
+fn the_images_suite_tells_a_missing_image_from_one_that_cannot_be_asked_about() {
+    let (open, closed, sandbox) = (Registry::start(), Registry::start_with_password(), Sandbox::new());
+    for (image, expected) in [
+        (open.push_image("operator:1", "linux/amd64"), None),
+        (open.reference("operator:2"), Some("image-missing")),
+        (closed.reference("operator:1"), Some("image-unconfirmed")),
+    ] {
+        kettle::releases(&sandbox, &[""]);
+        let csv = format!("kettle/1.0.0/{}", kettle::CSV);
+        sandbox.write(&csv, sandbox.read(&csv).replace("example.com/kettle/operator:1.0.0", &image));
+        let run = sandbox.json(&["validate", "kettle", "--suite", "images", "--offline"]);
+        for rule in ["image-missing", "image-unconfirmed"] {
+            assert_eq!(!run.findings_of(rule).is_empty(), expected == Some(rule), "{}", run.stdout);
+        }
+    }
+}

@@ -1,7 +1,7 @@
 //! Credentials: where they come from, and that they never show.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -43,10 +43,30 @@ fn logins_of_docker_podman_and_helpers_are_used() {
     push(host, DOCKER, &login(&format!("https://{host}/v1/"), PASSWORD), &[]).exits(0);
     push(host, ".config/containers/auth.json", &login(&format!("{host}/kettle"), PASSWORD), &[]).exits(0);
     push(host, "run/containers/auth.json", &stored, &[("XDG_RUNTIME_DIR", "run")]).exits(0);
+    let user = Sandbox::new().path("").metadata().unwrap().uid();
+    push(host, &format!("tmp/storage-run-{user}/containers/auth.json"), &stored, &[("TMPDIR", "tmp")]).exits(0);
     push(host, "elsewhere/config.json", &stored, &[("DOCKER_CONFIG", "elsewhere")]).exits(0);
     push(host, "auth.json", &stored, &[("REGISTRY_AUTH_FILE", "auth.json")]).exits(0);
     push(host, DOCKER, &json!({"credsStore": "vault", "auths": {host: {}}}).to_string(), &[]).exits(0);
     push(host, DOCKER, &json!({"credsStore": "leaky", "credHelpers": {host: "vault"}}).to_string(), &[]).exits(0);
+}
+
+#[test]
+fn a_helper_runs_once_for_all_images_of_a_registry() {
+    let (registry, sandbox) = (Registry::start_with_password(), Sandbox::new());
+    sandbox.write(DOCKER, login(&registry.host, PASSWORD));
+    let images = ["kettle:1", "kettle:2", "pot:3"].map(|name| registry.reference(name));
+    for (bundle, image) in kettle::releases(&sandbox, &["", "", ""]).iter().zip(&images) {
+        sandbox.olmkit(&["image", "push", bundle, image]).exits(0);
+    }
+    sandbox.write(DOCKER, json!({"credsStore": "counted"}).to_string());
+    for (answer, code) in [(json!({"Username": USER, "Secret": PASSWORD}), 0), (json!({}), 2)] {
+        sandbox.write("runs", "");
+        sandbox.write("bin/docker-credential-counted", format!("#!/bin/sh\necho run >>runs; echo '{answer}'\n"));
+        fs::set_permissions(sandbox.path("bin/docker-credential-counted"), fs::Permissions::from_mode(0o755)).unwrap();
+        Run::of(sandbox.command(&["catalog", "render"]).args(&images).env("PATH", sandbox.path("bin"))).exits(code);
+        assert_eq!(sandbox.read("runs"), "run\n");
+    }
 }
 
 #[test]

@@ -7,3 +7,4 @@ mod images;
 mod login;
 mod multiarch;
 mod proxy;
+mod tls;

@@ -1,6 +1,7 @@
 //! Debian's docker-registry, and crane as an independent client.
 
 use std::net::TcpStream;
+use std::path::Path;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -33,11 +34,16 @@ impl Registry {
         Self::with(json!({"auth": {"htpasswd": {"realm": "test", "path": "htpasswd"}}}))
     }
 
+    /// Open to anyone who trusts this certificate.
+    pub fn start_with_tls(certificate: &Path, key: &Path) -> Self {
+        Self::with(json!({"http": {"tls": {"certificate": certificate, "key": key}}}))
+    }
+
     fn with(mut config: Value) -> Self {
         let home = Sandbox::new();
         let host = format!("127.0.0.1:{}", free_port());
         config["version"] = json!(0.1);
-        config["http"] = json!({"addr": host});
+        config["http"]["addr"] = json!(host);
         config["storage"] = json!({"filesystem": {"rootdirectory": home.path("storage")}});
         home.write("config.yml", config.to_string());
         home.write("htpasswd", format!("{USER}:{HASH}\n"));
