@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::objects::UNSUPPORTED_KIND;
-use crate::finding::Findings;
 use crate::finding::rule::{Rule, Severity};
+use crate::finding::{Draft, Findings};
 use crate::k8s::Object;
 use crate::olm::File;
-use crate::rules::{BundleContext, Check, Group};
+use crate::rules::{BundleContext, Check, Group, fixes};
 use crate::text::closest;
 use crate::yaml::{KeyProblem, Leniency, Location, Span};
 
@@ -56,11 +56,16 @@ fn report_unparsable(file: &File, findings: &mut Findings) {
         (Some(error), _) => findings
             .add(&UNPARSABLE, file.location(error.span), format!("`{name}` does not parse: {}", error.message))
             .help(error.help),
-        (None, None) => findings.add(&UNPARSABLE, file, format!("`{name}` holds no object")).hub_only(),
+        (None, None) => findings
+            .add(&UNPARSABLE, file, format!("`{name}` holds no object"))
+            .hub_only()
+            .fix(fixes::delete_blank(file)),
         (None, Some(root)) if root.is_map() => {
             let draft = findings.add(&UNPARSABLE, root, format!("`{name}` has no `kind`"));
             match closest("kind", root.entries().map(|(key, _)| key)).filter(|&key| key != "kind") {
-                Some(key) => draft.help(format!("write `kind` for `{key}`")),
+                Some(key) => {
+                    draft.help(format!("write `kind` for `{key}`")).fix(fixes::respell_key(root.get(key), key, "kind"))
+                }
                 None => draft,
             }
         }
@@ -76,12 +81,17 @@ fn report_unparsable(file: &File, findings: &mut Findings) {
 fn check_manifest(file: &File, object: Object<'_>, findings: &mut Findings) {
     // The layout rules report a CSV that is lost in this way.
     if let Some(separator) = empty_first_document(file).filter(|_| object.as_csv().is_none()) {
-        report_lost(&UNSUPPORTED_KIND, separator, object, findings);
+        let fix = fixes::remove_separator(file, &separator);
+        report_lost(&UNSUPPORTED_KIND, separator, object, findings).fix(fix);
     }
+    let mut split = file.documents().nth(1).and_then(|_| fixes::split_documents(file));
     for later in file.documents().skip(1) {
         let what = Object::new(later).map_or_else(|| "this".to_owned(), |lost| lost.to_string());
         let message = format!("{what} is not the first document of `{}`, so OLM never installs it", file.name());
-        findings.add(&SEVERAL_DOCUMENTS, later, message).related(object, "only this one is installed");
+        findings
+            .add(&SEVERAL_DOCUMENTS, later, message)
+            .related(object, "only this one is installed")
+            .fix(split.take());
     }
     check_encoding(file, findings);
     check_keys(file, findings);
@@ -111,10 +121,15 @@ fn check_encoding(file: &File, findings: &mut Findings) {
     }
 }
 
-pub fn report_lost(rule: &'static Rule, separator: Location, object: Object<'_>, findings: &mut Findings) {
+pub fn report_lost<'f>(
+    rule: &'static Rule,
+    separator: Location,
+    object: Object<'_>,
+    findings: &'f mut Findings,
+) -> Draft<'f> {
     findings
         .add(rule, separator, format!("the first document ends here and has no kind, so {object} is never read"))
-        .help(NO_MARKER);
+        .help(NO_MARKER)
 }
 
 fn check_keys(file: &File, findings: &mut Findings) {
@@ -130,7 +145,9 @@ fn check_keys(file: &File, findings: &mut Findings) {
                 }
             }
             KeyProblem::CoercedKey { written, read, span } => {
-                findings.add(&KEY_COERCED, file.location(*span), format!("the key `{written}` is read as `{read}`"));
+                findings
+                    .add(&KEY_COERCED, file.location(*span), format!("the key `{written}` is read as `{read}`"))
+                    .fix(fixes::quote_key(file.location(*span), written));
             }
         }
     }
