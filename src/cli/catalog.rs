@@ -78,6 +78,9 @@ struct Validate {
     /// A catalog's folder, file or image; each is checked on its own
     #[arg(required = true, value_name = "CATALOG")]
     paths: Vec<PathBuf>,
+    /// Another catalog, or a folder of packages, that may meet dependencies
+    #[arg(long = "catalog", value_name = "PATH")]
+    catalogs: Vec<PathBuf>,
     #[command(flatten)]
     report: ReportArgs,
 }
@@ -109,7 +112,7 @@ struct Build {
 pub fn run(args: Args) -> olmkit::Result<Outcome> {
     match args.action {
         Action::Render(args) => render(args),
-        Action::Validate(args) => Ok(args.report.finish(&catalog::validate(&args.paths)?)),
+        Action::Validate(args) => Ok(args.report.finish(&catalog::validate(&args.paths, &args.catalogs)?)),
         Action::Build(args) => build(args),
     }
 }

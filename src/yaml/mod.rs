@@ -29,7 +29,7 @@ pub use location::{Location, Span};
 pub use node::{Document, Node, Value};
 pub use read::{SyntaxError, parse, parse_settings};
 pub use text::decode;
-pub use tree::{KeyProblem, KeyProblem as Oddity, Leniency, Tree};
+pub use tree::{KeyProblem, Leniency, Tree};
 pub use write::{to_flow, to_string};
 
 #[cfg(test)]

@@ -98,10 +98,6 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn oddities(&self) -> &[KeyProblem] {
-        self.key_problems()
-    }
-
     pub fn key_problems(&self) -> &[KeyProblem] {
         &self.key_problems
     }

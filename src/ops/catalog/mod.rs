@@ -18,7 +18,7 @@ use crate::load::{self, assets, discover};
 use crate::olm::File;
 use crate::publish::image::Image;
 use crate::report::Report;
-use crate::rules::catalog;
+use crate::rules::{catalog, dependencies};
 
 pub use crate::catalog::Syntax;
 pub use crate::catalog::bundle::BundleFormat;
@@ -27,11 +27,16 @@ pub use render::{CatalogOptions, Destination, RenderedCatalog, render};
 /// The image that holds opm, which serves a catalog.
 pub const OPM_IMAGE: &str = "quay.io/operator-framework/opm:latest";
 
-/// Checks each path, a folder, one file or an image, as a catalog of its own.
-pub fn validate(paths: &[PathBuf]) -> Result<Report> {
+/// Checks each path, a folder, one file or an image, as a catalog of its own. The catalogs
+/// `beside` it may meet its dependencies.
+pub fn validate(paths: &[PathBuf], beside: &[PathBuf]) -> Result<Report> {
+    let offers = super::validate::catalogs::read(beside)?;
     let mut report = Report::default();
     for path in paths {
-        report.merge(check(&non_empty(path)?));
+        let (files, mut unmet) = (non_empty(path)?, Findings::default());
+        dependencies::check_catalog(&files, &offers, &mut unmet);
+        report.merge(check(&files));
+        report.add(unmet);
     }
     Ok(report.finish())
 }
