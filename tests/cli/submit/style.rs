@@ -47,7 +47,7 @@ fn which_of_two_keys_stays_is_a_choice() {
     sandbox.write(FILE, format!("{HEAD}data:\n  a: b\n  a: c\n"));
     sandbox.olmkit(&["fix", "kettle", "1.0.0"]);
     assert!(!passes(&sandbox, "kettle"));
-    sandbox.olmkit(&["fix", "kettle", "1.0.0", "--unsafe"]);
+    sandbox.olmkit(&["fix", "kettle", "1.0.0", "--unsafe", "--suite=community"]);
     assert!(passes(&sandbox, "kettle"));
     assert_eq!(sandbox.yaml(FILE)["data"], json!({"a": "c"}));
 }

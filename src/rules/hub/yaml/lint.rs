@@ -11,6 +11,7 @@ use libyaml_safer::{Token, TokenData};
 use super::indentation;
 use super::tokens::{Problem, Repair, Source, line_start, lines, offset};
 
+pub const NEW_LINES: &str = "new-lines";
 pub const KEY_DUPLICATES: &str = "key-duplicates";
 
 /// The most blank lines that may follow one another.
@@ -41,7 +42,7 @@ pub fn is_exempt(text: &str) -> bool {
 
 fn check_lines(text: &str, problems: &mut Vec<Problem>) {
     if let Some(end) = text.find('\n').filter(|&end| text[..end].ends_with('\r')) {
-        problems.push(Problem::new("new-lines", end - 1, "Windows line ends (CRLF)"));
+        problems.push(Problem::new(NEW_LINES, end - 1, "Windows line ends (CRLF)"));
     }
     let mut blanks: Vec<usize> = Vec::new();
     for (at, line) in lines(text) {

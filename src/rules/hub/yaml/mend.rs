@@ -26,9 +26,18 @@ pub fn in_place(bytes: &[u8]) -> Option<Vec<u8>> {
     }
     let source = Source::scan(&text);
     let left = problems(&source);
-    let would_lose = source.comments().next().is_some() || left.iter().any(|it| it.kind == lint::KEY_DUPLICATES);
-    let mended = if left.is_empty() || would_lose { text.clone().into_bytes() } else { anew(bytes)? };
+    let mended = if left.is_empty() || would_lose(&source, &left) { text.clone().into_bytes() } else { anew(bytes)? };
     (mended != bytes).then_some(mended)
+}
+
+/// Whether only [`anew`] mends any of these problems, and would lose something.
+pub fn needs_choice(source: &Source<'_>, problems: &[Problem]) -> bool {
+    let is_mendable = |it: &Problem| it.repair.is_some() || [lint::NEW_LINES, super::ENCODING].contains(&it.kind);
+    !problems.is_empty() && !problems.iter().any(is_mendable) && would_lose(source, problems)
+}
+
+fn would_lose(source: &Source<'_>, problems: &[Problem]) -> bool {
+    source.comments().next().is_some() || problems.iter().any(|problem| problem.kind == lint::KEY_DUPLICATES)
 }
 
 /// The file as olmkit would write it: without comments, and with the last value of a repeated key.
@@ -67,7 +76,8 @@ fn round(text: &str) -> Option<String> {
     Some(with_values_of(&source, &edited)).filter(|edited| edited != text)
 }
 
-/// Edits that move the token at `at` to the column `to`, and by as much the lines below that are indented as far.
+/// Edits that move the token at `at` to the column `to`, and with it its comments and the lines below that are
+/// indented as far.
 fn move_block(text: &str, at: usize, to: usize) -> Vec<Edit> {
     let from = text[line_start(text, at)..at].chars().count();
     let shift = |end: usize| (end - from.saturating_sub(to)..end, " ".repeat(to.saturating_sub(from)));
@@ -78,7 +88,13 @@ fn move_block(text: &str, at: usize, to: usize) -> Vec<Edit> {
     let own =
         below.take_while(|&(_, indent, content)| indent >= from || content.is_empty() || content.starts_with('#'));
     let moved = own.filter(|&(_, indent, content)| indent >= from && !content.is_empty());
-    std::iter::once(at).chain(moved.map(|(start, _, _)| start + from)).map(shift).collect()
+    let comment = format!("{}#", " ".repeat(from));
+    let above = text[..line_start(text, at)].split_inclusive('\n').rev().take_while(|line| line.starts_with(&comment));
+    let above = above.scan(line_start(text, at), |start, line| {
+        *start -= line.len();
+        Some(*start + from)
+    });
+    above.chain([at]).chain(moved.map(|(start, _, _)| start + from)).map(shift).collect()
 }
 
 /// Of edits that overlap, the first is made.

@@ -39,6 +39,8 @@ pub const GROUP: Group = Group { rules: RULES, check: Check::Package(check) };
 /// How many kinds of problem are shown beside a file's first.
 const MORE_KINDS: usize = 3;
 
+const ENCODING: &str = "encoding";
+
 /// What a hub does with a file.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Use {
@@ -59,6 +61,7 @@ enum Loads {
 struct Summary {
     firsts: Vec<(Span, &'static str, String)>,
     total: usize,
+    needs_choice: bool,
 }
 
 fn check(context: &PackageContext<'_>, findings: &mut Findings) {
@@ -130,7 +133,7 @@ fn judge(file: &File, used: Use) -> [Summary; 2] {
         style.extend((used.lints && !lint::is_exempt(&text)).then(|| source.grammar_problem()).flatten());
     } else if used.loads != Loads::Nothing {
         loading = safe_load::problems(&source);
-        loading.extend(str::from_utf8(bytes).is_err().then(|| Problem::new("encoding", 0, "text that is not UTF-8")));
+        loading.extend(str::from_utf8(bytes).is_err().then(|| Problem::new(ENCODING, 0, "text that is not UTF-8")));
         loading.retain(|problem| used.loads == Loads::File || problem.kind == safe_load::VALUE);
     }
     [style, loading].map(|problems| Summary::of(problems, &source))
@@ -138,11 +141,12 @@ fn judge(file: &File, used: Use) -> [Summary; 2] {
 
 impl Summary {
     fn one(span: Span, what: &str) -> Self {
-        Self { firsts: vec![(span, "syntax", what.to_owned())], total: 1 }
+        Self { firsts: vec![(span, "syntax", what.to_owned())], total: 1, needs_choice: false }
     }
 
     fn of(problems: Vec<Problem>, source: &Source<'_>) -> Self {
-        let mut summary = Self { firsts: Vec::new(), total: problems.len() };
+        let mut summary =
+            Self { firsts: Vec::new(), total: problems.len(), needs_choice: mend::needs_choice(source, &problems) };
         for problem in problems {
             if summary.firsts.iter().all(|(_, kind, _)| *kind != problem.kind) {
                 summary.firsts.push((source.span(problem.at), problem.kind, problem.what));
@@ -159,12 +163,17 @@ impl Summary {
         if self.total > 1 {
             draft = draft.note(format!("the file has {} in all", count(self.total, "such problem")));
         }
+        let name = file.name();
         if file.relative.contains('/') && !file.path.starts_with(&answering.dir) {
             draft.help("the file belongs to an earlier release, so ask the hub's maintainers to mend it");
-            return;
+        } else if file.syntax_error().is_some() {
+            draft.help("correct the file's syntax first");
+        } else if self.needs_choice {
+            draft
+                .help("correct it by hand, or run `olmkit fix --unsafe --suite community`, which writes the file anew")
+                .fix(Fix::choice(format!("write `{name}` anew, without comments")).rewrite(&file.path, mend::anew));
+        } else {
+            draft.fix(Fix::safe(format!("mend the style of `{name}`")).rewrite(&file.path, mend::in_place));
         }
-        draft.fix(Fix::safe(format!("mend the style of `{}`", file.name())).rewrite(&file.path, mend::in_place)).fix(
-            Fix::choice(format!("write `{}` anew, without comments", file.name())).rewrite(&file.path, mend::anew),
-        );
     }
 }
