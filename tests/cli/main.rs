@@ -18,6 +18,7 @@ mod imports;
 mod init;
 mod manual;
 mod observed;
+mod offline;
 mod place;
 mod platforms;
 mod preflight;
