@@ -17,6 +17,7 @@ mod images;
 mod input;
 mod labels;
 mod ledger;
+pub mod markers;
 pub mod marks;
 mod named;
 mod namespace;
