@@ -25,8 +25,15 @@ pub struct Surplus<'g, 'a> {
     pub value: Value,
 }
 
+/// Which side is searched for rights that the other lacks.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    Gained,
+    Lost,
+}
+
 /// What `ours` grants and `theirs` does not.
-pub fn surplus<'g, 'a>(ours: &'g Grants<'a>, theirs: &Grants<'a>) -> Vec<Surplus<'g, 'a>> {
+pub fn surplus<'g, 'a>(ours: &'g Grants<'a>, theirs: &Grants<'a>, direction: Direction) -> Vec<Surplus<'g, 'a>> {
     let identity = |source: &Written<'a>| (source.object.kind(), source.object.name(), fingerprint(source.node));
     let shipped: BTreeSet<_> = theirs.values().flatten().map(|grant| identity(&grant.source)).collect();
     let mut found = Vec::new();
@@ -35,7 +42,7 @@ pub fn surplus<'g, 'a>(ours: &'g Grants<'a>, theirs: &Grants<'a>) -> Vec<Surplus
         if matches!(holder, Holder::Unbound { .. }) && !theirs.contains_key(&holder) {
             continue;
         }
-        for (grant, words, mut value) in beyond(held, held_by(theirs, holder), ours.namespace) {
+        for (grant, words, mut value) in beyond(held, held_by(theirs, holder), ours.namespace, direction) {
             let rule_is_shared = shipped.contains(&identity(&grant.source));
             let source = grant.binding.as_ref().filter(|_| rule_is_shared).unwrap_or(&grant.source);
             value["subject"] = name_of(holder, grant.pinned).replace('`', "").into();
@@ -49,7 +56,7 @@ pub fn surplus<'g, 'a>(ours: &'g Grants<'a>, theirs: &Grants<'a>) -> Vec<Surplus
 /// Whether a pod that goes from the account `old` to `new` may then do more.
 pub fn is_wider<'a>((before, after): (&Grants<'a>, &Grants<'a>), old: &'a str, new: &'a str) -> bool {
     let (old, new) = (Holder::Account(old), Holder::Account(new));
-    old != new && !beyond(held_by(after, new), held_by(before, old), after.namespace).is_empty()
+    old != new && !beyond(held_by(after, new), held_by(before, old), after.namespace, Direction::Gained).is_empty()
 }
 
 fn held_by<'g, 'a>(grants: &'g Grants<'a>, holder: Holder<'a>) -> &'g [Grant<'a>] {
@@ -93,13 +100,15 @@ struct Rivals<'a> {
 }
 
 impl<'a> Rivals<'a> {
-    /// Where the install namespace is not known, an account in a fixed one may be the operator's own. But a binding
-    /// to that account never stands in for one that holds wherever the operator is installed.
-    fn new(grant: &Grant<'_>, theirs: &[Grant<'a>], namespace: &str) -> Self {
-        let reaches = |other: &&Grant<'_>| {
-            other.scope >= grant.scope
-                && (other.pinned == grant.pinned || (other.pinned.is_none() && namespace.is_empty()))
+    /// Where the install namespace is not known, an account in a fixed one may be the operator's own. So a move
+    /// between the two gains nothing, but what held in any namespace and now holds in one is lost.
+    fn new(grant: &Grant<'_>, theirs: &[Grant<'a>], namespace: &str, direction: Direction) -> Self {
+        let may_be_same = |other: &Grant<'_>| {
+            namespace.is_empty()
+                && (other.pinned.is_none() || (grant.pinned.is_none() && direction == Direction::Gained))
         };
+        let reaches =
+            |other: &&Grant<'_>| other.scope >= grant.scope && (other.pinned == grant.pinned || may_be_same(other));
         let (mut rules, mut roles) = (Vec::new(), BTreeSet::new());
         for other in theirs.iter().filter(reaches) {
             match other.rights {
@@ -112,7 +121,12 @@ impl<'a> Rivals<'a> {
 }
 
 /// The parts of one holder's grants that `theirs` does not cover, in words and as rules.
-fn beyond<'g, 'a>(ours: &'g [Grant<'a>], theirs: &[Grant<'a>], namespace: &str) -> Vec<(&'g Grant<'a>, String, Value)> {
+fn beyond<'g, 'a>(
+    ours: &'g [Grant<'a>],
+    theirs: &[Grant<'a>],
+    namespace: &str,
+    direction: Direction,
+) -> Vec<(&'g Grant<'a>, String, Value)> {
     let keeps_admin = ours.iter().any(is_cluster_admin);
     let mut rivals_of = BTreeMap::new();
     let mut told = BTreeSet::new();
@@ -120,8 +134,9 @@ fn beyond<'g, 'a>(ours: &'g [Grant<'a>], theirs: &[Grant<'a>], namespace: &str) 
     // A right that is gained in the whole cluster is not told again for the operator's namespaces.
     let (wide, narrow): (Vec<_>, Vec<_>) = ours.iter().partition(|grant| grant.scope == Scope::Cluster);
     for grant in wide.into_iter().chain(narrow) {
-        let rivals =
-            rivals_of.entry((grant.scope, grant.pinned)).or_insert_with(|| Rivals::new(grant, theirs, namespace));
+        let rivals = rivals_of
+            .entry((grant.scope, grant.pinned))
+            .or_insert_with(|| Rivals::new(grant, theirs, namespace, direction));
         // A right that is spelt out beside cluster-admin is still told: that binding may work in one namespace only.
         if !keeps_admin && rivals.roles.contains(&CLUSTER_ADMIN) {
             continue;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::change::{Change, Class};
 use super::classify::{self, Pair};
+use super::grants::{Direction, Surplus};
 use super::lists::{Pairing, fingerprint};
 use super::trail::{Edit, ITEM, Trail};
 use super::{Ledger, grants, walk, wording};
@@ -14,7 +15,7 @@ use crate::olm::Csv;
 use crate::olm::install::{InstallMode, Placement};
 use crate::olm::platform::Olm;
 use crate::olm::render::{Rendered, render};
-use crate::olm::rights::{self, Grants, Holder};
+use crate::olm::rights::{self, Grants, Holder, Scope};
 use crate::yaml::{Location, Node, Part};
 
 /// `home` is where a change is located when the new side has no object for it.
@@ -27,7 +28,7 @@ pub fn compare<'a>(old: &[Object<'a>], new: &[Object<'a>], home: &Location, ledg
         .by(|node| repeated.contains(&identity(node)).then(|| fingerprint(node)))
         .by(|node| Some(identity(node)))
         .finish();
-    let [before, after] = [old, new].map(|objects| rendered_rights(objects, ledger.namespace.as_deref()));
+    let [before, after] = [old, new].map(|objects| rendered_rights(objects, ledger.namespace.as_deref(), None));
     let [mut held, holds] = [&before, &after].map(|side| rights::grants(side, &side.placement.namespace));
     let grants = (&held, &holds);
     for (from, to) in pairs {
@@ -41,18 +42,40 @@ pub fn compare<'a>(old: &[Object<'a>], new: &[Object<'a>], home: &Location, ledg
     let counterpart = |gone: Object<'_>| new.iter().find(|object| identity(object.node()) == identity(*gone)).copied();
     follow_renamed_accounts(old, new, &mut held, &holds);
     compare_grants((&held, &holds), &counterpart, home, ledger);
+    if [&before, &after].iter().any(|side| side.placement.mode == InstallMode::AllNamespaces) {
+        compare_narrow_installs(old, new, ledger);
+    }
 }
 
-/// What OLM v0 makes of the objects that bear on rights, in the widest mode that the CSV supports. Without a chosen
+/// A rule that moves to `clusterPermissions` gives nothing new in the mode AllNamespaces, but does in any other.
+fn compare_narrow_installs(old: &[Object<'_>], new: &[Object<'_>], ledger: &mut Ledger<'_>) {
+    let supports = |objects: &[Object<'_>], mode: InstallMode| {
+        objects.iter().find_map(|object| object.as_csv()).is_some_and(|csv| csv.supports(mode.name()))
+    };
+    let mut narrow = InstallMode::ALL.into_iter().filter(|&mode| mode != InstallMode::AllNamespaces);
+    let Some(mode) = narrow.find(|&mode| supports(old, mode) && supports(new, mode)) else { return };
+    let [before, after] = [old, new].map(|objects| rendered_rights(objects, ledger.namespace.as_deref(), Some(mode)));
+    let [mut held, holds] = [&before, &after].map(|side| rights::grants(side, &side.placement.namespace));
+    follow_renamed_accounts(old, new, &mut held, &holds);
+    let known = ledger.changes.iter().chain(ledger.ignored.iter().map(|(change, _)| change));
+    let told: BTreeSet<_> = known.filter(|it| it.class == Class::Privilege).map(|it| it.location.clone()).collect();
+    for gain in grants::surplus(&holds, &held, Direction::Gained) {
+        if gain.grant.scope == Scope::Cluster && !told.contains(&gain.source.node.location()) {
+            add_gain(gain, ledger);
+        }
+    }
+}
+
+/// What OLM v0 makes of the objects that bear on rights, in `mode` or else the widest that the CSV supports. Without a chosen
 /// `namespace`, it is installed where it suggests.
-fn rendered_rights(objects: &[Object<'_>], namespace: Option<&str>) -> Rendered {
+fn rendered_rights(objects: &[Object<'_>], namespace: Option<&str>, mode: Option<InstallMode>) -> Rendered {
     let csv = objects.iter().find_map(|object| object.as_csv());
     let namespace = namespace.map(str::to_owned).or_else(|| csv?.suggested_namespace()).unwrap_or_default();
     let bearing = objects
         .iter()
         .filter(|it| it.as_csv().is_some() || it.kind().ends_with("Role") || it.kind().ends_with("RoleBinding"));
     let documents = bearing.map(|object| Part::from(**object).finish(**object)).collect();
-    render(documents, Placement::new(Olm::V0, &namespace, InstallMode::usual(csv)))
+    render(documents, Placement::new(Olm::V0, &namespace, mode.unwrap_or_else(|| InstallMode::usual(csv))))
 }
 
 /// When a deployment's account only takes another name, what it could do before is still what it is compared with.
@@ -169,16 +192,18 @@ fn compare_grants<'a>(
     home: &Location,
     ledger: &mut Ledger<'_>,
 ) {
-    for gain in grants::surplus(new, old) {
-        let (source, message) = (gain.source, gain.message("gains"));
-        let told = change(Class::Privilege, source.object, source.pointer.clone(), message, source.node.location());
-        ledger.add_at_path(source.object, Change { new: gain.value, ..told });
-    }
-    for loss in grants::surplus(old, new) {
+    grants::surplus(new, old, Direction::Gained).into_iter().for_each(|gain| add_gain(gain, ledger));
+    for loss in grants::surplus(old, new, Direction::Lost) {
         let (source, message) = (loss.source, loss.message("loses"));
         let kept = counterpart(source.object);
         let (object, location) = (kept.unwrap_or(source.object), kept.map_or_else(|| home.clone(), Location::from));
         let told = change(Class::Notable, object, source.pointer.clone(), message, location);
         ledger.add_at_path(object, Change { old: loss.value, ..told });
     }
+}
+
+fn add_gain(gain: Surplus<'_, '_>, ledger: &mut Ledger<'_>) {
+    let (source, message) = (gain.source, gain.message("gains"));
+    let told = change(Class::Privilege, source.object, source.pointer.clone(), message, source.node.location());
+    ledger.add_at_path(source.object, Change { new: gain.value, ..told });
 }

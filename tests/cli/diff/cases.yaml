@@ -67,7 +67,11 @@ immutable fields of a Service:
   changes: [breaking /spec/clusterIP, notable /spec/ports/0, notable /spec/ports/0]
 install modes:
   new: {csv: {/spec/installModes/3/supported: false, /spec/installModes/0/supported: true}}
-  changes: [breaking /spec/installModes/3/supported, notable /spec/installModes/0/supported]
+  changes:
+    - breaking /spec/installModes/3/supported
+    - notable /spec/installModes/0/supported
+    - notable /spec/install/spec/permissions/0/rules/0 | loses create on events, cluster-wide
+    - notable /spec/install/spec/permissions/0 | loses get, list and watch on namespaces
 a CRD is gone:
   new: {files: {manifests/kettle.example.com_kettles.yaml: null}, csv: {/spec/customresourcedefinitions: ~remove}}
   changes: ["breaking  | CRD `kettles.kettle.example.com` is removed", breaking /spec/customresourcedefinitions/owned/0]
@@ -123,14 +127,17 @@ names are no longer limited:
   old: {csv: {/spec/install/spec/permissions/0/rules/0/resourceNames: [a]}}
   changes: [privilege /spec/install/spec/permissions/0/rules/0 | create on events]
 a rule goes cluster-wide:
+  old: {csv: {/spec/installModes/0/supported: true}}
   new:
     csv:
+      /spec/installModes/0/supported: true
       /spec/install/spec/permissions: ~remove
       /spec/install/spec/clusterPermissions/0/rules/-: {apiGroups: [""], resources: [events], verbs: [create]}
-  changes: [privilege /spec/install/spec/clusterPermissions/0/rules/1 | cluster-wide]
+  changes: [privilege /spec/install/spec/clusterPermissions/0/rules/1 | cluster-wide, notable /spec/install/spec/permissions/0 | on namespaces]
 a rule moves from the CSV to a role:
+  old: {csv: {/spec/installModes/0/supported: true, /spec/installModes/3/supported: false}}
   new:
-    csv: {/spec/install/spec/permissions: ~remove}
+    csv: {/spec/installModes/0/supported: true, /spec/installModes/3/supported: false, /spec/install/spec/permissions: ~remove}
     files:
       manifests/role.yaml: &role {apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: r}, rules: [{apiGroups: [""], resources: [events], verbs: [create]}]}
       manifests/binding.yaml: &binding
@@ -169,7 +176,10 @@ aggregation:
   changes: [privilege /rules/0 | everyone with the role `view` gains get on secrets, "notable  | is added"]
 an account without rules:
   new: {csv: {/spec/install/spec/permissions/-: {serviceAccountName: idle, rules: []}}, pod: {/serviceAccountName: idle}}
-  changes: [notable /spec/install/spec/permissions/1 | `idle` is added, notable $pod/serviceAccountName]
+  changes:
+    - privilege /spec/install/spec/permissions/1 | idle gains get, list and watch on namespaces
+    - notable /spec/install/spec/permissions/1 | `idle` is added
+    - notable $pod/serviceAccountName
 an account is renamed:
   new:
     csv: {/spec/install/spec/permissions/0/serviceAccountName: urn, /spec/install/spec/clusterPermissions/0/serviceAccountName: urn}
