@@ -46,6 +46,7 @@ for suite in "$@"; do
     registry)
       need_from_debian docker-registry >&2
       need crane crane
+      need openssl openssl
       ;;
     browser) need_from_debian chromium >&2 ;;
     lint)

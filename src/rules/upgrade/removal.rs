@@ -11,6 +11,7 @@ use crate::olm::platform::Olm;
 use crate::olm::render::{Created, Lifetime};
 use crate::olm::upgrade::{self, Transition};
 use crate::olm::{Bundle, Csv};
+use crate::rules::needs::secrets::is_filled_by_cluster;
 use crate::rules::{Check, Group};
 
 rules! {
@@ -90,11 +91,6 @@ fn holds_settings(step: Step<'_>, gone: Object<'_>) -> bool {
 /// The name less the ten characters that kustomize appends.
 fn unhashed(object: Object<'_>) -> Option<&str> {
     object.name().rsplit_once('-').filter(|(_, hash)| hash.len() == 10).map(|(stem, _)| stem)
-}
-
-fn is_filled_by_cluster(object: Object<'_>) -> bool {
-    object.get("type").str() == "kubernetes.io/service-account-token"
-        || object.labels().entries().chain(object.annotations().entries()).any(|(key, _)| key.contains("inject"))
 }
 
 fn is_placeholder(object: Object<'_>) -> bool {
