@@ -9,6 +9,7 @@ use crate::olm::platform::Olm;
 use crate::olm::render::{Created, Lifetime, Origin, Rendered};
 use crate::olm::{Bundle, Csv};
 use crate::rules::kube::each_olm::on_rendered;
+use crate::rules::needs::rotation;
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::closest;
 use crate::yaml::Node;
@@ -129,7 +130,10 @@ impl<'a> Search<'a, '_> {
                 | ("PriorityClass", "system-cluster-critical" | "system-node-critical")
         );
         let for_openshift = || self.bundle.annotation(key::OPENSHIFT_VERSIONS).is_some_and(Node::is_set);
-        let is_issued = || kind == "Secret" && self.rendered.find("Certificate", name).is_some();
+        let is_issued = || {
+            kind == "Secret"
+                && (self.rendered.find("Certificate", name).is_some() || rotation::makes_secret(self.rendered, name))
+        };
         is_built_in
             || self.rendered.find(kind, name).is_some_and(|created| created.lifetime != Lifetime::Never)
             || is_issued()
