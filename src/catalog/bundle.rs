@@ -11,6 +11,7 @@ use super::{BUNDLE, METADATA_PROPERTY, OBJECT_PROPERTY, PACKAGE, field};
 use crate::error::{Error, Result};
 use crate::k8s::Object;
 use crate::olm::bundle::key;
+use crate::olm::properties::Properties;
 use crate::olm::{Bundle, Csv};
 use crate::yaml::{Document, Node};
 
@@ -109,14 +110,14 @@ fn described(bundle: &Bundle, csv: Csv<'_>) -> Result<Vec<Property>> {
     }
     properties.extend(bundle.metadata("dependencies").into_iter().flat_map(Node::items).map(dependency));
 
-    let annotated = serde_json::from_str(csv.annotations().get("olm.properties").str()).unwrap_or_default();
-    let annotated = Document::from_json(&annotated, "");
-    let declared = annotated.root().items().chain(bundle.metadata("properties").into_iter().flat_map(Node::items));
+    let declared = Properties::of(bundle);
     let mut package = json!({"packageName": bundle.package(), "version": csv.spec().get("version").text()});
     if let Some(release) = Some(csv.spec().get("release").text()).filter(|release| !release.is_empty()) {
         package["release"] = release.into();
     }
-    for (kind, value) in declared.map(|property| (field(property, "type").str(), field(property, "value"))) {
+    for (kind, value) in
+        declared.entries().map(|(property, _)| (field(property, "type").str(), field(property, "value")))
+    {
         match kind {
             PACKAGE => {}
             PROVIDED => properties.push((PROVIDED, GVK.project(value))),
