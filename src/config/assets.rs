@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::k8s::Object;
 use crate::olm::{Bundle, File};
 
 /// The files that the configuration names, and the package's templates.
@@ -18,4 +19,12 @@ pub struct Assets {
     pub current: Option<Bundle>,
     /// The CSV that the lock says this version replaces, or `""`.
     pub follows: Option<String>,
+}
+
+impl Assets {
+    /// The kept files that hold a CRD. They join the manifests, since the CSV must own them too.
+    pub fn kept_crds(&self) -> Vec<File> {
+        let is_crd = |file: &&File| file.root().and_then(Object::new).and_then(Object::as_crd).is_some();
+        self.kept.values().filter(is_crd).cloned().collect()
+    }
 }

@@ -9,14 +9,8 @@ use crate::text::quoted_list;
 use crate::yaml::{Node, Value};
 
 /// Keys of `source`, each with the kind of source that it applies to.
-const BELONGS_TO: [(&str, &str); 6] = [
-    ("sha256", "url"),
-    ("values", "chart"),
-    ("set", "chart"),
-    ("kubeVersion", "chart"),
-    ("initial", "paths"),
-    ("piped", "paths"),
-];
+const BELONGS_TO: [(&str, &str); 5] =
+    [("sha256", "url"), ("values", "chart"), ("set", "chart"), ("kubeVersion", "chart"), ("piped", "paths")];
 
 pub(super) fn check(config: &Config) -> Result<()> {
     section(config.node())?;

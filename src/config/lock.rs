@@ -141,10 +141,8 @@ impl Flags {
 
 impl Lock {
     pub fn parse(file: &File) -> Result<Self> {
-        if let Some(error) = file.syntax_error() {
-            return Err(error.in_file(&file.path));
-        }
-        let Some(root) = file.root() else { return Ok(Self::default()) };
+        let tree = yaml::parse_settings(file.bytes().unwrap_or_default()).map_err(|error| error.in_file(&file.path))?;
+        let Some(root) = tree.documents(&file.path).next() else { return Ok(Self::default()) };
         if root.get("format").as_int() != Some(FORMAT.into()) {
             let help = "upgrade olmkit, or delete the file to pin every image anew";
             return Err(Error::new(format!("this is not a lock file of format {FORMAT}"))

@@ -37,7 +37,7 @@ impl Template {
     pub fn render_yaml(&self, assets: &Assets, context: &Value) -> Result<Value> {
         let rendered = self.render(assets, context, |text, out| write!(out, "{}", token(TEXT, text)))?;
         let failed = |why: String| self.fault(assets, &format!("does not give a YAML map: {why}"));
-        let tree = yaml::parse(rendered.as_bytes())
+        let tree = yaml::parse_settings(rendered.as_bytes())
             .map_err(|error| failed(format!("{} on line {} of its output", error.message, error.span.line)))?;
         let path: Arc<Path> = Path::new(self.name).into();
         let root = tree.documents(&path).next().filter(|root| root.is_map());

@@ -8,6 +8,7 @@ use crate::config::lock::{Flags, Overrides};
 use crate::error::Result;
 use crate::finding::Findings;
 use crate::finding::rule::{Severity, Suite};
+use crate::generate::marks;
 use crate::load::{Store, folder};
 use crate::olm::Bundle;
 use crate::olm::graph::Graph;
@@ -65,6 +66,9 @@ pub fn release(options: &ReleaseOptions) -> Result<Report> {
         if let Some(bundle) = &bundle {
             judge(&build, bundle, &gate, &mut own)?;
         }
+        let mut marked = Findings::default();
+        marks::refuse(&build.config, &mut marked);
+        own.add(marked);
         let is_there = bundle.as_ref().is_some_and(|bundle| is_released(&build, bundle, &mut own));
         report.merge(own);
         judged.push((build, bundle, is_there));

@@ -23,6 +23,16 @@ const SCORECARD_COPY: &str = "scorecard.yaml";
 
 /// What a new release must share with an earlier one for clusters to upgrade to it.
 pub fn continuity(bundle: &Bundle, package: &str, outline: &mut Outline) {
+    channels(bundle, package, outline);
+    let modes: Vec<&str> = bundle.csv().into_iter().flat_map(Csv::supported_modes).collect();
+    if modes != ["AllNamespaces"] {
+        let comment = "As published. Dropping a mode fails the upgrade where it is in use.";
+        outline.set_with_comment("installModes", json!(modes), comment);
+    }
+}
+
+/// Where the bundle stands in its catalogs, and how its CSV is named.
+pub fn channels(bundle: &Bundle, package: &str, outline: &mut Outline) {
     let channels = bundle.channels();
     if !channels.is_empty() {
         outline.set("channels", json!(channels));
@@ -33,23 +43,11 @@ pub fn continuity(bundle: &Bundle, package: &str, outline: &mut Outline) {
         "openshiftVersions",
         json!(bundle.annotation(key::OPENSHIFT_VERSIONS).filter(|range| !range.is_empty()).map(Node::text)),
     );
-    let Some(csv) = bundle.csv() else { return };
-    let modes: Vec<&str> = csv.supported_modes().collect();
-    if !modes.is_empty() && modes != ["AllNamespaces"] {
-        outline.set_with_comment(
-            "installModes",
-            json!(modes),
-            "As published. Dropping a mode fails the upgrade where it is in use.",
-        );
-    }
-    let pattern =
-        with_version_variable(csv.name(), bundle).filter(|pattern| *pattern != format!("{package}.v{{{{ version }}}}"));
-    if let Some(pattern) = pattern {
-        outline.set_inner("csv", "name", pattern);
-    }
+    let pattern = with_version_variable(bundle.name(), bundle);
+    outline.set_inner(&["csv"], "name", pattern.filter(|it| *it != format!("{package}.v{{{{ version }}}}")));
 }
 
-fn with_version_variable(text: &str, bundle: &Bundle) -> Option<String> {
+pub fn with_version_variable(text: &str, bundle: &Bundle) -> Option<String> {
     let version = bundle.version()?.to_string();
     let (before, after) = text.rsplit_once(&version).or_else(|| text.rsplit_once(&version.replace('+', "-")))?;
     Some(format!("{before}{{{{ version }}}}{after}"))
@@ -60,37 +58,10 @@ pub fn everything(bundle: &Bundle, outline: &mut Outline, files: &mut BTreeMap<S
         Error::new("the bundle has no CSV to adopt").at(bundle).with_help("`olmkit validate` shows what is wrong")
     })?;
     files.insert(BASE_FILE.to_owned(), yaml::to_string(&base(csv)));
-    outline.set_inner("csv", "base", BASE_FILE);
+    outline.set_inner(&["csv"], "base", BASE_FILE);
     images(bundle, csv, outline);
-    if csv.annotations().get(SKIP_RANGE).is_set() {
-        outline.set_inner("upgrade", "skipRange", true);
-    }
-
-    outline.set("watchNamespaceVariables", json!(watching_variables(csv)));
-    let automatic = json!({"labels": false, "namespace": false, "descriptors": false, "certificateVolumes": false});
-    outline.set_with_comment(
-        "automatic",
-        automatic,
-        "Off, so that the first bundle equals the published one. Remove a line to turn it on.",
-    );
-
-    let roles = bundle.objects().filter(|object| object.group() == RBAC && object.kind().ends_with("Role"));
-    let is_bound = |name: &str| bundle.objects().any(|binding| binding.at("roleRef.name").str() == name);
-    outline
-        .set("keepRoles", json!(roles.map(|role| role.name()).filter(|name| !is_bound(name)).collect::<BTreeSet<_>>()));
-    outline.set("keepBindings", Some(bindings_to_keep(bundle)).filter(|entries| !entries.is_empty()));
-    outline.set("networkPolicies", json!(bundle.of_kind("NetworkPolicy").next().map(|_| true)));
-    outline.set("accept", Some(as_published(bundle, csv)).filter(|entries| !entries.is_empty()));
-    for section in ["dependencies", "properties"] {
-        let entry = |entry: Node<'_>| json!({"type": entry.get("type").text(), "value": entry.get("value").to_json()});
-        outline.set(section, bundle.metadata(section).map(|entries| Value::from_iter(entries.items().map(entry))));
-    }
-    for (name, value) in bundle.metadata("annotations").into_iter().flat_map(Node::entries) {
-        // The others are derived, or say which tool built the bundle.
-        if !name.starts_with("operators.operatorframework.io.") && name != key::OPENSHIFT_VERSIONS {
-            outline.set_inner("annotations", name, value.text());
-        }
-    }
+    outline.set_inner(&["upgrade"], "skipRange", csv.annotations().get(SKIP_RANGE).is_set().then_some(true));
+    behaviour(bundle, csv, None, outline);
     if let Some(scorecard) =
         bundle.file(SCORECARD_FILE).and_then(File::root).filter(|root| root.get("kind").str() == "Configuration")
     {
@@ -98,6 +69,47 @@ pub fn everything(bundle: &Bundle, outline: &mut Outline, files: &mut BTreeMap<S
         outline.set("scorecard", SCORECARD_COPY);
     }
     Ok(())
+}
+
+/// The keys that make generation do as the bundle's own tool did, and its metadata files. Where the objects of its
+/// `source` are known, entries that would change nothing are left out.
+pub fn behaviour(bundle: &Bundle, csv: Csv<'_>, source: Option<&[Object<'_>]>, outline: &mut Outline) {
+    let watching = watching_variables(csv);
+    let variables = csv.deployments().flat_map(|it| it.containers()).flat_map(|container| container.get("env").items());
+    let usual = variables.map(|variable| variable.get("name").str()).filter(|name| *name == "WATCH_NAMESPACE");
+    if source.is_none() || watching != usual.collect() {
+        outline.set_list("watchNamespaceVariables", watching);
+    }
+    let automatic = json!({"labels": false, "namespace": false, "descriptors": false, "certificateVolumes": false});
+    let comment = "Off, so that the first bundle equals the published one. Remove a line to turn it on.";
+    outline.set_with_comment("automatic", automatic, comment);
+
+    let roles = bundle.objects().filter(|object| object.group() == RBAC && object.kind().ends_with("Role"));
+    let binds = |binding: Object<'_>, name: &str| binding.at("roleRef.name").str() == name;
+    let unbound = roles.map(|role| role.name()).filter(|name| !bundle.objects().any(|it| binds(it, name)));
+    match source {
+        Some(source) => {
+            outline.set("keepRoles", Value::from_iter(unbound.filter(|name| source.iter().any(|it| binds(*it, name)))))
+        }
+        None => outline.set_list("keepRoles", unbound.collect::<BTreeSet<_>>()),
+    }
+    let is_in_source = |entry: &Value| {
+        let is_target = |it: &Object<'_>| entry["target"] == json!({"kind": it.kind(), "name": it.name()});
+        source.is_none_or(|objects| objects.iter().any(is_target))
+    };
+    outline.set("keepBindings", Value::from_iter(bindings_to_keep(bundle).into_iter().filter(is_in_source)));
+    outline.set("networkPolicies", json!(bundle.of_kind("NetworkPolicy").next().map(|_| true)));
+    outline.set("accept", Value::from_iter(as_published(bundle, csv).into_iter().filter(is_in_source)));
+    for section in ["dependencies", "properties"] {
+        let entry = |entry: Node<'_>| json!({"type": entry.get("type").text(), "value": entry.get("value").to_json()});
+        outline.set(section, bundle.metadata(section).map(|entries| Value::from_iter(entries.items().map(entry))));
+    }
+    for (name, value) in bundle.metadata("annotations").into_iter().flat_map(Node::entries) {
+        // The others are derived, or say which tool built the bundle.
+        if !name.starts_with("operators.operatorframework.io.") && name != key::OPENSHIFT_VERSIONS {
+            outline.set_inner(&["annotations"], name, value.text());
+        }
+    }
 }
 
 /// Those that hold OLM's target namespaces in every container that has them.
@@ -139,7 +151,7 @@ fn bindings_to_keep(bundle: &Bundle) -> Vec<Value> {
 }
 
 /// The CSV without what each release derives anew.
-fn base(csv: Csv<'_>) -> Value {
+pub fn base(csv: Csv<'_>) -> Value {
     let mut base = csv::metadata_of(*csv);
     edit::retain(&mut base, "spec", |key, _| {
         !matches!(key, "replaces" | "skips" | "relatedImages" | "webhookdefinitions" | "installModes" | "release")
@@ -155,35 +167,37 @@ fn base(csv: Csv<'_>) -> Value {
 
 /// Images that the Deployments hold follow the manifests. The others are carried over, with their version as a variable.
 fn images(bundle: &Bundle, csv: Csv<'_>, outline: &mut Outline) {
-    let templated = |image: &str| {
-        with_version_variable(image, bundle).filter(|_| !image.contains(['@', '+'])).unwrap_or_else(|| image.to_owned())
-    };
     let shown = csv.annotations().get("containerImage").str();
     let main = csv.deployments().find(|deployment| {
         images::main_container(deployment.pod()).is_some_and(|container| container.get("image").str() == shown)
     });
     match main {
         Some(deployment) if csv.deployments().count() > 1 => {
-            outline.set_inner("csv", "mainDeployment", deployment.name())
+            outline.set_inner(&["csv"], "mainDeployment", deployment.name())
         }
         None if !shown.is_empty() => {
-            outline.set_inner("csv", "annotations", json!({"containerImage": templated(shown)}))
+            outline.set_inner(&["csv", "annotations"], "containerImage", templated_image(shown, bundle))
         }
         _ => {}
     }
+    outline.set_inner(&["images"], "related", unseen_images(bundle, csv));
+}
+
+pub fn templated_image(image: &str, bundle: &Bundle) -> String {
+    with_version_variable(image, bundle).filter(|_| !image.contains(['@', '+'])).unwrap_or_else(|| image.to_owned())
+}
+
+/// The related images that no container and no `RELATED_IMAGE_` variable names, as entries of `images.related`.
+pub fn unseen_images(bundle: &Bundle, csv: Csv<'_>) -> Vec<Value> {
     let mut found = BTreeSet::from([""]);
     for container in csv.deployments().flat_map(|deployment| deployment.containers()) {
         let related =
-            container.get("env").items().filter(|variable| variable.get("name").str().starts_with("RELATED_IMAGE_"));
+            container.get("env").items().filter(|variable| variable.get("name").str().starts_with(images::RELATED));
         found.extend(related.map(|variable| variable.get("value").str()).chain([container.get("image").str()]));
     }
     let listed = csv.spec().get("relatedImages").items().filter(|entry| !found.contains(entry.get("image").str()));
-    let listed: Vec<Value> = listed
-        .map(|entry| json!({"name": entry.get("name").text(), "image": templated(entry.get("image").str())}))
-        .collect();
-    if !listed.is_empty() {
-        outline.set_inner("images", "related", listed);
-    }
+    let image = |entry: Node<'_>| templated_image(entry.get("image").str(), bundle);
+    listed.map(|entry| json!({"name": entry.get("name").text(), "image": image(entry)})).collect()
 }
 
 /// Stops that the published bundle shows the maintainer to have passed already.

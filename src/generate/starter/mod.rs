@@ -2,24 +2,26 @@
 
 mod adopt;
 mod draft;
+mod listing;
+pub mod project;
 mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::own_namespaces::OwnNamespaces;
-use super::{input, rbac};
+use super::{csv, input, rbac, recipes};
 use crate::error::Result;
 use crate::finding::Findings;
 use crate::k8s::{Deployment, Object};
 use crate::olm::csv::EXAMPLES;
-use crate::olm::{Bundle, Csv, File};
+use crate::olm::{Bundle, File};
+use crate::rules::generation::input::IMAGES_UNCHANGED;
 use crate::text::{list, quoted_list};
-use crate::yaml;
+use crate::yaml::{self, Node};
 use text::Outline;
-
-pub use text::with_entry;
 
 const EXAMPLES_FILE: &str = "examples.yaml";
 
@@ -30,6 +32,8 @@ pub struct Seed<'a> {
     /// The `source` section.
     pub source: Option<Value>,
     pub manifests: &'a [File],
+    /// The `Chart.yaml` of the chart that they come from.
+    pub chart: Option<Node<'a>>,
     /// A published bundle to take everything from that the manifests do not hold.
     pub adopted: Option<&'a Bundle>,
     /// The newest release in the package's folder, which a new one must be able to follow.
@@ -43,6 +47,36 @@ pub struct Starter {
     pub files: BTreeMap<String, String>,
     /// What is left for the maintainer to decide.
     pub questions: Vec<String>,
+    /// For the lock: the digests that a committed bundle has pinned.
+    pub digests: BTreeMap<String, String>,
+    /// What `config` was first written from.
+    pub outline: Outline,
+}
+
+impl Starter {
+    fn finish(self, mut outline: Outline) -> Self {
+        let comment = "Refuse a release that runs only the images of the one before.";
+        outline.set_with_comment("severity", json!({IMAGES_UNCHANGED.id: "error"}), comment);
+        Self { config: outline.to_text(), outline, ..self }
+    }
+}
+
+/// One starter from those of a project's bundles, each of which becomes a target of its name. A single one stays as it is.
+pub fn combine(mut variants: Vec<(String, Starter)>) -> Starter {
+    if variants.len() == 1 {
+        return variants.remove(0).1;
+    }
+    let (mut all, mut settings) = (Starter::default(), Vec::new());
+    for (name, starter) in variants {
+        let (tree, path) = (yaml::parse_settings(starter.config.as_bytes()).unwrap_or_default(), Path::new("").into());
+        settings.extend(tree.documents(&path).next().map(|root| (name, root.to_json())));
+        all.files.extend(starter.files);
+        all.digests.extend(starter.digests);
+        all.questions.retain(|question| !starter.questions.contains(question));
+        all.questions.extend(starter.questions);
+        all.outline = starter.outline;
+    }
+    Starter { config: all.outline.clone().with_targets(settings).to_text(), ..all }
 }
 
 pub fn start(seed: &Seed<'_>) -> Result<Starter> {
@@ -50,9 +84,8 @@ pub fn start(seed: &Seed<'_>) -> Result<Starter> {
     let documents = input::objects(seed.manifests, &mut Findings::default());
     let objects: Vec<Object<'_>> = documents.iter().map(|document| Object::of(document.root())).collect();
     let published = seed.adopted.or(seed.newest);
-    let suggested = published.and_then(Bundle::csv).and_then(Csv::suggested_namespace);
     let inferred = OwnNamespaces::infer(&objects).suggestion().filter(|_| seed.adopted.is_none());
-    let namespace = seed.namespace.or(suggested.as_deref()).or(inferred);
+    let namespace = seed.namespace.or(inferred);
 
     let (mut starter, mut outline) = (Starter::default(), Outline::default());
     outline.set("package", seed.package);
@@ -60,9 +93,10 @@ pub fn start(seed: &Seed<'_>) -> Result<Starter> {
     outline.set("source", json!(seed.source));
     outline.set("channels", json!(["stable"]));
     if seed.source.is_none() {
-        starter
-            .questions
-            .push("there is no `source`; add one with `paths`, `url` or `command`, or pass `--from`".to_owned());
+        starter.questions.push(
+            "there is no `source`; add one with `paths`, `url`, `kustomize`, `chart` or `command`, or pass `--from`"
+                .to_owned(),
+        );
     }
     if let Some(bundle) = published {
         adopt::continuity(bundle, seed.package, &mut outline);
@@ -88,9 +122,21 @@ pub fn start(seed: &Seed<'_>) -> Result<Starter> {
         }
         draft_examples(&objects, &mut outline, &mut starter);
         starter.questions.extend(watching_question(&objects));
-        ask_for_metadata(&objects, &mut outline, &mut starter.questions);
+        for (key, value, comment) in recipes::for_new_package(&objects) {
+            // The modes of an earlier release stand, even where they are the default and so are not written.
+            if outline.get(key).is_null() && (key != "installModes" || published.is_none()) {
+                outline.set_with_comment(key, value, comment);
+            }
+        }
+        if let Some(chart) = seed.chart {
+            listing::from_chart(chart, &mut outline);
+        }
     }
-    Ok(Starter { config: outline.to_text(), ..starter })
+    let base = seed.adopted.and_then(Bundle::csv).or_else(|| objects.iter().find_map(|object| object.as_csv()));
+    let base = base.map(|csv| csv::metadata_of(*csv)).unwrap_or_default();
+    let deployments: Vec<&str> = objects.iter().filter(|it| it.kind() == "Deployment").map(|it| it.name()).collect();
+    listing::ask(&base, &deployments, &mut outline, &mut starter.questions);
+    Ok(starter.finish(outline))
 }
 
 fn draft_examples(objects: &[Object<'_>], outline: &mut Outline, starter: &mut Starter) {
@@ -142,42 +188,4 @@ fn watching_question(objects: &[Object<'_>]) -> Option<String> {
             quoted_list(candidates)
         )
     })
-}
-
-fn ask_for_metadata(objects: &[Object<'_>], outline: &mut Outline, questions: &mut Vec<String>) {
-    const WANTED: [(&str, &str); 8] = [
-        ("displayName", "NAME"),
-        ("description", "{file: description.md}"),
-        ("icon", "{file: icon.svg}"),
-        ("provider", "{name: NAME}"),
-        ("maintainers", "[{name: NAME, email: ADDRESS}]"),
-        ("links", "[{name: Source, url: ADDRESS}]"),
-        ("keywords", "[WORD]"),
-        ("minKubeVersion", "X.Y.Z"),
-    ];
-    let base = objects
-        .iter()
-        .find(|object| object.as_csv().is_some())
-        .map(|csv| super::csv::metadata_of(*csv))
-        .unwrap_or_default();
-    // What operator-sdk's scaffolding fills in.
-    let is_filler = |value: &Value| {
-        ["your@email.com", "Provider Name", "TODO", ".domain\""].iter().any(|filler| value.to_string().contains(filler))
-    };
-    let open: Vec<_> =
-        WANTED.iter().filter(|(key, _)| base["spec"][key].is_null() || is_filler(&base["spec"][key])).collect();
-    let mut hints: Vec<String> = open.iter().map(|(key, sample)| format!("{key}: {sample}")).collect();
-    if !open.is_empty() {
-        questions.push(format!("under `csv`, the hubs want {}", quoted_list(open.iter().map(|(key, _)| key))));
-    }
-    let deployments: Vec<&str> =
-        objects.iter().filter(|object| object.kind() == "Deployment").map(|object| object.name()).collect();
-    if deployments.len() > 1 {
-        hints.push("mainDeployment: NAME".to_owned());
-        questions.push(format!(
-            "`csv.mainDeployment` picks the image that the hubs show, from {}",
-            quoted_list(deployments)
-        ));
-    }
-    outline.hint("csv", hints);
 }

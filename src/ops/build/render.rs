@@ -14,7 +14,6 @@ use crate::finding::Findings;
 use crate::finding::fix::{Content, Fix, Place};
 use crate::finding::rule::{Rule, Suite};
 use crate::generate::{self, Request};
-use crate::k8s::Object;
 use crate::load::git::Git;
 use crate::load::{assets, image, source};
 use crate::olm::range::Range;
@@ -40,9 +39,7 @@ impl Build {
             Some(read) => read,
             None => self.read_source().map(|read| self.manifests.insert(read).clone())?,
         };
-        // A CRD that is kept by hand must still be owned by the CSV.
-        let is_crd = |file: &&File| file.root().and_then(Object::new).and_then(Object::as_crd).is_some();
-        manifests.extend(assets.kept.values().filter(|file| is_crd(file)).cloned());
+        manifests.extend(assets.kept_crds());
 
         let created_at = self.created_at()?;
         let run = |lock: &Lock| {
@@ -128,13 +125,14 @@ impl Build {
             findings.add(&SOURCE_STANDS_IN, node.get("piped"), message).help(help);
         }
         let is_first = self.package.bundles.iter().all(|bundle| bundle.version() >= Some(&self.version));
-        if let Some(missing) = settings.paths.iter().find(|path| !config.dir().join(path).exists())
-            && let Some(initial) = settings.initial.filter(|it| it.0 != self.version)
+        let mut local = settings.paths.iter().chain(&settings.chart).chain(&settings.kustomize);
+        if let Some(missing) = local.find(|path| !config.dir().join(path).exists())
+            && let Some(initial) = settings.initial.as_ref().filter(|it| it.0 != self.version)
             && (is_first || self.order.job != Job::Release)
         {
             let message =
                 format!("there is no {missing}, so {} is made from the manifests of {}", self.version, initial.0);
-            findings.add(&SOURCE_STANDS_IN, node.get("paths"), message);
+            findings.add(&SOURCE_STANDS_IN, node, message);
             let config = self.written.clone().for_run(&self.flags, &initial.0)?;
             return Ok((source::configured(&config, &initial.0, false)?, findings));
         }
