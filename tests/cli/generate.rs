@@ -1,5 +1,7 @@
 //! `generate`: sources, templates, targets, metadata files, and what it writes where.
 
+mod flags;
+
 use serde_json::json;
 use sha2::{Digest, Sha256};
 

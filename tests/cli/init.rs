@@ -1,5 +1,7 @@
 //! `init`.
 
+mod versions;
+
 use serde_json::json;
 
 use crate::support::project::{MANIFESTS, Written};

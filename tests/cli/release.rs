@@ -1,5 +1,7 @@
 //! `release`, on a copy of the example package, and what is left when a write is cut short.
 
+mod single;
+
 use std::process::Stdio;
 use std::time::Instant;
 

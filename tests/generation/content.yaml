@@ -87,6 +87,12 @@ generate-example-unserved:
       /csv/spec/customresourcedefinitions/owned/0/statusDescriptors/0/path: phase
       /examples/0/metadata/name: a
 generate-example-not-created:
+  - passes: samples beside a base CSV, with one name at two versions, which lend no label
+    add:
+      - {apiVersion: operators.coreos.com/v1alpha1, kind: ClusterServiceVersion, metadata: {name: base}}
+      - {apiVersion: kettle.example.com/v1, kind: Kettle, metadata: {name: a, labels: {app.kubernetes.io/instance: a}}, spec: {litres: 1}}
+      - {apiVersion: kettle.example.com/v1alpha1, kind: Kettle, metadata: {name: a}, spec: {litres: 1}}
+    expect: {/examples/1/metadata/name: a, /csv/metadata/labels/app.kubernetes.io~1instance: kettle}
   - fires: Kettle `tea` becomes an example
     add: &tea [{apiVersion: kettle.example.com/v1, kind: Kettle, metadata: {name: tea, namespace: kitchen}, spec: {litres: 1}}]
     expect: {/examples/0/metadata: {name: tea, namespace: kitchen}, /files/Kettle.tea: null}
@@ -97,6 +103,11 @@ generate-example-not-created:
   - passes: there is none
     expect: {/examples: []}
 generate-image-hidden:
+  - fires: lacks the image of `RELATED_IMAGE_FILTER`
+    edit: &with-scheme {Deployment: {/spec/template/spec/containers/0/env: [{name: RELATED_IMAGE_FILTER, value: "oci://example.com/filter:1"}]}}
+  - passes: a value with a scheme that is listed without it
+    edit: *with-scheme
+    config: {images: {related: [{name: wasm, image: "example.com/filter:1"}]}}
   - fires: example.com/spout:2 (`SPOUTS`)
     edit: &images
       Deployment:

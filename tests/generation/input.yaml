@@ -72,3 +72,20 @@ config-entry-unused:
     config: {csv: {mainDeployment: toaster}}
   - passes: it matches
     config: {exclude: [{target: {kind: Service}, reason: not needed}]}
+config-image-unmatched:
+  - fires: no container, variable or image is called `managr`
+    config: {images: {set: {managr: "example.com/new:1"}}}
+  - passes: the repository as the manifests write it
+    config: {images: {set: {example.com/kettle/operator: "example.com/new:{{ version }}"}}}
+    expect: {/container/image: "example.com/new:1.0.0", /csv/metadata/annotations/containerImage: "example.com/new:1.0.0"}
+config-variable-unexpanded:
+  - fires: "`{{ tier }}` stays"
+    config: {csv: {annotations: {support: "{{ tier }}"}}}
+  - passes: a variable that is defined
+    config: {variables: {tier: "gold {{ major }}"}, csv: {annotations: {support: "{{ tier }}"}}}
+    expect: {/csv/metadata/annotations/support: gold 1}
+source-stands-in:
+  - fires: only a copy of what was piped
+    config: {source: {paths: [../in.yaml], piped: true}}
+  - passes: a version whose own file is there
+    config: {source: {paths: [../in.yaml], initial: 0.1.0}}

@@ -2,6 +2,8 @@
 //!
 //! A `console` block needs a cluster, a registry or the test data, and the suite that has those runs it.
 
+mod sources;
+
 use crate::support::manual::{checkout, shell};
 use crate::support::{Run, repository, tree};
 

@@ -1,3 +1,3 @@
 namespace: timer-system
 namePrefix: timer-
-resources: [operator.yaml]
+resources: [operator.yaml, rbac.yaml]

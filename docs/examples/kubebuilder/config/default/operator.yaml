@@ -34,4 +34,4 @@ spec:
     spec:
       serviceAccountName: manager
       containers:
-        - {name: manager, image: "example.com/timer/operator:1.0.0"}
+        - {name: manager, image: "controller:latest"}

@@ -1,1 +1,1 @@
-resources: [base.yaml, ../default, ../samples]
+resources: [bases/timer.clusterserviceversion.yaml, ../default, ../samples]

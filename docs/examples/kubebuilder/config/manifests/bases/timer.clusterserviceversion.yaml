@@ -7,3 +7,5 @@ spec:
   customresourcedefinitions:
     owned:
       - {name: timers.kitchen.example.com, version: v1, kind: Timer, displayName: Egg timer}
+  installModes:
+    - {type: AllNamespaces, supported: true}

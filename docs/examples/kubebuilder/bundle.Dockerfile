@@ -1,0 +1,11 @@
+FROM scratch
+
+LABEL operators.operatorframework.io.bundle.mediatype.v1=registry+v1
+LABEL operators.operatorframework.io.bundle.manifests.v1=manifests/
+LABEL operators.operatorframework.io.bundle.metadata.v1=metadata/
+LABEL operators.operatorframework.io.bundle.package.v1=timer
+LABEL operators.operatorframework.io.bundle.channels.v1=alpha
+LABEL vendor=Kitchen
+
+COPY bundle/manifests /manifests/
+COPY bundle/metadata /metadata/
