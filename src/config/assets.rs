@@ -13,6 +13,10 @@ pub struct Assets {
     pub examples: Vec<File>,
     /// By file name.
     pub templates: BTreeMap<String, File>,
+    /// The Go files of `csv.markers`, with `relative` from the configuration's folder.
+    pub go: Vec<File>,
+    /// With those, kubebuilder's `PROJECT`.
+    pub project: Option<File>,
     /// The files of `source.keep`, by their path in the bundle.
     pub kept: BTreeMap<String, File>,
     /// This same version, as the project's single bundle folder holds it. Its edges stay as they are.

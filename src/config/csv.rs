@@ -35,6 +35,9 @@ pub struct Csv {
     pub main_deployment: Option<String>,
     /// Hand-written entries for owned CRDs, matched by `name`: display names, descriptions, descriptors.
     pub owned: Vec<Map<String, Value>>,
+    /// Folders of Go types, such as `api`, whose `+operator-sdk:csv` markers describe the owned CRDs. They take the place
+    /// of the base CSV's entries. A `PROJECT` file beside this one limits that to the kinds that it lists.
+    pub markers: Vec<String>,
     /// Put samples into `alm-examples` as they are written, with their namespace and status, as operator-sdk does.
     pub verbatim_examples: bool,
     /// CRDs that other operators must provide.

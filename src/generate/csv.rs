@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::rbac::Access;
 use super::run::{Item, Run};
 use super::serving::Serving;
-use super::{edit, history, images, templates};
+use super::{edit, history, images, markers, templates};
 use crate::config::csv::Text;
 use crate::config::variables;
 use crate::error::{Error, Result};
@@ -58,7 +58,33 @@ pub fn base(run: &mut Run<'_>) -> Result<Value> {
         Some(file) => Some(object_of(file, "ClusterServiceVersion")?),
         None => found.first().map(|item| item.object),
     };
-    Ok(object.map_or(Value::Null, metadata_of))
+    let mut base = object.map_or(Value::Null, metadata_of);
+    if !run.request.assets.go.is_empty() {
+        let mut owned = edit::items(&base["spec"]["customresourcedefinitions"]["owned"]).to_vec();
+        markers::apply(&run.request.assets.go, &mut owned, &marked_apis(run))?;
+        edit::set_list(&mut base, &["spec", "customresourcedefinitions"], "owned", owned);
+    }
+    Ok(base)
+}
+
+/// The served versions of the bundle's CRDs. Like operator-sdk, it takes only those that a `PROJECT` lists.
+fn marked_apis(run: &Run<'_>) -> Vec<markers::Api> {
+    let listed = run.request.assets.project.as_ref().and_then(File::root).map(|project| project.get("resources"));
+    let mut apis = Vec::new();
+    for crd in run.kept("apiextensions.k8s.io", "CustomResourceDefinition").iter().filter_map(|item| item.as_crd()) {
+        apis.extend(crd.versions().filter(|version| version.served).map(|version| markers::Api {
+            name: crd.name().to_owned(),
+            group: crd.api_group().to_owned(),
+            version: version.name.str().to_owned(),
+            kind: crd.api_kind().to_owned(),
+        }));
+    }
+    apis.retain(|api| {
+        listed.is_none_or(|all| {
+            all.items().any(|it| it.get("kind").str() == api.kind && it.get("version").str() == api.version)
+        })
+    });
+    apis
 }
 
 /// The first object of a file that the configuration names.

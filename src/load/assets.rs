@@ -123,6 +123,10 @@ pub fn read(config: &Config, unwritten: &BTreeMap<String, String>) -> Result<Ass
             None => assets.examples.extend(source::samples(&dir.join(relative)).map_err(|error| error.at(node))?),
         }
     }
+    for node in root.at("csv.markers").items() {
+        assets.go.extend(go_files(&dir, node.str()).map_err(|error| error.at(node))?);
+        assets.project = optional(&dir.join("PROJECT"))?;
+    }
     for node in root.at("source.keep").items() {
         for file in source::below(&dir.join(node.str()), &[]).map_err(|error| error.at(node))? {
             assets.kept.insert(place_in_bundle(&file.path), file);
@@ -135,6 +139,16 @@ pub fn read(config: &Config, unwritten: &BTreeMap<String, String>) -> Result<Ass
         }
     }
     Ok(assets)
+}
+
+/// The Go files in a folder of `dir`, without vendored ones.
+pub fn go_files(dir: &Path, folder: &str) -> Result<Vec<File>> {
+    let mut files = source::below(&dir.join(folder), &["go"])?;
+    for file in &mut files {
+        file.relative = source::relative(dir, &file.path)?;
+    }
+    files.retain(|file| !file.relative.contains("/vendor/"));
+    Ok(files)
 }
 
 /// A file that lies in a bundle keeps its place. Any other is a manifest.

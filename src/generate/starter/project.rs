@@ -32,6 +32,8 @@ pub struct Variant<'a> {
     pub dockerfile: Option<String>,
     /// Every file below `config/`, with `relative` as the configuration would write it.
     pub files: &'a [File],
+    /// The folders of Go types that the project takes its descriptors from.
+    pub markers: &'a [String],
     /// The folder of samples, for a kustomization that includes none.
     pub samples: Option<String>,
 }
@@ -85,6 +87,7 @@ pub fn start(variant: &Variant<'_>) -> Starter {
     outline.set("dockerfile", variant.dockerfile.clone());
     outline.set("channels", json!(["stable"]));
     let base = base(variant, &objects, &mut outline, &mut starter);
+    outline.set_inner(&["csv"], "markers", variant.markers.to_vec());
     let crds = || objects.iter().filter_map(|object| object.as_crd());
     let samples: Vec<_> = objects.iter().filter(|object| crds().any(|crd| crd.defines(**object))).collect();
     let inherits_examples = edit::text(&base["metadata"]["annotations"][EXAMPLES]).contains('{');

@@ -142,7 +142,7 @@ impl Trial {
             if fixes.is_empty() || lacks_operator(&output) || round == ROUNDS {
                 return Ok((config, output));
             }
-            let mut files = Workspace::default();
+            let mut files = Workspace::new(path);
             files.put(path, Some(self.starter.config.clone().into_bytes()));
             for fix in &fixes {
                 if let Some(Attempt::Refused(why)) = files.apply(&[fix]).pop() {

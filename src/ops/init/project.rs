@@ -29,6 +29,8 @@ pub fn trials(options: &InitOptions, root: &Path, home: &Path) -> Result<Vec<(St
     let described = assets::optional(&root.join("PROJECT"))?;
     let project_name = described.as_ref().and_then(File::root).and_then(|root| root.get("projectName").as_str());
 
+    let markers = marked_folders(root, home)?;
+
     let mut trials = Vec::new();
     for (name, out) in bundle_folders(root) {
         let committed = discover::is_bundle(&out).then(|| folder::bundle(&out, &Store::default()));
@@ -58,12 +60,36 @@ pub fn trials(options: &InitOptions, root: &Path, home: &Path) -> Result<Vec<(St
             committed: committed.as_ref(),
             dockerfile: has_outer.then(|| relative(&outer)).transpose()?,
             files: &files,
+            markers: &markers,
             samples: samples.is_dir().then(|| relative(&samples)).transpose()?,
         });
         let version = committed.as_ref().and_then(Bundle::version).cloned();
         trials.push((name, Trial { starter, manifests: vec![manifests.clone()], version, committed }));
     }
     Ok(trials)
+}
+
+/// The folders whose Go types have markers, unless the Makefile shows that the project does not use those.
+fn marked_folders(root: &Path, home: &Path) -> Result<Vec<String>> {
+    let makefile = makefile(root)?;
+    let live = || makefile.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let is_used =
+        live().any(|line| line.contains("kustomize manifests")) || !live().any(|line| line.contains("generate bundle"));
+    let mut folders = Vec::new();
+    for folder in ["api", "apis", "pkg/apis"].into_iter().filter(|folder| is_used && root.join(folder).is_dir()) {
+        let has_marker =
+            |file: &File| memchr::memmem::find(file.bytes().unwrap_or_default(), b"+operator-sdk:csv:").is_some();
+        if assets::go_files(root, folder)?.iter().any(has_marker) {
+            folders.push(source::relative(home, &root.join(folder))?);
+        }
+    }
+    Ok(folders)
+}
+
+/// Empty if there is none.
+fn makefile(root: &Path) -> Result<String> {
+    let file = assets::optional(&root.join("Makefile"))?;
+    Ok(String::from_utf8_lossy(file.as_ref().and_then(File::bytes).unwrap_or_default()).into_owned())
 }
 
 /// `bundle/`, each bundle in it, and those beside it such as `bundle-openshift/`. With none yet, `bundle/`.
@@ -116,8 +142,7 @@ fn candidates(root: &Path, files: &[File]) -> Vec<PathBuf> {
 
 /// The rules for the project's Makefile, with the variables that it has for the version and the image.
 pub fn makefile_lines(root: &Path) -> Result<String> {
-    let makefile = assets::optional(&root.join("Makefile"))?;
-    let text = String::from_utf8_lossy(makefile.as_ref().and_then(File::bytes).unwrap_or_default());
+    let text = makefile(root)?;
     let variable = |before: &str, usual: &str| {
         let found = Regex::new(&format!(r"{before}\$[({{](\w+)[)}}]")).ok().and_then(|it| it.captures(&text));
         format!("$({})", found.as_ref().map_or(usual, |found| &found[1]))

@@ -58,6 +58,22 @@ fn a_project_gives_its_committed_bundle_and_each_edit_trips_the_gate() {
 }
 
 #[test]
+fn markers_in_the_go_types_describe_the_owned_crds() {
+    let sandbox = example("kubebuilder", ".");
+    sandbox.write("PROJECT", sandbox.read("PROJECT") + "resources: [{group: kitchen, kind: Timer, version: v1}]\n");
+    let types = "// +groupName=kitchen.example.com\npackage v1\n\ntype Timer struct {\n\tSpec TimerSpec `json:\"spec\"`\n}\n\n\
+        type TimerSpec struct {\n\t// +operator-sdk:csv:customresourcedefinitions:type=spec,displayName=\"How long\"\n\
+        \tMinutes int `json:\"minutes\"`\n}\n";
+    sandbox.write("api/v1/timer_types.go", types);
+    sandbox.olmkit(&["init", "."]).exits(0);
+    sandbox.olmkit(&["generate", ".", "1.0.0"]).exits(0);
+    let owned = &Written::read(sandbox.path("bundle")).csv["spec"]["customresourcedefinitions"]["owned"][0];
+    assert_eq!(owned["specDescriptors"], json!([{"path": "minutes", "displayName": "How long"}]));
+    edit(&sandbox, "api/v1/timer_types.go", "How long", "Duration");
+    sandbox.olmkit(&["generate", ".", "--check"]).exits(1);
+}
+
+#[test]
 fn each_bundle_becomes_a_target_with_the_base_csv_beside_its_kustomization() {
     let sandbox = example("kubebuilder", ".");
     for name in ["community", "openshift"] {
