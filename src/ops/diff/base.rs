@@ -7,18 +7,15 @@ use std::thread;
 use rayon::prelude::*;
 
 use super::policy::Configs;
-use super::review::Review;
-use super::{Options, catalogs, extent, roots};
+use super::{Options, catalogs, extent, packages, roots};
 use crate::config;
 use crate::error::Result;
-use crate::finding::Findings;
+use crate::finding::NotChecked;
 use crate::load::discover::{self, Found};
 use crate::load::git::{Git, PathSet, Snapshot, folder_prefix, parent_of};
 use crate::load::{Store, assets};
 use crate::olm::Bundle;
-use crate::ops::validate;
 use crate::report::Report;
-use crate::rules;
 use crate::rules::bundle::near_miss;
 
 /// The merge base, and how the work tree differs from it.
@@ -104,7 +101,7 @@ impl<'a> Base<'a> {
         let mut judged = Judged::default();
         let followed = base.submodules(&mut judged)?;
         packages.retain(|found| base.has_own(found, &followed, &mut judged) && base.touches(found));
-        base.review_all(&packages, &mut judged)?;
+        packages::judge(&base, &packages, &mut judged)?;
         catalogs::judge(&base, &mut judged)?;
         base.account_for(&difference.files, &mut judged)?;
         Ok(judged)
@@ -163,71 +160,6 @@ impl<'a> Base<'a> {
         extent::inner_repository(self.git, parent_of(&dir)).is_none_or(|inner| {
             !followed.contains(inner) && (self.touched.reaches(inner) || self.snapshot.submodule(inner).is_none())
         })
-    }
-
-    fn review_all(&self, packages: &[Found], judged: &mut Judged) -> Result<()> {
-        let mut configs: BTreeMap<String, Configs> = BTreeMap::new();
-        let mut followed = BTreeSet::new();
-        for found in packages {
-            let home = self.git.relative(&found.dir).ok();
-            let mut review = || {
-                let (package, config) =
-                    validate::open_with(found, &self.options.previous, self.options.config.as_deref())?;
-                let own =
-                    Configs::new(self, config, self.former_home(&package).or(home.as_deref()), &mut judged.report)?;
-                judged.report.merge(Review::new(self, found, &package, &own).run(&mut followed)?);
-                judged.paths.extend(own.path.clone());
-                judged.paths.extend(extent::judged_paths(self.git, found, &package));
-                configs.extend(package.newest().map(|newest| (newest.package().to_owned(), own)));
-                Ok(())
-            };
-            match review() {
-                Err(error) if packages.len() > 1 => {
-                    judged.report.add(validate::as_finding(error)?);
-                    judged.paths.extend(home);
-                }
-                result => result?,
-            }
-        }
-        // A package that moved here from elsewhere must have brought all its releases.
-        let homes: BTreeSet<_> =
-            followed.iter().filter(|_| !discover::is_bundle(self.path)).map(|it| parent_of(it)).collect();
-        let is_ours =
-            |dir: &str| self.in_scope(dir) || (self.snapshot.is_release(dir) && homes.contains(parent_of(dir)));
-        for (dir, bundle) in self.gone.iter().filter(|(dir, _)| is_ours(dir)) {
-            let home = folder_prefix(parent_of(dir));
-            judged.paths.extend(
-                near_miss::PACKAGE_FILES
-                    .iter()
-                    .map(|name| format!("{home}{name}"))
-                    .filter(|it| !self.git.root().join(it).exists()),
-            );
-            judged.paths.extend([dir]);
-            if followed.contains(dir) {
-                continue;
-            }
-            if !configs.contains_key(bundle.package()) {
-                let config =
-                    assets::config(bundle.dir.parent().unwrap_or(&bundle.dir), self.options.config.as_deref())?;
-                let own = Configs::new(self, config.unwrap_or_default(), None, &mut judged.report)?;
-                judged.paths.extend(own.path.clone());
-                configs.insert(bundle.package().to_owned(), own);
-            }
-            let mut findings = Findings::default();
-            rules::diff::report_removed(bundle, self.reference, &mut findings);
-            judged.report.merge(self.options.apply(
-                findings,
-                std::slice::from_ref(bundle),
-                &configs[bundle.package()].now,
-            )?);
-        }
-        Ok(())
-    }
-
-    /// The folder from which the base's releases of `package` have gone.
-    fn former_home(&self, package: &crate::olm::Package) -> Option<&str> {
-        let name = package.newest()?.package();
-        self.gone.iter().find(|(_, old)| old.package() == name).map(|(dir, _)| parent_of(dir))
     }
 
     /// Lists the changed files that nothing has looked at. A configuration among them must at least be sound.
@@ -293,6 +225,6 @@ impl<'a> Base<'a> {
 
 impl Judged {
     fn not_checked(&mut self, what: String, why: &str) {
-        self.report.not_checked.push(crate::finding::NotChecked { what, why: why.to_owned() });
+        self.report.not_checked.push(NotChecked { what, why: why.to_owned() });
     }
 }

@@ -4,8 +4,10 @@ mod base;
 mod catalogs;
 mod channels;
 mod checks;
+mod dependencies;
 mod extent;
 pub(crate) mod known;
+mod packages;
 mod policy;
 mod review;
 mod roots;
@@ -104,7 +106,7 @@ pub fn between(old: &Path, new: &Path, options: &Options) -> Result<Report> {
 
 /// Compares what a cluster has with a bundle, and checks the bundle itself if it differs. It only reads.
 pub fn live(path: &Path, target: &Target, options: &Options) -> Result<Verdict> {
-    let (bundle, config) = preflight::open(path)?;
+    let (bundle, config) = preflight::open_with(path, options.config.as_deref())?;
     let (config, chosen) = (options.with_ignores(config), options.chosen()?);
     let installed = cluster::installed(&bundle, &config, target)?;
     let objects: Vec<_> = installed.objects.iter().map(|document| Object::of(document.root())).collect();

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::base::Base;
+use super::dependencies::States;
 use super::policy::Configs;
 use super::{channels, known};
 use crate::diff::{self, Comparison};
@@ -12,9 +13,9 @@ use crate::error::Result;
 use crate::finding::Findings;
 use crate::load::Store;
 use crate::load::discover::Found;
-use crate::load::git::{defect, folder_prefix, parent_of, releases_before};
+use crate::load::git::{Snapshot, defect, folder_prefix, parent_of, releases_before};
 use crate::olm::graph::Graph;
-use crate::olm::{Bundle, File, Package};
+use crate::olm::{Bundle, File, Package, requirements};
 use crate::report::Report;
 use crate::rules;
 use crate::rules::bundle::near_miss::{self, PACKAGE_FILES};
@@ -58,8 +59,9 @@ impl<'a> Review<'a> {
         }
     }
 
-    /// Adds to `followed` the folder in which the base has each bundle that it compares.
-    pub fn run(mut self, followed: &mut BTreeSet<String>) -> Result<Report> {
+    /// Adds to `followed` the folder in which the base has each bundle that it compares. Returns the package too, if
+    /// the branch may change what it needs of others or offers them.
+    pub fn run(mut self, followed: &mut BTreeSet<String>) -> Result<(Report, Option<States>)> {
         let graph = Graph::new(self.package);
         let mut moves = BTreeSet::new();
         for (index, bundle) in
@@ -87,10 +89,10 @@ impl<'a> Review<'a> {
                 }
             }
         }
-        let mut report = self.check()?;
+        let (mut report, states) = self.check()?;
         report.merge(self.base.options.apply(self.findings, &self.package.bundles, &self.configs.now)?);
         report.actions.extend(moves);
-        Ok(report)
+        Ok((report, states))
     }
 
     /// Where the base has `bundle`, which is now in `dir`.
@@ -196,7 +198,7 @@ impl<'a> Review<'a> {
             // What a shared file is linked to lies outside the folder.
             let linked = package.ci_file().and_then(|file| self.base.git.relative(&file.path).ok());
             let folders: Vec<String> = [dir.clone()].into_iter().chain(linked).collect();
-            let snapshot = crate::load::git::Snapshot::of_folders(self.base.git, self.base.commit, &folders)?;
+            let snapshot = Snapshot::of_folders(self.base.git, self.base.commit, &folders)?;
             before.files = snapshot.files(dir, &package.dir, is_wanted, &self.store)?;
             before.extend(self.base.gone_from(dir).cloned().collect());
         }
@@ -217,7 +219,7 @@ impl<'a> Review<'a> {
     }
 
     /// All that is found in the bundles that have changed, and what is found elsewhere that the base lacks.
-    fn check(&mut self) -> Result<Report> {
+    fn check(&mut self) -> Result<(Report, Option<States>)> {
         let (options, configs) = (self.base.options, self.configs);
         let (before, after) = (self.with_history(self.before()?), self.with_history(self.package.clone()));
         let is_changed = |bundle: &Bundle| self.changed.contains_key(&*bundle.dir);
@@ -273,7 +275,8 @@ impl<'a> Review<'a> {
                 &mut report,
             )?;
         }
-        Ok(report)
+        let has_needs = after.bundles.iter().any(|it| is_changed(it) && !requirements::of(it).is_empty());
+        Ok((report, (is_wide || has_needs).then(|| States { before, after, config: configs.now.clone() })))
     }
 }
 

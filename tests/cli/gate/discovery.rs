@@ -150,3 +150,26 @@ fn links_are_followed_once() {
     sandbox.write("all/shared.yaml", "updateGraph: replaces-mode\n");
     assert_eq!(errors(&gate(&sandbox, "all/kettle").exits(1)), ["diff-release-stranded"]);
 }
+
+#[test]
+fn a_dependency_is_resolved_among_the_packages_that_are_not_touched() {
+    let sandbox = Sandbox::new();
+    let urn = "
+annotations: {/operators.operatorframework.io.bundle.package.v1: urn}
+deployment: {/name: urn}
+csv: {/metadata/name: urn.v1.0.0, /spec/customresourcedefinitions: {}, /metadata/annotations/alm-examples: '[]'}
+files: {manifests/kettle.example.com_kettles.yaml: null}";
+    release(&sandbox, "urn/1.0.0", "1.0.0", None, urn);
+    kettle::releases(&sandbox, &[""]);
+    branch(&sandbox);
+    let needing = |range: &str| {
+        let entry = format!("{{type: olm.package, value: {{packageName: urn, version: '{range}'}}}}");
+        kettle::releases(
+            &sandbox,
+            &["", &format!("files: {{metadata/dependencies.yaml: {{dependencies: [{entry}]}}}}")],
+        );
+        errors(&gate(&sandbox, "."))
+    };
+    assert_eq!(needing(">=1.0.0"), [""; 0]);
+    assert_eq!(needing(">=2.0.0"), ["dependencies-out-of-range"]);
+}
