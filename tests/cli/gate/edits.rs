@@ -25,8 +25,8 @@ impl Random {
         (self.0 >> 33) as usize % bound.max(1)
     }
 
-    fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
-        &items[self.below(items.len())]
+    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())]
     }
 }
 
@@ -82,7 +82,7 @@ fn damage(sandbox: &Sandbox, path: &str, random: &mut Random) -> String {
             let letter = letters.get(random.below(letters.len())).copied().unwrap_or_default();
             lines[at].replace_range(letter..=letter, random.pick(&["x", "7", "Z"]));
         }
-        7 => lines.insert(at, (*random.pick(&["---\n", "<<<<<<< ours\n", "\tkey: value\n"])).to_owned()),
+        7 => lines.insert(at, random.pick(&["---\n", "<<<<<<< ours\n", "\tkey: value\n"]).to_owned()),
         8 => lines.truncate(at),
         9 => sandbox.write(beside(random.pick(&["copy.yaml", "notes.md", "old/copy.yaml"])), lines.concat()),
         _ => {
@@ -122,7 +122,7 @@ fn try_edit(sandbox: &Sandbox, files: &[String], known: &BTreeSet<String>, seed:
     // The few files that make the catalogs get half of the edits.
     let in_bundles = random.below(2) == 0;
     let files: Vec<&String> = files.iter().filter(|path| path.contains("/m") == in_bundles).collect();
-    let (path, is_harmless) = (*random.pick(&files), seed.is_multiple_of(HARMLESS));
+    let (path, is_harmless) = (random.pick(&files), seed.is_multiple_of(HARMLESS));
     let what = if is_harmless { reword(sandbox, path, &mut random) } else { damage(sandbox, path, &mut random) };
     if seed.is_multiple_of(3) {
         commit(sandbox);
