@@ -98,7 +98,11 @@ fn judge_catalog(base: &Base<'_>, root: &str, store: &Store, judged: &mut Judged
         ),
     );
     judged.paths.extend((!shown.exists()).then_some(root));
-    compare(base, root, (&old, &new), |files, findings| _ = crate::ops::catalog::check_files(files, findings), judged)
+    let check = |files: &[File], findings: &mut Findings| {
+        crate::ops::catalog::check_files(files, findings);
+        rules::dependencies::check_catalog(files, &[], findings);
+    };
+    compare(base, root, (&old, &new), check, judged)
 }
 
 /// Reports the faults that are new in a catalog or a template, and what changes in it.
