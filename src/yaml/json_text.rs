@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::build::Builder;
 use super::scalar::{self, Plain};
-use super::{Span, SyntaxError, text};
+use super::{Leniency, Span, SyntaxError, text};
 
 /// Adds one value, which is known to be well-formed and starts at `origin`. Returns the place after it.
 pub(super) fn read(source: &str, origin: Span, builder: &mut Builder) -> Result<Span, SyntaxError> {
@@ -32,7 +32,9 @@ pub(super) fn read(source: &str, origin: Span, builder: &mut Builder) -> Result<
         }
         (rest, place) = (after, next);
     }
-    builder.end_document(origin)?;
+    if !builder.end_document(origin)? {
+        builder.note(Leniency::EmptyDocument, place);
+    }
     Ok(place)
 }
 

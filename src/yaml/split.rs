@@ -23,6 +23,9 @@ pub(super) fn read(source: &str, had_mark: bool, builder: &mut Builder) -> Resul
         place = json_text::read(value, place, builder)?;
         rest = after;
     }
+    if had_mark && source.is_empty() {
+        builder.note(Leniency::EmptyDocument, place);
+    }
     if ends.is_empty() {
         return yaml(rest, place, builder);
     }

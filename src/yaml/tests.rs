@@ -140,6 +140,8 @@ fn text_that_kubernetes_passes_over_is_refused_or_marked() {
         ("# note\n---\na: 1", Some((Leniency::EmptyDocument, 2))),
         ("a: 1\n---\n\n", Some((Leniency::EmptyDocument, 3))),
         ("a: 1\n...\n---\nb: 2\n...\n", None),
+        ("{}\nnull", Some((Leniency::EmptyDocument, 2))),
+        ("\u{FEFF}", Some((Leniency::EmptyDocument, 1))),
         ("a: 1\n...\nb: 2", Some((Leniency::AfterEnd, 3))),
         ("\u{FEFF}{}\n{}", Some((Leniency::AfterEnd, 2))),
         ("a: 1\n\u{FEFF}---\nb: 2", Some((Leniency::MarkBeforeSeparator, 2))),
