@@ -31,22 +31,34 @@ pub struct Examiner<'a> {
     client: &'a Client,
     state: &'a State,
     records: Rc<Records>,
-    /// How many more releases may cost requests.
-    budget: usize,
-    skipped: usize,
 }
 
 impl<'a> Examiner<'a> {
-    pub fn new(client: &'a Client, state: &'a State, budget: usize) -> Self {
-        Self { client, state, records: cluster::state::records(state), budget, skipped: 0 }
+    pub fn new(client: &'a Client, state: &'a State) -> Self {
+        Self { client, state, records: cluster::state::records(state) }
     }
 
+    /// One for each of `stuck`. At most `budget` of them cost requests, and first those whose cause is still unknown.
     /// What could not be read goes to `unread`.
-    pub fn examine(&mut self, stuck: &Stuck<'_>, unread: &mut Findings) -> Result<Examination> {
-        let may_ask = self.budget > 0;
-        self.budget = self.budget.saturating_sub(1);
-        self.skipped += usize::from(!may_ask);
-        let mut seen = Examination::default();
+    pub fn examine_all(&self, stuck: &[Stuck<'_>], budget: usize, unread: &mut Findings) -> Result<Vec<Examination>> {
+        let is_enough = stuck.len() <= budget;
+        let mut all = stuck.iter().map(|it| self.examine(it, is_enough, unread)).collect::<Result<Vec<_>>>()?;
+        if !is_enough {
+            let mut order: Vec<_> = stuck.iter().zip(&mut all).collect();
+            order.sort_by_cached_key(|(it, seen)| (seen.has_obstacle(it), cause::is_explained(it), it.is_recent));
+            for (it, seen) in order.into_iter().take(budget) {
+                *seen = self.examine(it, true, unread)?;
+            }
+            unread.not_checked(
+                format!("further obstacles on the cluster to {}", count(stuck.len() - budget, "stuck release")),
+                "one run looks closely at a few; `--namespace` or `--repair --dry-run` looks at the others",
+            );
+        }
+        Ok(all)
+    }
+
+    fn examine(&self, stuck: &Stuck<'_>, may_ask: bool, unread: &mut Findings) -> Result<Examination> {
+        let mut seen = Examination { saw_cluster: may_ask, ..Examination::default() };
         // A plan installs a release together with those that it requires, and any of them can stop it.
         let others = stuck.plan.filter(|_| stuck.is_in_plan).into_iter().flat_map(stuck::releases);
         for release in [stuck.release].into_iter().chain(others.filter(|name| *name != stuck.release)) {
@@ -101,7 +113,7 @@ impl<'a> Examiner<'a> {
         let facts = Site::within(self.client, bundle, stuck.namespace, &self.records).facts(self.client, bundle);
         let own = offline(bundle, &config, &facts)?;
         let live = against_cluster(bundle, &facts, &own);
-        seen.saw_cluster = live.not_checked.is_empty();
+        seen.saw_cluster &= live.not_checked.is_empty();
         seen.missed_objects |= facts.scans.iter().any(|scan| matches!(scan.listing, Listing::Unknown(_)));
         seen.findings.extend(in_manifests(bundle, own.findings).chain(live.list));
         unread.not_checked.extend(live.not_checked);
@@ -110,15 +122,6 @@ impl<'a> Examiner<'a> {
             deployments.filter(|_| !stuck.is_in_plan).filter_map(|it| condition(it, "ReplicaFailure", "True"));
         seen.refusals.extend(refusals.map(|it| it.get("message").str().to_owned()));
         Ok(())
-    }
-
-    pub fn report_skipped(&self, findings: &mut Findings) {
-        if self.skipped > 0 {
-            findings.not_checked(
-                format!("further obstacles on the cluster to {}", count(self.skipped, "stuck release")),
-                "one run looks closely at a few; `--namespace` or `--repair --dry-run` looks at the others",
-            );
-        }
     }
 }
 

@@ -60,13 +60,10 @@ impl Checkup {
         extensions::check_catalogs(&state, &mut findings);
         // Whatever else fails there waits for its OperatorGroup.
         stuck.retain(|it| it.has_failed_plan() || !stopped.contains(it.namespace));
-        stuck.sort_by_cached_key(|it| (it.is_recent, cause::is_explained(it)));
-        let mut examiner = Examiner::new(&client, &state, if is_for_repair { usize::MAX } else { EXAMINED });
-        let mut diagnoses = Vec::new();
-        for it in &stuck {
-            diagnoses.push(cause::diagnose(it, &examiner.examine(it, &mut findings)?, &state));
-        }
-        examiner.report_skipped(&mut findings);
+        let budget = if is_for_repair { usize::MAX } else { EXAMINED };
+        let examinations = Examiner::new(&client, &state).examine_all(&stuck, budget, &mut findings)?;
+        let diagnose = |(it, examination)| cause::diagnose(it, examination, &state);
+        let mut diagnoses: Vec<_> = stuck.iter().zip(&examinations).map(diagnose).collect();
         diagnoses.extend(state.extensions.iter().map(|extension| extensions::diagnose(extension, &state)));
 
         let reported: Vec<_> = diagnoses.iter().flat_map(|it| it.crds.clone()).collect();

@@ -99,6 +99,12 @@ pub fn is_explained(stuck: &Stuck<'_>) -> bool {
     !symptoms::causes(Olm::V0, stuck.said.iter().map(String::as_str)).is_empty()
 }
 
+impl Examination {
+    pub fn has_obstacle(&self, stuck: &Stuck<'_>) -> bool {
+        self.findings.iter().any(|finding| is_obstacle(finding, stuck))
+    }
+}
+
 /// Whether a finding is in OLM's way, or would lose data if OLM went on.
 fn is_obstacle(finding: &Finding, stuck: &Stuck<'_>) -> bool {
     let rule = finding.rule;

@@ -31,7 +31,7 @@ const ON_THE_CLUSTER: &[(&Rule, &str)] = &[
     (&NOT_UPGRADEABLE, "let the operator finish its work, or override `Upgradeable` in its OperatorCondition"),
     (&DEPENDENCY, "add a catalog that has what is required, or install it in this namespace"),
     (&DEPLOYMENT_TAKEN, "install one of the two operators in another namespace"),
-    (&STILL_HELD, "wait for a release that mends this, or take it from the object that has it"),
+    (&STILL_HELD, "take it from the object that has it, or ask the publisher for a release that does not need it"),
     (&OBJECT_EXISTS, OBJECT_EXISTS.help),
     (&CRD_RENAMED, "only the publisher can mend this, unless you delete the other CRD, and with it all its objects"),
 ];
@@ -45,7 +45,7 @@ pub fn on_the_cluster(rule: &Rule) -> Option<&'static str> {
         return Some("create the object that is missing");
     }
     if replaced::cost_of_deleting(rule).is_some() {
-        return Some("wait for a release that mends this, or delete the object");
+        return Some("delete the old object, if you accept the cost");
     }
     ON_THE_CLUSTER.iter().find(|(known, _)| *known == rule).map(|(_, help)| *help)
 }

@@ -3,3 +3,4 @@
 mod differential;
 mod live;
 mod upgrade;
+mod yaml;
