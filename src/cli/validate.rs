@@ -77,6 +77,7 @@ pub fn run(args: Args) -> olmkit::Result<Outcome> {
     options.config = args.config.file;
     options.namespace = args.namespace;
     options.catalogs = args.catalogs;
+    options.graphs = args.report.wants_graphs();
     options.previous = args.previous;
     options.kubernetes = args.kubernetes_version;
     options.openshift = args.openshift_version;

@@ -76,7 +76,8 @@ pub fn validate(options: &ValidateOptions) -> Result<Report> {
     chosen.chosen().iter().try_for_each(|platform| Platform::new(platform.olm, platform.on).map(drop))?;
     let (images, folders): (Vec<_>, Vec<_>) =
         options.paths.iter().cloned().partition(|path| bundles::as_image(path).is_some());
-    let packages = discover::packages(&folders)?;
+    let mut skipped = Findings::default();
+    let packages = discover::survey(&folders, &mut skipped)?;
     let total = packages.iter().map(|found| found.asked.len()).sum();
     let done = AtomicUsize::new(0);
     let tick = || options.progress.report(done.fetch_add(1, Ordering::Relaxed) + 1, total);
@@ -84,6 +85,7 @@ pub fn validate(options: &ValidateOptions) -> Result<Report> {
     let resolves = packages.len() > 1 || !further.is_empty();
     let run = Run { options, chosen, resolves, tick: &tick };
     let mut report = Report::default();
+    report.add(skipped);
     let mut examined = images.iter().map(|reference| run.image(reference)).collect::<Result<Vec<_>>>()?;
     let mut load = 0;
     let batches = packages.chunk_by(|last, next| {

@@ -19,6 +19,8 @@ pub enum GraphFormat {
     Dot,
     /// One JSON object
     Json,
+    /// One page that needs no network
+    Html,
 }
 
 impl UpgradeGraph {
@@ -28,6 +30,7 @@ impl UpgradeGraph {
             GraphFormat::Text => self.text_lines().iter().try_for_each(|line| writeln!(out, "{}", one_line(line))),
             GraphFormat::Mermaid => self.mermaid(out),
             GraphFormat::Dot => self.dot(out),
+            GraphFormat::Html => crate::report::html::write_graph(self, out),
             GraphFormat::Json => {
                 serde_json::to_writer_pretty(&mut *out, self)?;
                 writeln!(out)
