@@ -41,6 +41,7 @@ v1-helm-hook-upgrade:
   - {passes: it stays as it was, before: [{files: *early}], files: *early}
 v1-crd-deleted:
   - {fires: deletes CRD, before: [{}], files: &none {manifests/kettle.example.com_kettles.yaml: null}}
+  - {fires: deletes CRD, severity: warning, before: [{}], crd: {/metadata/name: pots.kettle.example.com, /spec/names/plural: pots}}
   - {passes: Helm keeps it, before: [{crd: &keep {/metadata/annotations/helm.sh~1resource-policy: keep}}], files: *none}
   - {fires: deletes CRD, before: [{}, {crd: *keep}], files: *none, csv: {/metadata/annotations/olm.skipRange: "<1.2.0"}}
   - {passes: OLM v1 never had the old release, before: [{csv: &own {/spec/installModes: [{type: OwnNamespace, supported: true}]}}], files: *none}

@@ -20,9 +20,10 @@ rules! {
     #![Upgrade]
     CRD_DELETED: "v1-crd-deleted", OlmV1, Error,
         "A CRD leaves the bundle.",
-        "OLM v1 deletes the CRD, and with it every object that users have of it. It reports success.",
+        "OLM v1 deletes the CRD, and with it every object that users have of it. It reports success. It is a \
+         warning if a new CRD serves the same group and kind, since users can then apply their manifests again.",
         "keep shipping the CRD, or first publish a release in which it has the annotation \
-         `helm.sh/resource-policy: keep`, and let no edge jump over that release";
+         `helm.sh/resource-policy: keep`, and let no edge jump over that release", Depends;
     VARIABLE_REPEATED: "v1-env-repeated", OlmV1, Error,
         "A container sets a variable twice, and changes both it and another that stands between the two.",
         "Helm cannot work out a patch for that list, so the upgrade fails.",
@@ -31,7 +32,7 @@ rules! {
         "No later release of a channel names an earlier one in `replaces`, `skips` or `skipRange`.",
         "OLM v1 refuses to upgrade without such an edge. It is a warning unless it is the channel's newest release \
          that lacks the edge.",
-        "add the earlier release to `skips`, or take it in with `olm.skipRange`";
+        "add the earlier release to `skips`, or take it in with `olm.skipRange`", Depends;
 }
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Package(check) };
@@ -119,10 +120,13 @@ impl<'a> UpgradesOnV1<'a> {
                 continue;
             };
             let start = self.findings.list.len();
+            let names = |it: &Created| ["spec.group", "spec.names.kind"].map(|path| it.object().at(path).to_json());
+            let is_renamed = crds(new).any(|other| names(other) == names(crd));
             self.findings
                 .add(&CRD_DELETED, owned_crds(new, crd), format!("OLM v1 deletes {crd}, and all objects of it"))
                 .related(crd, format!("{} ships it", self.graph.bundle(last).label()))
                 .note(format!("this happens on the upgrade from {}", describe(self.graph, &from)))
+                .severity(if is_renamed { Severity::Warning } else { Severity::Error })
                 .bundle(bundle);
             self.block(start, &from, release);
         }
