@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::own_namespaces::is_scaffold;
-use super::pods::{self, Setting};
 use super::remedy::Remedy;
 use super::role_rules;
 use super::run::{Item, Run};
@@ -14,6 +13,7 @@ use crate::k8s::kinds::{RBAC, is_namespaced};
 use crate::olm::kinds;
 use crate::olm::serving::AUTHENTICATION_READER;
 use crate::rules::generation::losses::{ADAPTED, FOREIGN_NAMESPACE};
+use crate::rules::needs::settings::{Setting, has_word, settings};
 use crate::text::{list, quoted_list};
 
 pub fn binds_authentication_reader(object: Object<'_>) -> bool {
@@ -24,7 +24,7 @@ pub fn binds_authentication_reader(object: Object<'_>) -> bool {
 
 /// Whether a flag or a variable says in which namespace to hold the election.
 pub fn names_election_namespace(name: &str) -> bool {
-    pods::has_word(name, &["leader", "lease", "election"]) && pods::has_word(name, &["namespace", "ns"])
+    has_word(name, &["leader", "lease", "election"]) && has_word(name, &["namespace", "ns"])
 }
 
 /// A RoleBinding of another namespace that is only for the operator's accounts.
@@ -108,8 +108,7 @@ fn grant<'a>(run: &Run<'a>, binding: Item<'a>, foreign: &[Item<'a>]) -> Option<G
     // The lease can move only if each program that takes it is told where.
     let is_told = |setting: Setting<'_>| names_election_namespace(setting.name) && setting.value == binding.namespace();
     let mut holders = deployments.iter().map(|item| item.as_deployment()).filter(|it| names(it.account())).peekable();
-    let can_move =
-        holders.peek().is_some() && holders.all(|holder| pods::settings(holder.pod()).into_iter().any(is_told));
+    let can_move = holders.peek().is_some() && holders.all(|holder| settings(holder.pod()).into_iter().any(is_told));
     let recipe =
         if only_locks && has_leases && can_move { Adaptation::LeaderElection } else { Adaptation::ForeignRoles };
     Some(Grant { binding, role, recipe })

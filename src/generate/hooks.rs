@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::pods::{has_word, pod_spec};
+use super::pods::pod_spec;
 use super::remedy::Remedy;
 use super::run::{Item, Run};
 use super::serving::Serving;
@@ -12,6 +12,7 @@ use crate::finding::rule::Severity;
 use crate::olm::kinds;
 use crate::olm::render::HELM_HOOK;
 use crate::rules::generation::losses::{HOOKS, UNSUPPORTED};
+use crate::rules::needs::settings::has_word;
 use crate::text::list;
 
 fn events<'a>(item: Item<'a>) -> impl Iterator<Item = &'a str> {

@@ -7,10 +7,11 @@ use serde_json::{Value, json};
 use super::own_namespaces::is_system;
 use super::remedy::Remedy;
 use super::run::{Item, Run};
-use super::{edit, foreign, pods};
+use super::{edit, foreign};
 use crate::config::adapt::Adaptation;
 use crate::k8s::names::Grammar;
 use crate::rules::generation::content::{MODES_UNREAD, NAMESPACE_FIXED, NAMESPACE_REWRITTEN};
+use crate::rules::needs::settings::{Setting, settings};
 use crate::text::{list, quoted_list};
 use crate::yaml::Node;
 
@@ -121,9 +122,8 @@ pub fn follow_the_install(run: &mut Run<'_>, item: Item<'_>, pod: &mut Value) {
             rewrite_container(container, &search, &mut following, &mut fixed);
         }
     });
-    let names_an_account =
-        |setting: &pods::Setting<'_>| search.account_prefixes().any(|it| setting.value.contains(&it));
-    let account = pods::settings(item.as_deployment().pod()).into_iter().find(names_an_account);
+    let names_an_account = |setting: &Setting<'_>| search.account_prefixes().any(|it| setting.value.contains(&it));
+    let account = settings(item.as_deployment().pod()).into_iter().find(names_an_account);
     if let Some(setting) = account.filter(|_| !search.follows_accounts && run.settings.automatic.namespace) {
         let message = format!("in {}, `{}` names an account in the source's namespace", item.object, setting.name);
         run.stop(&NAMESPACE_FIXED, setting.at, message, vec![Remedy::adapt(Adaptation::AccountNames)]);

@@ -2,13 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::pods::{self, Setting, is_below};
+use super::pods::is_below;
 use super::remedy::{Cost, Remedy};
 use super::run::{Item, Run};
 use super::serving::Serving;
 use super::{edit, hooks, workloads};
 use crate::k8s::pod::{self, PodReference};
 use crate::rules::generation::losses::REFERENCE_DROPPED;
+use crate::rules::needs::settings::{Setting, settings};
 use crate::yaml::Node;
 
 /// Stops where a pod needs something whose source is in the input and not in the bundle. What the input never
@@ -101,7 +102,7 @@ fn remedies(deployment: Item<'_>, reference: &PodReference<'_>, source: Item<'_>
                 setting.name.starts_with('-')
                     && mounts.any(|mount| is_below(setting.value, mount.get("mountPath").str()))
             };
-            let flags = pods::settings(pod)
+            let flags = settings(pod)
                 .into_iter()
                 .filter(reads_it)
                 .map(|flag| without_flag(deployment, flag).costing(Cost::Loss));
@@ -140,7 +141,7 @@ fn without_flag(deployment: Item<'_>, flag: Setting<'_>) -> Remedy {
 
 /// kubebuilder's manifests for OLM remove the metrics certificate's volume and keep the flag that reads it.
 fn check_certificate_flags(run: &mut Run<'_>, deployment: Item<'_>, serving: &Serving<'_>) {
-    for flag in pods::settings(deployment.as_deployment().pod()).into_iter().filter(|it| it.at.str().contains('=')) {
+    for flag in settings(deployment.as_deployment().pod()).into_iter().filter(|it| it.at.str().contains('=')) {
         let mounted = flag.container.get("volumeMounts").items().map(|mount| mount.get("mountPath").str());
         let added = serving.volumes_of(deployment).filter_map(|volume| volume.entry.path.as_deref());
         let is_mounted = mounted.chain(added).any(|folder| is_below(flag.value, folder));

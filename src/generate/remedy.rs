@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 
 use super::edit;
 use super::input::Item;
-use super::pods::Setting;
 use crate::config::adapt::Adaptation;
 use crate::finding::fix::{Content, Fix, Place};
 use crate::finding::rule::Rule;
 use crate::k8s::Object;
+use crate::rules::needs::settings::Setting;
 use crate::yaml::to_flow;
 
 /// What an entry costs, the cheapest first. That decides which command writes it.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::json;
 
 use super::foreign::{self, Carried};
-use super::pods::{self, pod_spec};
+use super::pods::pod_spec;
 use super::remedy::Remedy;
 use super::run::{Item, Run};
 use super::serving::Serving;
@@ -17,6 +17,7 @@ use crate::k8s::pod;
 use crate::olm::kinds;
 use crate::rules::generation::input::{CONFLICT, NO_DEPLOYMENT};
 use crate::rules::generation::losses::{ACCEPTED, DROPPED, FOREIGN_NAMESPACE, SECRET_DATA, SECRET_WIPED, UNSUPPORTED};
+use crate::rules::needs::settings::has_word;
 use crate::text::list;
 use crate::yaml::Location;
 
@@ -171,7 +172,7 @@ fn passes_as_secret<'a>(run: &mut Run<'a>, item: Item<'a>) -> bool {
 fn check_authority<'a>(run: &mut Run<'a>, secret: Item<'a>) {
     let deployments = run.deployments();
     let keeper = deployments.iter().find(|deployment| workloads::is_told_of(**deployment, secret.name()));
-    let Some(&keeper) = keeper.filter(|_| pods::has_word(secret.name(), &["ca"])) else { return };
+    let Some(&keeper) = keeper.filter(|_| has_word(secret.name(), &["ca"])) else { return };
     let mut references = deployments.iter().flat_map(|item| pod::references(item.as_deployment().pod()));
     let is_required = references.any(|it| it.kind == "Secret" && it.is_needed() && it.name.str() == secret.name());
     let remedy = match !is_required && workloads::allow(&workloads::rules(run, keeper), "create", "", "secrets") {

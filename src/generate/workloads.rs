@@ -1,12 +1,13 @@
 //! What a workload's account may do, and which objects exist only for it.
 
-use super::pods::{self, pod_account, pod_spec};
+use super::pods::{pod_account, pod_spec};
 use super::remedy::Remedy;
 use super::role_rules;
 use super::run::{Item, Run};
 use crate::k8s::kinds::RBAC;
 use crate::k8s::pod;
 use crate::k8s::rbac::{self, Permission, Protected, Subject};
+use crate::rules::needs::settings::settings;
 use crate::yaml::Node;
 
 /// The rules that upstream gives to the account of a workload, in any namespace.
@@ -28,7 +29,7 @@ pub fn allow(rules: &[Node<'_>], verb: &str, group: &str, resource: &str) -> boo
 
 /// Whether a flag or a variable of the workload has the name of this Secret as its value.
 pub fn is_told_of(workload: Item<'_>, secret: &str) -> bool {
-    let mut settings = pod_spec(workload.object).into_iter().flat_map(pods::settings);
+    let mut settings = pod_spec(workload.object).into_iter().flat_map(settings);
     settings.any(|setting| setting.value == secret && setting.name.to_lowercase().contains("secret"))
 }
 

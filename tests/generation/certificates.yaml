@@ -45,6 +45,15 @@ generate-certificate-path:
     add: [*hook]
     edit: {Deployment: {/spec/template/spec/containers/0/args: [--cert-dir, /var/tls]}}
     expect: {/container/args: [--cert-dir=/tmp/k8s-webhook-server/serving-certs]}
+  - fires: from /tmp
+    add: &api
+      - apiVersion: apiregistration.k8s.io/v1
+        kind: APIService
+        metadata: {name: v1.steam.example.com}
+        spec: {group: steam.example.com, version: v1, service: {name: kettle, namespace: kettle-system, port: 80}}
+    config: {apiServices: &puffs [{group: steam.example.com, name: puffs, kind: Puff}]}
+    edit: {Deployment: {/spec/template/spec/containers/0/args: [--cert-dir=/tmp]}}
+    expect: {/container/args: [--cert-dir=/apiserver.local.config/certificates]}
   # With mutual TLS the Secret stays, and only the serving pair changes.
   - fires: from /certs
     add: [*hook]
@@ -123,15 +132,11 @@ generate-certificate-misused:
     edit: {Deployment: {<<: *at-olms-path, /spec/template/spec/containers/0/args: [--enable-cert-rotation=false, --secret=kettle-service-cert]}}
 generate-certificate-overwritten:
   - fires: may edit APIService `v1.steam.example.com`
-    add: &api
-      - apiVersion: apiregistration.k8s.io/v1
-        kind: APIService
-        metadata: {name: v1.steam.example.com}
-        spec: {group: steam.example.com, version: v1, service: {name: kettle, namespace: kettle-system, port: 80}}
+    add: *api
     edit: &rotator
       Deployment: {<<: *at-olms-path, /spec/template/spec/containers/0/args: [--enable-cert-rotation=true]}
       ClusterRole: {/rules/-: {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [patch]}}
-    config: &served {strict: true, apiServices: [{group: steam.example.com, name: puffs, kind: Puff}]}
+    config: &served {strict: true, apiServices: *puffs}
   - passes: its editing of APIServices is off
     add: *api
     edit: *rotator

@@ -4,12 +4,12 @@ use super::certificates::{CERT_MANAGER, covers, serves_mutual_tls, volume_entry}
 use super::endpoints::{Endpoint, Serving};
 use super::signs;
 use crate::finding::fate::Fate;
-use crate::generate::pods;
 use crate::generate::remedy::Remedy;
 use crate::generate::run::{Item, Run};
 use crate::k8s::labels;
 use crate::k8s::pod;
 use crate::rules::generation::losses::{DROPPED, UNSUPPORTED};
+use crate::rules::needs::settings::{has_word, settings};
 
 pub fn settle<'a>(run: &mut Run<'a>, serving: &Serving<'a>) {
     let endpoints: Vec<&Endpoint<'_>> = serving.endpoints.iter().collect();
@@ -24,7 +24,7 @@ pub fn settle<'a>(run: &mut Run<'a>, serving: &Serving<'a>) {
             let pod = deployment.as_deployment().pod();
             let mut references = pod::references(pod).into_iter().filter(|it| it.name.str() == secret);
             references.any(|it| !it.volume.is_some_and(|(_, volume)| serving.replaces(*deployment, volume)))
-                || (!is_replaced && pods::settings(pod).iter().any(|setting| setting.value == secret))
+                || (!is_replaced && settings(pod).iter().any(|setting| setting.value == secret))
         };
         if let Some(user) = run.deployments().into_iter().find(uses_it) {
             let message = format!(
@@ -84,7 +84,7 @@ fn remedies<'a>(run: &Run<'a>, certificate: Item<'a>, user: Item<'a>, serving: &
     let is_known = covers(certificate, &serving.endpoints_of(issuer))
         || serving.waiting.iter().any(|waiting| waiting.index == issuer.index)
         || serving.replaced_secrets.contains(secret)
-        || volumes.iter().flat_map(|volume| volume.names()).any(|name| pods::has_word(name, &["metrics", "webhook"]));
+        || volumes.iter().flat_map(|volume| volume.names()).any(|name| has_word(name, &["metrics", "webhook"]));
     let entry = |volume| match is_known {
         true => volume_entry(volume, issuer).proven(),
         false => volume_entry(volume, issuer).marked(&format!(

@@ -8,7 +8,7 @@ use super::endpoints::{Endpoint, Serving, exclusions};
 use super::olm_volume::{API_DIR, OlmVolume, USUAL_FILES, WEBHOOK_DIR, key_of};
 use super::signs::{self, Reads, SecretVolume};
 use crate::config::adapt::{Certificate, CertificatePart};
-use crate::generate::pods::{self, Setting, has_word};
+use crate::generate::pods;
 use crate::generate::remedy::Remedy;
 use crate::generate::run::{Item, Run};
 use crate::generate::{named, namespace, workloads};
@@ -16,6 +16,7 @@ use crate::olm::platform::Olm;
 use crate::olm::serving::service_name;
 use crate::rules::generation::certificates::{CERTIFICATE_UNSURE, SELF_MADE};
 use crate::rules::generation::serving::CERTIFICATE_PATH;
+use crate::rules::needs::settings::{Setting, has_word, settings};
 
 pub const CERT_MANAGER: &str = "cert-manager.io";
 
@@ -118,9 +119,11 @@ pub fn check_path<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Serving
         Reads::Volume(volume, path) => (path.str(), path, by_volume(run, deployment, volume, &issued, &endpoints)),
         Reads::Flag(flag) => {
             let folder = Path::new(flag.value).parent().filter(|_| names_a_file(flag)).unwrap_or(Path::new(flag.value));
-            let mut flags = pods::settings(deployment.as_deployment().pod());
+            // Kubernetes' library for API servers looks in its folder for `apiserver.crt`.
+            let olms_folder = if endpoints.iter().all(|it| it.webhook.is_none()) { API_DIR } else { WEBHOOK_DIR };
+            let mut flags = settings(deployment.as_deployment().pod());
             flags.retain(|it| Path::new(it.value).starts_with(folder) && is_for_serving(*it));
-            (flag.value, flag.at, by_flags(deployment, &flags))
+            (flag.value, flag.at, by_flags(deployment, &flags, olms_folder))
         }
     };
     let message = format!(
@@ -143,13 +146,13 @@ fn is_for_serving(setting: Setting<'_>) -> bool {
     is_named && is_a_pair && signs::part(setting.name) != CertificatePart::Ca
 }
 
-/// Points each flag or variable at OLM's own mount.
-fn by_flags(deployment: Item<'_>, settings: &[Setting<'_>]) -> Vec<Remedy> {
+/// Points each flag or variable at OLM's own mount. One that names a folder gets `folder`.
+fn by_flags(deployment: Item<'_>, settings: &[Setting<'_>], folder: &str) -> Vec<Remedy> {
     let entry = |same: &[Setting<'_>]| {
         let value = |setting: &Setting<'_>| match (names_a_file(*setting), setting.value.contains('/')) {
             (true, true) => format!("{WEBHOOK_DIR}/{}", key_of(signs::part(setting.name))),
             (true, false) => key_of(signs::part(setting.name)).to_owned(),
-            (false, _) => WEBHOOK_DIR.to_owned(),
+            (false, _) => folder.to_owned(),
         };
         let set: Map<_, _> = same.iter().map(|setting| (setting.name.to_owned(), value(setting).into())).collect();
         Remedy::setting(deployment, same[0], ("set", set.into())).because("It serves with OLM's certificate.").proven()
@@ -170,7 +173,7 @@ fn by_volume(
     let mut files = volume.readers();
     files.retain(|setting| is_for_serving(*setting) && names_a_file(*setting));
     if is_mutual && !files.is_empty() {
-        return by_flags(deployment, &files);
+        return by_flags(deployment, &files, WEBHOOK_DIR);
     } else if volume.mutual_tls().is_some() {
         return Vec::new();
     }
@@ -201,7 +204,7 @@ fn by_volume(
 
 /// A program that is told its own host name checks the certificate against it.
 fn host_names(deployment: Item<'_>, endpoints: &[&Endpoint<'_>]) -> Vec<Remedy> {
-    let mut settings = pods::settings(deployment.as_deployment().pod());
+    let mut settings = settings(deployment.as_deployment().pod());
     settings.retain(|setting| {
         let host = setting.value.split('.').next();
         setting.says(&["dns"]) && endpoints.iter().any(|endpoint| host == Some(endpoint.backend.service.name()))
@@ -216,7 +219,7 @@ fn host_names(deployment: Item<'_>, endpoints: &[&Endpoint<'_>]) -> Vec<Remedy> 
 
 /// OLM's folder has only its own two names, whatever upstream's volume there had.
 fn check_file_names(run: &mut Run<'_>, deployment: Item<'_>) {
-    let mut flags = pods::settings(deployment.as_deployment().pod());
+    let mut flags = settings(deployment.as_deployment().pod());
     flags.retain(|flag| pods::is_below(flag.value, WEBHOOK_DIR) && names_a_file(*flag));
     if pods::mounts(deployment.as_deployment().pod())
         .any(|mount| pods::is_below(mount.get("mountPath").str(), WEBHOOK_DIR))
@@ -229,6 +232,6 @@ fn check_file_names(run: &mut Run<'_>, deployment: Item<'_>) {
     if let Some(first) = flags.first() {
         let message =
             format!("{} reads `{}`, but OLM's folder has only `tls.crt` and `tls.key`", deployment.object, first.value);
-        run.stop_if_strict(&CERTIFICATE_PATH, deployment, first.at, message, by_flags(deployment, &flags));
+        run.stop_if_strict(&CERTIFICATE_PATH, deployment, first.at, message, by_flags(deployment, &flags, WEBHOOK_DIR));
     }
 }

@@ -4,7 +4,6 @@ use super::certificates::volume_entry;
 use super::endpoints::Serving;
 use super::olm_volume::{USUAL_FILES, key_of};
 use super::signs::{self, SecretVolume};
-use crate::generate::pods::{self, has_word};
 use crate::generate::remedy::Remedy;
 use crate::generate::run::{Item, Run};
 use crate::generate::workloads;
@@ -13,7 +12,9 @@ use crate::k8s::rbac::{self, Permission, Protected};
 use crate::rules::generation::certificates::{
     CONTROLLER, KEY_MISSING, MISUSED, OVERWRITTEN, ROTATOR_SECRET_LOST, UNFILLED,
 };
-use crate::yaml::{self, Node};
+use crate::rules::needs::rotation;
+use crate::rules::needs::settings::settings;
+use crate::yaml::Node;
 
 pub fn check<'a>(run: &mut Run<'a>, serving: &Serving<'a>) {
     for deployment in run.deployments() {
@@ -65,30 +66,7 @@ fn config_files<'a>(run: &Run<'a>, deployment: Item<'a>) -> Vec<Node<'a>> {
 
 /// Whether a flag or a configuration file turns its rotation on or off.
 fn switch<'a>(run: &Run<'a>, deployment: Item<'a>) -> Option<bool> {
-    fn is_switch(name: &str) -> bool {
-        has_word(name, &["cert", "certs", "certificate"])
-            && has_word(name, &["rotation", "rotator", "management", "generation"])
-    }
-    fn in_file(node: Node<'_>) -> Option<bool> {
-        node.entries().find_map(|(key, child)| {
-            let value = [child, child.get("enable"), child.get("enabled")].into_iter().find_map(Node::as_bool);
-            value
-                .filter(|_| is_switch(key))
-                .map(|value| value != has_word(key, &["disable"]))
-                .or_else(|| in_file(child))
-        })
-    }
-    let by_flag = pods::settings(deployment.as_deployment().pod()).into_iter().find_map(|setting| {
-        let name = if setting.value.starts_with('-') { setting.value } else { setting.name };
-        let is_true = setting.value != "false";
-        (is_switch(name) && (setting.value == name || matches!(setting.value, "true" | "false")))
-            .then(|| is_true != has_word(name, &["disable", "no"]))
-    });
-    by_flag.or_else(|| {
-        config_files(run, deployment).into_iter().find_map(|text| {
-            yaml::parse(text.str().as_bytes()).ok()?.documents(&text.location().path).find_map(in_file)
-        })
-    })
+    rotation::switch(deployment.as_deployment().pod(), config_files(run, deployment)).map(|(_, is_on)| is_on)
 }
 
 /// An empty Secret in the source is there for a program to fill.
@@ -138,8 +116,7 @@ fn edits_webhooks<'a>(run: &Run<'a>, deployment: Item<'a>) -> bool {
 
 fn check_told_olms_secret<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Serving<'a>) {
     let is_olms = |text: &str| serving.issuer_of(text).is_some();
-    let in_flag =
-        pods::settings(deployment.as_deployment().pod()).into_iter().find(|it| is_olms(it.value)).map(|it| it.at);
+    let in_flag = settings(deployment.as_deployment().pod()).into_iter().find(|it| is_olms(it.value)).map(|it| it.at);
     let names_it = |text: &Node<'_>| text.str().split(|c: char| !c.is_ascii_alphanumeric() && c != '-').any(is_olms);
     let Some(at) = in_flag.or_else(|| config_files(run, deployment).into_iter().find(names_it)) else { return };
     if switch(run, deployment).unwrap_or_else(|| edits_webhooks(run, deployment)) {
@@ -169,16 +146,17 @@ fn check_controller<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Servi
     }
 }
 
+/// Without `strict`, the validator's warning about the finished bundle says the same.
 fn check_overwrites<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Serving<'a>) {
     let keeps_its_own = || {
         let mut volumes = signs::secret_volumes(deployment.as_deployment()).into_iter();
         volumes.any(|volume| empty_secret(run, volume).is_some() && signs::is_about_serving(&volume.names()))
     };
-    if !switch(run, deployment).unwrap_or_else(keeps_its_own) {
+    if !run.settings.strict || !switch(run, deployment).unwrap_or_else(keeps_its_own) {
         return;
     }
     let rules = workloads::rules(run, deployment);
-    let spares_api_services = pods::settings(deployment.as_deployment().pod())
+    let spares_api_services = settings(deployment.as_deployment().pod())
         .iter()
         .any(|setting| setting.says(&["apiservice", "apiservices"]) && setting.value == "false");
     let may_edit = |item: &Item<'_>| {
@@ -201,5 +179,5 @@ fn check_overwrites<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Servi
         "the install never finishes while {} puts its own authority into {}",
         deployment.object, edited.object
     ));
-    run.stop_if_strict(&OVERWRITTEN, deployment, deployment.object, message, vec![remedy]);
+    run.stop_unless_accepted(&OVERWRITTEN, deployment, deployment.object, message, vec![remedy]);
 }

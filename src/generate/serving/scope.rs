@@ -12,6 +12,7 @@ use crate::generate::run::{Item, Run};
 use crate::k8s::labels;
 use crate::rules::generation::losses::ADAPTED;
 use crate::rules::generation::serving::SCOPE_LOST;
+use crate::rules::needs::webhooks::sparing_label;
 use crate::text::quoted_list;
 use crate::yaml::Node;
 
@@ -128,16 +129,7 @@ pub fn spare_server<'a>(
     if !run.settings.adapts(Adaptation::SpareOwnPods) || !is_in_the_way {
         return None;
     }
-    // The selector's labels are those that no later version can change.
-    let candidates = server.at("spec.selector.matchLabels").entries().map(|(key, value)| (key, value.str()));
-    let (key, value) = candidates.min_by_key(|(key, value)| {
-        (
-            !value.contains(run.request.package),
-            !matches!(*key, "app.kubernetes.io/name" | "app"),
-            *key == "control-plane",
-            *key,
-        )
-    })?;
+    let (key, value) = sparing_label(server.as_deployment(), run.request.package)?;
     let values: BTreeSet<&str> = std::iter::once(value).chain(server.labels().get(key).as_str()).collect();
     let mut expressions = edit::items(&definition["objectSelector"]["matchExpressions"]).to_vec();
     expressions.push(json!({"key": key, "operator": "NotIn", "values": values}));

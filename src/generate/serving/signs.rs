@@ -5,11 +5,12 @@ use std::path::Path;
 
 use super::olm_volume::{API_DIR, USUAL_FILES, WEBHOOK_DIR};
 use crate::config::adapt::CertificatePart;
-use crate::generate::pods::{self, Setting, has_word, is_below};
+use crate::generate::pods::{self, is_below};
 use crate::k8s::Deployment;
 use crate::k8s::pod;
 use crate::olm::platform::Olm;
 use crate::olm::serving::secret_name;
+use crate::rules::needs::settings::{Setting, has_word, settings};
 use crate::yaml::Node;
 
 pub fn is_olm_path(path: &str) -> bool {
@@ -58,7 +59,7 @@ impl<'a> SecretVolume<'a> {
 
     /// The flags and variables that point into it.
     pub fn readers(self) -> Vec<Setting<'a>> {
-        let mut settings = pods::settings(self.deployment.pod());
+        let mut settings = settings(self.deployment.pod());
         settings.retain(|setting| self.mounts().any(|mount| is_below(setting.value, mount.get("mountPath").str())));
         settings
     }
@@ -104,7 +105,7 @@ pub fn part(name: &str) -> CertificatePart {
 
 /// The flags that give the bare name of a certificate's file, such as `--webhook-cert-name=cert.pem`.
 pub fn file_names(deployment: Deployment<'_>) -> Vec<Setting<'_>> {
-    let mut settings = pods::settings(deployment.pod());
+    let mut settings = settings(deployment.pod());
     settings.retain(|setting| {
         let is_file = [".crt", ".key", ".pem", ".cert"].iter().any(|end| setting.value.ends_with(end));
         is_file && !setting.value.contains('/') && is_about_serving(&[setting.name])
@@ -133,7 +134,7 @@ pub enum Reads<'a> {
 
 /// `issued` are the Secrets that are known to hold a certificate for its Service.
 pub fn reads<'a>(deployment: Deployment<'a>, issued: &[&str]) -> Reads<'a> {
-    let (settings, volumes) = (pods::settings(deployment.pod()), secret_volumes(deployment));
+    let (settings, volumes) = (settings(deployment.pod()), secret_volumes(deployment));
     if pods::mounts(deployment.pod()).any(|mount| is_olm_path(mount.get("mountPath").str()))
         || settings.iter().any(|setting| setting.value.contains(WEBHOOK_DIR) || setting.value.contains(API_DIR))
         || volumes.iter().any(|volume| volume.secret.str() == secret_name(Olm::V0, deployment.name()))

@@ -24,8 +24,8 @@ rules! {
         "OLM's certificate cannot identify a client. A program that overwrites it makes every call fail on the host name.",
         "leave the program its own Secret for that, and give it OLM's only to serve with";
     OVERWRITTEN: "generate-certificate-overwritten", Generate, Error,
-        "A program rotates its own certificate, and may edit a CRD with conversion or an APIService. Without `strict`, \
-         this is a warning.",
+        "A program rotates its own certificate, and may edit a CRD with conversion or an APIService. It is checked \
+         under `strict`.",
         "Those keep their names under OLM, so the program puts its own authority in the place of OLM's. Calls fail, and \
          the install never finishes.",
         "turn off the rotation, or only its editing of APIServices, under `flags` or `configFiles`; if it is off, list \
