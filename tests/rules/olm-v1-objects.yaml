@@ -46,7 +46,8 @@ v1-crd-deleted:
   - {fires: deletes CRD, before: [{}, {crd: *keep}], files: *none, csv: {/metadata/annotations/olm.skipRange: "<1.2.0"}}
   - {passes: OLM v1 never had the old release, before: [{csv: &own {/spec/installModes: [{type: OwnNamespace, supported: true}]}}], files: *none}
 v1-env-repeated:
-  - {fires: sets `A` twice, before: [{container: *twice}], container: {/env: [{name: A, value: "1"}, {name: B, value: "2"}, {name: A, value: "3"}]}}
+  - {fires: sets `A` twice, before: [{container: *twice}], container: {/env: [{name: A, value: "0"}, {name: B, value: "2"}, {name: A, value: "3"}]}}
+  - {passes: one of the two stays, before: [{container: *twice}], container: {/env: [{name: A, value: "1"}, {name: B, value: "2"}, {name: A, value: "3"}]}}
   - {passes: only the other changes, before: [{container: *twice}], container: {/env: [{name: A, value: "1"}, {name: B, value: "2"}, {name: A, value: "2"}]}}
 v1-no-successor:
   - {fires: a successor of 1.1.0, before: [{}, {}], csv: {/spec/replaces: kettle.v1.0.0}}

@@ -25,7 +25,7 @@ rules! {
         "keep shipping the CRD, or first publish a release in which it has the annotation \
          `helm.sh/resource-policy: keep`, and let no edge jump over that release", Depends;
     VARIABLE_REPEATED: "v1-env-repeated", OlmV1, Error,
-        "A container sets a variable twice, and changes both it and another that stands between the two.",
+        "A container sets a variable twice, and changes both entries and another that stands between them.",
         "Helm cannot work out a patch for that list, so the upgrade fails.",
         "set each variable once";
     NO_SUCCESSOR: "v1-no-successor", OlmV1, Error,
@@ -191,16 +191,20 @@ fn check_step(old: &Rendered, new: &Rendered, label: &str, findings: &mut Findin
 }
 
 /// A patch lists the changed entries with those of one name together, and must keep the order of the whole list.
-/// So it fails when another changed variable stands between two of one name.
+/// So it fails when another changed variable stands between two changed ones of one name.
 fn check_variables(old: Deployment<'_>, new: Deployment<'_>, label: &str, findings: &mut Findings) {
     for container in new.containers() {
         let Some(before) = old.containers().find(|it| it.get("name") == container.get("name")) else { continue };
-        let changes = |name: &str| entries(before, name) != entries(container, name);
+        // Entries of one name are paired from the last.
+        let changes = |name: &str| {
+            let (old, new) = (entries(before, name), entries(container, name));
+            new.iter().rev().enumerate().filter(|&(index, entry)| old.iter().rev().nth(index) != Some(entry)).count()
+        };
         let breaks_the_order = |repeated: &Node<'_>| {
             let (name, names) = (repeated.str(), container.get("env").items().map(|it| it.get("name").str()));
             let mut from_first: Vec<&str> = names.skip_while(|&it| it != name).collect();
             from_first.truncate(from_first.iter().rposition(|&it| it == name).unwrap_or(0));
-            changes(name) && from_first.into_iter().any(|other| other != name && changes(other))
+            changes(name) > 1 && from_first.into_iter().any(|other| other != name && changes(other) > 0)
         };
         if let Some(name) = repeated_variables(container).find(breaks_the_order) {
             let message =
