@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use olmkit::Severity;
-use olmkit::internal::migrate::{Options, Plan};
+use olmkit::internal::migrate::{MigrateOptions, Plan};
 
 use super::output::{self, FormatArgs, Outcome};
 use super::preflight::ClusterArgs;
@@ -49,7 +49,7 @@ pub struct PaceArgs {
 }
 
 pub fn run(args: Args) -> olmkit::Result<Outcome> {
-    let plan = Plan::new(Options {
+    let plan = Plan::new(MigrateOptions {
         crd: args.crd,
         target: args.cluster.target(None),
         backup: args.backup,

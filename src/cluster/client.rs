@@ -30,7 +30,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 
 /// Why one request gave nothing to go by.
 #[derive(Clone, Debug)]
-pub enum Failure {
+pub enum RequestFailure {
     /// With the server's explanation.
     Status(StatusCode, String),
     Connection(String),
@@ -41,15 +41,15 @@ pub enum Failure {
     Malformed(String),
 }
 
-pub type Answer<T> = std::result::Result<T, Failure>;
+pub type Answer<T> = std::result::Result<T, RequestFailure>;
 
-impl Failure {
+impl RequestFailure {
     pub fn is(&self, status: StatusCode) -> bool {
         matches!(self, Self::Status(found, _) if *found == status)
     }
 }
 
-impl fmt::Display for Failure {
+impl fmt::Display for RequestFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Status(status, message) if message.is_empty() => write!(f, "the server answered {status}"),
@@ -62,14 +62,14 @@ impl fmt::Display for Failure {
     }
 }
 
-struct Call<'a> {
+struct ApiCall<'a> {
     method: Method,
     path: &'a str,
     accept: &'a str,
     body: Vec<u8>,
 }
 
-impl<'a> Call<'a> {
+impl<'a> ApiCall<'a> {
     fn get(path: &'a str, accept: &'a str) -> Self {
         Self { method: Method::GET, path, accept, body: Vec::new() }
     }
@@ -89,7 +89,7 @@ impl Reply {
         let status = parse(&self.body).unwrap_or_default();
         let plain = String::from_utf8_lossy(&self.body);
         let message = status["message"].as_str().unwrap_or_else(|| plain.lines().next().unwrap_or_default());
-        Err(Failure::Status(self.status, message.chars().take(500).collect()))
+        Err(RequestFailure::Status(self.status, message.chars().take(500).collect()))
     }
 }
 
@@ -99,7 +99,7 @@ pub struct Client {
     config: kube::Config,
     refreshed: Cell<bool>,
     /// Set once the server is gone or refuses the credentials, so that what is left fails at once.
-    lost: OnceCell<Failure>,
+    lost: OnceCell<RequestFailure>,
     /// Taken only when the client is dropped.
     runtime: Option<Runtime>,
 }
@@ -116,7 +116,7 @@ impl Client {
         let client = Self { inner: inner.into(), config, refreshed, lost, runtime: Some(runtime) };
         let server = client.server();
         match client.probe() {
-            Err(Failure::Distrusted(fault, cause)) => {
+            Err(RequestFailure::Distrusted(fault, cause)) => {
                 Err(Error::new(format!("cannot trust the cluster at {server}: {cause}"))
                     .with_help(connection::remedy(fault)))
             }
@@ -152,19 +152,24 @@ impl Client {
     }
 
     pub fn get_bytes(&self, path: &str, accept: &str) -> Answer<Vec<u8>> {
-        self.send(&Call::get(path, accept))
+        self.send(&ApiCall::get(path, accept))
     }
 
     /// Sends a merge patch, which must be safe to repeat.
     pub fn patch(&self, path: &str, patch: &Value) -> Answer<Value> {
-        parse(&self.send(&Call { method: Method::PATCH, path, accept: JSON, body: patch.to_string().into_bytes() })?)
+        parse(&self.send(&ApiCall {
+            method: Method::PATCH,
+            path,
+            accept: JSON,
+            body: patch.to_string().into_bytes(),
+        })?)
     }
 
     fn probe(&self) -> Answer<StatusCode> {
-        self.send_once(&Call::get("/version", JSON), CONTACT).map(|reply| reply.status)
+        self.send_once(&ApiCall::get("/version", JSON), CONTACT).map(|reply| reply.status)
     }
 
-    fn send(&self, call: &Call<'_>) -> Answer<Vec<u8>> {
+    fn send(&self, call: &ApiCall<'_>) -> Answer<Vec<u8>> {
         let (mut throttled, mut faults) = (0, 0);
         loop {
             if let Some(failure) = self.lost.get() {
@@ -173,7 +178,7 @@ impl Client {
             let reply = self.send_once(call, ANSWER);
             let is_fault = match &reply {
                 Ok(reply) => reply.status.is_server_error(),
-                Err(failure) => matches!(failure, Failure::Connection(_)),
+                Err(failure) => matches!(failure, RequestFailure::Connection(_)),
             };
             let pause = match &reply {
                 Ok(reply) if reply.status == StatusCode::UNAUTHORIZED && self.refresh() => Duration::ZERO,
@@ -196,8 +201,8 @@ impl Client {
         }
     }
 
-    fn note_if_lost(&self, failure: &Failure) {
-        let unanswered = matches!(failure, Failure::Connection(_) | Failure::TimedOut(_));
+    fn note_if_lost(&self, failure: &RequestFailure) {
+        let unanswered = matches!(failure, RequestFailure::Connection(_) | RequestFailure::TimedOut(_));
         if failure.is(StatusCode::UNAUTHORIZED) || (unanswered && self.probe().is_err()) {
             self.lost.get_or_init(|| failure.clone());
         }
@@ -209,7 +214,7 @@ impl Client {
         !self.refreshed.replace(true) && connection::open(&self.config).map(|fresh| self.inner.replace(fresh)).is_ok()
     }
 
-    fn send_once(&self, call: &Call<'_>, limit: Duration) -> Answer<Reply> {
+    fn send_once(&self, call: &ApiCall<'_>, limit: Duration) -> Answer<Reply> {
         let mut request = Request::builder()
             .method(&call.method)
             .uri(call.path)
@@ -219,15 +224,16 @@ impl Client {
             request = request.header(header::CONTENT_TYPE, "application/merge-patch+json");
         }
         let broken = |error: &(dyn std::error::Error + 'static)| match Distrust::of(error) {
-            Some(fault) => Failure::Distrusted(fault, root_cause(error)),
-            None => Failure::Connection(root_cause(error)),
+            Some(fault) => RequestFailure::Distrusted(fault, root_cause(error)),
+            None => RequestFailure::Connection(root_cause(error)),
         };
         let request = request.body(call.body.clone().into()).map_err(|error| broken(&error))?;
         let client = self.inner.borrow().clone();
         let exchange = async {
             let (head, body) = client.send(request).await.map_err(|error| broken(&error))?.into_parts();
             let body = Limited::new(body, limits::FILE_BYTES as usize).collect().await;
-            let body = body.map_err(|e| if e.is::<LengthLimitError>() { Failure::TooLarge } else { broken(&*e) })?;
+            let body =
+                body.map_err(|e| if e.is::<LengthLimitError>() { RequestFailure::TooLarge } else { broken(&*e) })?;
             let seconds = head.headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
             Ok(Reply {
                 status: head.status,
@@ -236,7 +242,10 @@ impl Client {
             })
         };
         let bounded = async { tokio::time::timeout(limit, exchange).await.ok() };
-        self.runtime.as_ref().and_then(|runtime| runtime.block_on(bounded)).unwrap_or(Err(Failure::TimedOut(limit)))
+        self.runtime
+            .as_ref()
+            .and_then(|runtime| runtime.block_on(bounded))
+            .unwrap_or(Err(RequestFailure::TimedOut(limit)))
     }
 }
 
@@ -252,7 +261,7 @@ impl Drop for Client {
 pub fn parse(bytes: &[u8]) -> Answer<Value> {
     serde_json::from_slice::<serde_json::Map<_, _>>(bytes)
         .map(Value::Object)
-        .map_err(|error| Failure::Malformed(error.to_string()))
+        .map_err(|error| RequestFailure::Malformed(error.to_string()))
 }
 
 pub fn root_cause(error: &dyn std::error::Error) -> String {

@@ -38,7 +38,7 @@ pub struct Installed {
     pub is_complete: bool,
 }
 
-struct Reader {
+struct LiveReader {
     client: Client,
     site: Site,
     unread: Findings,
@@ -47,7 +47,7 @@ struct Reader {
 pub fn installed(bundle: &Bundle, config: &Config, target: &Target) -> Result<Installed> {
     let client = Client::connect(target)?;
     let site = Site::find(&client, bundle, config, target, Olm::V0, false);
-    let mut reader = Reader { client, site, unread: Findings::default() };
+    let mut reader = LiveReader { client, site, unread: Findings::default() };
     let (mut objects, mut findings) = (Vec::new(), Findings::default());
     let mut converted = BTreeSet::new();
     if let Some(wanted) = bundle.csv() {
@@ -77,7 +77,7 @@ fn author_of(live: &Value) -> Option<Olm> {
     has_label(EXTENSION_LABEL).then_some(Olm::V1).or(of_v0)
 }
 
-impl Reader {
+impl LiveReader {
     /// The outer `None` means that it could not be read, which is put on record.
     fn read(&mut self, api_version: &str, kind: &str, name: &str) -> Option<Option<Value>> {
         let address = Address::new(kind, &self.site.namespace, name);

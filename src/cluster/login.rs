@@ -16,10 +16,10 @@ use serde_json::{Value, json};
 use crate::error::{Error, Result};
 use crate::load::folder::read_file;
 use crate::load::offline;
-use crate::load::tls::Identity;
+use crate::load::tls::ClientIdentity;
 
 /// Leaves in `user` only what goes into headers, and gives the client certificate, if there is one.
-pub fn resolve(user: &mut AuthInfo) -> Result<Option<Identity>> {
+pub fn resolve(user: &mut AuthInfo) -> Result<Option<ClientIdentity>> {
     if let Some(path) = user.token_file.take().filter(|_| user.token.is_none()) {
         let bytes = read_file(Path::new(&path)).map_err(Error::io("read the token file", &path))?;
         user.token = Some(encoding_rs::UTF_8.decode(&bytes).0.trim().into());
@@ -54,9 +54,9 @@ fn pem(key: &str, data: Option<&str>, file: &Option<String>) -> Result<Option<Ve
     }
 }
 
-fn identity(certificate: Option<Vec<u8>>, key: Option<Vec<u8>>, source: &str) -> Result<Option<Identity>> {
+fn identity(certificate: Option<Vec<u8>>, key: Option<Vec<u8>>, source: &str) -> Result<Option<ClientIdentity>> {
     match (certificate, key) {
-        (Some(certificate), Some(key)) => Ok(Some(Identity { certificate, key })),
+        (Some(certificate), Some(key)) => Ok(Some(ClientIdentity { certificate, key })),
         (None, None) => Ok(None),
         _ => Err(Error::new(format!("{source} gives only one of a client certificate and its key"))),
     }

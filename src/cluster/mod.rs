@@ -15,7 +15,7 @@ pub mod storage;
 mod survey;
 mod unrender;
 
-pub use client::{Client, Failure};
+pub use client::{Client, RequestFailure};
 pub use installed::installed;
 pub use kubeconfig::Target;
 pub use survey::{Site, failed_plans};

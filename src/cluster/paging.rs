@@ -6,7 +6,7 @@ use http::StatusCode;
 use serde::de::{DeserializeSeed, Deserializer, Error as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::client::{Answer, Client, Failure, JSON};
+use super::client::{Answer, Client, JSON, RequestFailure};
 use super::path::escape;
 
 pub const PAGE_ITEMS: usize = 500;
@@ -52,15 +52,15 @@ impl Client {
         let mut resume = String::new();
         for _ in 0..MOST_PAGES {
             let bytes = match self.get_bytes(&format!("{path}{separator}limit={limit}{resume}"), JSON) {
-                Err(Failure::TooLarge) if limit > 4 => {
+                Err(RequestFailure::TooLarge) if limit > 4 => {
                     limit /= 5;
                     continue;
                 }
                 answer => answer?,
             };
             let token = serde_json::Deserializer::from_slice(&bytes)
-                .deserialize_map(Page(visit))
-                .map_err(|error| Failure::Malformed(error.to_string()))?;
+                .deserialize_map(ListPage(visit))
+                .map_err(|error| RequestFailure::Malformed(error.to_string()))?;
             // A short or empty page is not the end; only the missing token is.
             if token.is_empty() {
                 return Ok(());
@@ -71,14 +71,14 @@ impl Client {
             }
             resume = next;
         }
-        Err(Failure::Malformed("the list never ends".to_owned()))
+        Err(RequestFailure::Malformed("the list never ends".to_owned()))
     }
 }
 
 /// Hands over each item of a page, and gives the page's continue token.
-struct Page<'a>(&'a mut dyn FnMut(Value));
+struct ListPage<'a>(&'a mut dyn FnMut(Value));
 
-impl<'de> Visitor<'de> for Page<'_> {
+impl<'de> Visitor<'de> for ListPage<'_> {
     type Value = String;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

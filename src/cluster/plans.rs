@@ -9,7 +9,7 @@ use flate2::read::GzDecoder;
 use http::StatusCode;
 use serde_json::{Value, json};
 
-use super::client::{Answer, Client, Failure};
+use super::client::{Answer, Client, RequestFailure};
 use super::objects::{self, usual_api_version};
 use super::path::Resource;
 use crate::k8s::Object;
@@ -86,5 +86,5 @@ pub fn rerun(client: &Client, plan: &PlanName) -> Answer<bool> {
             answer => return answer.map(|_| true),
         }
     }
-    Err(Failure::Status(StatusCode::CONFLICT, "something else keeps writing the InstallPlan".to_owned()))
+    Err(RequestFailure::Status(StatusCode::CONFLICT, "something else keeps writing the InstallPlan".to_owned()))
 }

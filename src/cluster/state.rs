@@ -13,7 +13,7 @@ use crate::olm::csv::EXAMPLES;
 use crate::rules::doctor::state::{Listed, State};
 use crate::rules::doctor::stuck::is_settled;
 use crate::rules::preflight::facts::Address;
-use crate::rules::preflight::records::{Operator, Records};
+use crate::rules::preflight::records::{InstalledCsv, Records};
 
 /// What is in `namespace`, or in every one if that is empty. What is large and not needed is dropped at once.
 pub fn read(client: &Client, namespace: &str) -> State {
@@ -69,7 +69,7 @@ pub fn read(client: &Client, namespace: &str) -> State {
 
 /// The same lists, as the checks of `preflight` take them.
 pub fn records(state: &State) -> Rc<Records> {
-    let operators = state.csvs.iter().filter_map(Object::as_csv).map(Operator::new).collect();
+    let operators = state.csvs.iter().filter_map(Object::as_csv).map(InstalledCsv::new).collect();
     Rc::new(Records {
         operators: state.csvs.items.as_ref().map(|_| operators).map_err(Clone::clone),
         subscriptions: state.subscriptions.items.clone(),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use http::StatusCode;
 use serde_json::{Value, json};
 
-use super::client::{Answer, Client, Failure};
+use super::client::{Answer, Client, RequestFailure};
 use super::path::{Resource, escape};
 use crate::error::{Error, Result};
 use crate::finding::Findings;
@@ -159,7 +159,7 @@ impl<'a> Storage<'a> {
                 _ => {}
             }
         }
-        Err(Failure::Status(StatusCode::CONFLICT, "something else keeps writing the CRD's status".to_owned()))
+        Err(RequestFailure::Status(StatusCode::CONFLICT, "something else keeps writing the CRD's status".to_owned()))
     }
 
     /// Whether the CRD is still the one that was planned for.

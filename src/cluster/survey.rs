@@ -7,7 +7,7 @@ use http::StatusCode;
 use semver::Version;
 use serde_json::Value;
 
-use super::client::{Client, Failure};
+use super::client::{Client, RequestFailure};
 use super::discovery::discover;
 use super::kubeconfig::Target;
 use super::objects::{
@@ -23,9 +23,9 @@ use crate::olm::platform::Olm;
 use crate::rules::preflight as rules;
 use crate::rules::preflight::claims;
 use crate::rules::preflight::existing::{self, Listing, Probe, Scan, Seen};
-use crate::rules::preflight::facts::{Address, Api, Apis, Facts, Known};
+use crate::rules::preflight::facts::{Address, ApiKind, Apis, ClusterFacts, Known};
 use crate::rules::preflight::ownership::EXTENSION_LABEL;
-use crate::rules::preflight::records::{Operator, Records};
+use crate::rules::preflight::records::{InstalledCsv, Records};
 use crate::rules::preflight::requirements::{self, Offers};
 use crate::yaml::Document;
 
@@ -54,7 +54,7 @@ impl Site {
         let mut records =
             Records { operators: Ok(Vec::new()), subscriptions: Ok(Vec::new()), groups: None, extensions: None };
         if olm == Olm::V0 {
-            let operator = |csv| Object::of(document(&csv).root()).as_csv().map(Operator::new);
+            let operator = |csv| Object::of(document(&csv).root()).as_csv().map(InstalledCsv::new);
             records.operators = list(client, &apis, "ClusterServiceVersion", "", operator).unwrap_or(Ok(Vec::new()));
             records.subscriptions = whole("Subscription").unwrap_or(Ok(Vec::new()));
             records.groups = with_groups.then(|| whole("OperatorGroup")).flatten();
@@ -75,7 +75,7 @@ impl Site {
         Self { olm: Olm::V0, apis, records: Rc::clone(records), namespace: namespace.to_owned() }
     }
 
-    pub fn facts(self, client: &Client, bundle: &Bundle) -> Facts {
+    pub fn facts(self, client: &Client, bundle: &Bundle) -> ClusterFacts {
         let Self { olm, apis, records, namespace } = self;
         let rendered = bundle.render(Placement::new(olm, &namespace, InstallMode::usual(bundle.csv())));
         let read = |address: Address| {
@@ -102,7 +102,7 @@ impl Site {
         let holders = claims::kinds(&rendered).into_iter().map(|kind| holders(client, kind));
         let holders = holders.collect::<Known<Vec<_>>>().map(|lists| lists.concat());
         let (version, failed_plans) = (version(client), Ok(Vec::new()));
-        let mut facts = Facts {
+        let mut facts = ClusterFacts {
             namespace,
             rendered,
             version,
@@ -129,7 +129,7 @@ fn apis_for(client: &Client, bundle: &Bundle, olm: Olm) -> Apis {
 }
 
 /// Those of the install namespace, if the package is there at all.
-pub fn failed_plans(client: &Client, bundle: &Bundle, facts: &Facts) -> Known<Vec<Document>> {
+pub fn failed_plans(client: &Client, bundle: &Bundle, facts: &ClusterFacts) -> Known<Vec<Document>> {
     let (records, namespace) = (&facts.records, facts.namespace.as_str());
     let is_here = records.installed(bundle, namespace).is_some()
         || records.subscriptions_to(bundle.package()).any(|it| it.namespace() == namespace);
@@ -155,8 +155,8 @@ fn version(client: &Client) -> Known<Version> {
     rules::release(text).ok_or_else(|| format!("the server gives its version as `{text}`"))
 }
 
-fn catalogs(client: &Client, facts: &Facts) -> Option<Known<Offers>> {
-    let api = Api::new(PACKAGES, "v1", "PackageManifest");
+fn catalogs(client: &Client, facts: &ClusterFacts) -> Option<Known<Offers>> {
+    let api = ApiKind::new(PACKAGES, "v1", "PackageManifest");
     let list = |()| {
         let resource = Resource::of_kind(&format!("{PACKAGES}/v1"), &api.kind);
         let add = |offers: &mut Offers, package: Value| offers.add(Object::of(document(&package).root()));
@@ -169,7 +169,7 @@ fn scan(client: &Client, probe: &Probe<'_>) -> Scan {
     let path = Resource::defined_by(probe.crd, probe.version).collection("");
     let judge = |seen: &mut Seen, object: Value| probe.judge(Object::of(document(&object).root()), seen);
     let is_gone = || matches!(client.find(&Resource::crds().object("", probe.crd.name())), Ok(None));
-    let cause = |failure: Failure| format!("cannot list {} in all namespaces: {failure}", probe.crd.name());
+    let cause = |failure: RequestFailure| format!("cannot list {} in all namespaces: {failure}", probe.crd.name());
     let listing = match client.fold(&path, Seen::default, judge) {
         Ok(seen) => Listing::Complete(seen),
         Err(failure) if failure.is(StatusCode::NOT_FOUND) && is_gone() => Listing::Complete(Seen::default()),

@@ -31,7 +31,7 @@ pub enum Trust {
 }
 
 /// A client certificate with its chain, and its key, both in PEM.
-pub struct Identity {
+pub struct ClientIdentity {
     pub certificate: Vec<u8>,
     pub key: Vec<u8>,
 }
@@ -73,7 +73,7 @@ impl Distrust {
 }
 
 /// The settings of a client. The error says which of its inputs cannot be used.
-pub fn client_config(trust: Trust, identity: Option<&Identity>) -> Result<ClientConfig, String> {
+pub fn client_config(trust: Trust, identity: Option<&ClientIdentity>) -> Result<ClientConfig, String> {
     init_tls();
     let provider = Arc::clone(CryptoProvider::get_default().ok_or("there is no TLS implementation")?);
     let builder = ClientConfig::builder_with_provider(Arc::clone(&provider)).with_safe_default_protocol_versions();
@@ -81,7 +81,7 @@ pub fn client_config(trust: Trust, identity: Option<&Identity>) -> Result<Client
     let verifier = Verifier::new(trust, Arc::clone(&provider))
         .map_err(|why| format!("the certificate authority cannot be used: {why}"))?;
     let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier));
-    let Some(Identity { certificate, key }) = identity else { return Ok(builder.with_no_client_auth()) };
+    let Some(ClientIdentity { certificate, key }) = identity else { return Ok(builder.with_no_client_auth()) };
     let chain: Vec<_> = CertificateDer::pem_slice_iter(certificate).collect::<Result<_, _>>().unwrap_or_default();
     if chain.is_empty() {
         return Err("the client certificate is not a certificate in PEM".to_owned());

@@ -16,7 +16,7 @@ use crate::olm::graph::Mode;
 use crate::olm::platform::{Olm, Platform};
 use crate::olm::{Bundle, Package};
 use crate::report::Report;
-use crate::rules::preflight::facts::{self, Facts, known};
+use crate::rules::preflight::facts::{self, ClusterFacts, known};
 use crate::rules::upgrade::{crd, objects, schema, stored};
 use crate::rules::{self, Options};
 use crate::text::one_line;
@@ -68,6 +68,8 @@ pub fn preflight(options: &PreflightOptions) -> Result<Verdict> {
     for (api_version, why) in facts.apis.unavailable() {
         live.not_checked(format!("the API `{api_version}`"), why);
     }
+    // They say how the bundle does on clusters in general, which this one may contradict.
+    report.verdicts.clear();
     report.add(live);
     report.keep_sources(&bundle);
     report.actions.push(summary(&bundle, &facts, &client.server()));
@@ -75,10 +77,6 @@ pub fn preflight(options: &PreflightOptions) -> Result<Verdict> {
 }
 
 /// A package stands for its newest release.
-pub(super) fn open(path: &Path) -> Result<(Bundle, Config)> {
-    open_with(path, None)
-}
-
 pub(super) fn open_with(path: &Path, config: Option<&Path>) -> Result<(Bundle, Config)> {
     let (bundle, found) = bundles::newest(path, &Store::default())?;
     let config = match found {
@@ -96,7 +94,7 @@ pub(super) fn own_faults(bundle: &Bundle, config: &Config, options: Options) -> 
 }
 
 /// The bundle's own faults, less those that the cluster decides.
-pub(super) fn offline(bundle: &Bundle, config: &Config, facts: &Facts) -> Result<Report> {
+pub(super) fn offline(bundle: &Bundle, config: &Config, facts: &ClusterFacts) -> Result<Report> {
     let options = Options {
         namespace: Some(facts.namespace.clone()),
         platforms: Platform::any(facts.olm()).into(),
@@ -111,7 +109,7 @@ pub(super) fn offline(bundle: &Bundle, config: &Config, facts: &Facts) -> Result
 
 /// OLM v1 compares each CRD with the cluster's, and deletes those of its own that the bundle lacks. So the cluster's
 /// CRDs and Deployments are made a release before the bundle, and judged by the rules on upgrades.
-fn changes_on_v1(bundle: &Bundle, facts: &Facts) -> Result<Findings> {
+fn changes_on_v1(bundle: &Bundle, facts: &ClusterFacts) -> Result<Findings> {
     let mut findings = Findings::default();
     known(&facts.extension_crds, "the CRDs that the upgrade would delete", &mut findings);
     let shipped = facts.rendered.objects.iter().filter(|created| created.object().as_crd().is_some());
@@ -156,7 +154,7 @@ fn changes_on_v1(bundle: &Bundle, facts: &Facts) -> Result<Findings> {
 }
 
 /// What the cluster shows beyond `offline`. A removed API, for one, is an error both offline and in discovery.
-pub(super) fn against_cluster(bundle: &Bundle, facts: &Facts, offline: &Report) -> Findings {
+pub(super) fn against_cluster(bundle: &Bundle, facts: &ClusterFacts, offline: &Report) -> Findings {
     let mut live = rules::preflight::check(bundle, facts);
     let errors = || offline.findings.iter().filter(|finding| finding.severity == Severity::Error);
     live.list.retain(|finding| {
@@ -166,7 +164,7 @@ pub(super) fn against_cluster(bundle: &Bundle, facts: &Facts, offline: &Report) 
     live
 }
 
-fn summary(bundle: &Bundle, facts: &Facts, server: &str) -> String {
+fn summary(bundle: &Bundle, facts: &ClusterFacts, server: &str) -> String {
     let version = facts.version.as_ref().map(|version| format!(" (Kubernetes {version})")).unwrap_or_default();
     let extension = facts.records.extension(bundle.package(), &facts.namespace);
     let of_v1 = extension.and_then(|it| it.at("status.install.bundle.name").as_str());

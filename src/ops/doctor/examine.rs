@@ -135,7 +135,10 @@ fn of_csv(csv: Csv<'_>, state: &State, olm: Olm) -> Result<Vec<Finding>> {
     let owned: std::collections::BTreeSet<_> = csv.owned_crds().items().map(|it| it.get("name").str()).collect();
     let stand_in = |name| json!({"kind": "CustomResourceDefinition", "metadata": {"name": name}});
     let crds = owned.into_iter().map(|name| state.crd(name).map_or_else(|| stand_in(name), |crd| crd.to_json()));
-    let files = [csv.to_json()].into_iter().chain(crds).map(|object| object.to_string().into_bytes());
+    let metadata = json!({"name": csv.name(), "annotations": csv.annotations().to_json()});
+    let spec = csv.spec().to_json();
+    let written = json!({"apiVersion": csv.api_version(), "kind": csv.kind(), "metadata": metadata, "spec": spec});
+    let files = [written].into_iter().chain(crds).map(|object| object.to_string().into_bytes());
     let bundle = bundle(csv.name(), stem(csv.name()), files.collect(), csv.annotations().get(PROPERTIES).as_str());
     let options = Options { platforms: Platform::any(olm).into(), ..Options::default() };
     let mut findings = own_faults(&bundle, &Config::default(), options)?.findings;

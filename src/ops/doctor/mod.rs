@@ -18,7 +18,7 @@ use crate::rules::doctor::{State, extensions, outlook, stored, stuck, subscripti
 use crate::text::{count, list, one_line};
 use examine::Examiner;
 
-pub use repair::{Repair, RepairOptions};
+pub use repair::{RepairOptions, RepairPlan};
 
 /// So many stuck releases are checked against the cluster in one run, at about ten requests each. The others are
 /// judged from the lists alone.

@@ -15,7 +15,7 @@ use crate::finding::{Finding, Findings};
 use crate::ops::preflight::Verdict;
 use crate::ops::{Progress, migrate};
 use crate::rules::doctor::PLAN_FAILED;
-use crate::rules::doctor::cause::{Diagnosis, PlanName, Remedy, quote};
+use crate::rules::doctor::cause::{Diagnosis, PlanName, SafeSteps, quote};
 use crate::text::one_line;
 
 const POLL: Duration = Duration::from_secs(1);
@@ -34,23 +34,23 @@ pub struct RepairOptions {
 }
 
 /// The steps for one stuck release.
-struct Job {
-    remedy: Remedy,
+struct ReleaseRepair {
+    remedy: SafeSteps,
     migrations: Vec<migrate::Plan>,
     /// What is reported if the steps are not taken, or do not help.
     diagnosis: Diagnosis,
 }
 
 /// A repair that has changed nothing yet.
-pub struct Repair {
+pub struct RepairPlan {
     checkup: Checkup,
-    jobs: Vec<Job>,
+    jobs: Vec<ReleaseRepair>,
     options: RepairOptions,
 }
 
 impl Checkup {
     /// Plans what is safe. A release with a migration that would lose fields is left as it is.
-    pub fn plan_repair(mut self, options: RepairOptions) -> Repair {
+    pub fn plan_repair(mut self, options: RepairOptions) -> RepairPlan {
         let mut jobs = Vec::new();
         for mut diagnosis in std::mem::take(&mut self.diagnoses) {
             let Some(remedy) = diagnosis.remedy.take() else {
@@ -75,16 +75,16 @@ impl Checkup {
                 }
             }
             if is_safe {
-                jobs.push(Job { remedy, migrations, diagnosis });
+                jobs.push(ReleaseRepair { remedy, migrations, diagnosis });
             } else {
                 self.diagnoses.push(diagnosis);
             }
         }
-        Repair { checkup: self, jobs, options }
+        RepairPlan { checkup: self, jobs, options }
     }
 
     fn plan_migration(&self, crd: &str, options: &RepairOptions) -> Result<migrate::Plan> {
-        let options = migrate::Options {
+        let options = migrate::MigrateOptions {
             crd: crd.to_owned(),
             target: self.target.clone(),
             backup: Some(options.backup_dir.join(format!("{crd}.backup.json"))),
@@ -96,7 +96,7 @@ impl Checkup {
     }
 }
 
-impl Repair {
+impl RepairPlan {
     /// Whether there is anything safe to do.
     pub fn can_run(&self) -> bool {
         !self.jobs.is_empty()
@@ -109,7 +109,7 @@ impl Repair {
 
     fn lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
-        for Job { remedy, migrations, .. } in &self.jobs {
+        for ReleaseRepair { remedy, migrations, .. } in &self.jobs {
             lines.push(format!("Plan for {} on {}:", remedy.title, self.checkup.client.server()));
             let rerun = remedy.plan.iter().map(|plan| format!("Have InstallPlan `{}` run again.", plan.name));
             let steps = migrations.iter().filter_map(|it| it.summary().map(str::to_owned)).chain(rerun);
@@ -134,7 +134,7 @@ impl Repair {
             std::fs::create_dir_all(&options.backup_dir).map_err(Error::io("create", &options.backup_dir))?;
         }
         let mut running = Vec::new();
-        for Job { remedy, migrations, diagnosis } in jobs {
+        for ReleaseRepair { remedy, migrations, diagnosis } in jobs {
             match take_steps(&mut checkup, &remedy, migrations, progress) {
                 Ok(true) => running.push((remedy, diagnosis)),
                 Ok(false) => checkup.diagnoses.push(diagnosis),
@@ -163,7 +163,7 @@ impl Repair {
 /// False if a migration did not finish. Its findings then say why.
 fn take_steps(
     checkup: &mut Checkup,
-    remedy: &Remedy,
+    remedy: &SafeSteps,
     migrations: Vec<migrate::Plan>,
     progress: &Progress,
 ) -> Result<bool> {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use super::Progress;
 use crate::cluster::storage::{self, Names, Storage};
-use crate::cluster::{Client, Failure, Target};
+use crate::cluster::{Client, RequestFailure, Target};
 use crate::error::{Error, Result};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
@@ -25,7 +25,7 @@ const MOST_FAILURES: usize = 10;
 
 /// What to migrate, and how.
 #[derive(Clone, Debug)]
-pub struct Options {
+pub struct MigrateOptions {
     /// The CRD's name.
     pub crd: String,
     /// The cluster.
@@ -42,7 +42,7 @@ pub struct Options {
 
 /// A migration that has changed nothing yet.
 pub struct Plan {
-    options: Options,
+    options: MigrateOptions,
     client: Rc<Client>,
     definition: Document,
     read_at: Instant,
@@ -54,7 +54,7 @@ pub struct Plan {
 
 impl Plan {
     /// Reads the CRD and its objects.
-    pub fn new(options: Options) -> Result<Self> {
+    pub fn new(options: MigrateOptions) -> Result<Self> {
         if options.backup.as_ref().is_some_and(|path| path.is_dir() || path.file_name().is_none()) {
             return Err(Error::new("`--backup` names a folder").with_help("name the file to write"));
         }
@@ -62,7 +62,7 @@ impl Plan {
     }
 
     /// Like [`Self::new`], on a connection that is open.
-    pub(crate) fn on(client: Rc<Client>, options: Options) -> Result<Self> {
+    pub(crate) fn on(client: Rc<Client>, options: MigrateOptions) -> Result<Self> {
         let definition = storage::read_crd(&client, &options.crd)?;
         let read_at = Instant::now();
         let storage = Storage::new(&client, &definition)?;
@@ -151,7 +151,7 @@ impl Plan {
     }
 }
 
-impl Options {
+impl MigrateOptions {
     fn backup_path(&self) -> PathBuf {
         self.backup.clone().unwrap_or_else(|| format!("{}.backup.json", self.crd).into())
     }
@@ -180,7 +180,7 @@ fn rewrite(storage: &Storage<'_>, names: &Names, rate: NonZeroU32, progress: &Pr
     done
 }
 
-fn not_pruned(failure: &Failure, actions: &[String]) -> Error {
+fn not_pruned(failure: &RequestFailure, actions: &[String]) -> Error {
     Error::new(format!("cannot update `status.storedVersions`: {failure}\n{}", actions.join(" ")))
         .with_help("this needs `patch` on `customresourcedefinitions/status`; it is safe to run the command again")
 }

@@ -44,7 +44,7 @@ pub struct Examination {
 
 /// What `--repair` can do for one stuck release.
 #[derive(Debug)]
-pub struct Remedy {
+pub struct SafeSteps {
     /// As in "the upgrade to `a.v2` in `b`".
     pub title: String,
     /// To be migrated.
@@ -66,7 +66,7 @@ pub struct Diagnosis {
     pub findings: Findings,
     /// The CRDs whose stored versions they name.
     pub crds: Vec<String>,
-    pub remedy: Option<Remedy>,
+    pub remedy: Option<SafeSteps>,
 }
 
 impl Diagnosis {
@@ -155,7 +155,7 @@ pub fn diagnose(stuck: &Stuck<'_>, examination: &Examination, state: &State) -> 
         add_unexplained(stuck, &said, examination, &mut diagnosis);
     }
     let plan = stuck.plan.filter(|_| can_repair && (stuck.has_failed_plan() || !dropped.is_empty()));
-    diagnosis.remedy = plan.map(|plan| Remedy {
+    diagnosis.remedy = plan.map(|plan| SafeSteps {
         title: stuck.title(),
         crds: diagnosis.crds.clone(),
         plan: Some(PlanName {

@@ -2,7 +2,7 @@
 //!
 //! The conditions are those of operator-controller v1.10, `api/v1/common_types.go`.
 
-use super::cause::{Diagnosis, Remedy, quote};
+use super::cause::{Diagnosis, SafeSteps, quote};
 use super::state::{State, condition, place};
 use super::stored::{self, Dropped};
 use super::{CATALOG_UNAVAILABLE, STUCK, WAITING, symptoms, way_out};
@@ -79,7 +79,7 @@ pub fn diagnose(extension: Object<'_>, state: &State) -> Diagnosis {
         diagnosis.findings.add(&WAITING, place(extension), message);
     }
     if can_repair && !dropped.is_empty() {
-        diagnosis.remedy = Some(Remedy { title, crds: diagnosis.crds.clone(), plan: None });
+        diagnosis.remedy = Some(SafeSteps { title, crds: diagnosis.crds.clone(), plan: None });
     }
     diagnosis.finish(extension)
 }

@@ -1,6 +1,6 @@
 //! What only one object of a cluster can have, and another has already.
 
-use super::facts::{Address, Facts, known, objects};
+use super::facts::{Address, ClusterFacts, known, objects};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
 use crate::k8s::claims;
@@ -20,7 +20,7 @@ pub fn kinds(rendered: &Rendered) -> std::collections::BTreeSet<&str> {
     claimants(rendered).map(Created::kind).collect()
 }
 
-pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
+pub fn check(bundle: &Bundle, facts: &ClusterFacts, findings: &mut Findings) {
     bundle.crds().for_each(|crd| check_names(crd, bundle, facts, findings));
     known(&facts.holders, "who has the node ports, cluster IPs or `globalDefault` that the bundle asks for", findings);
     let address = |live: Object<'_>| Address::new(live.kind(), live.namespace(), live.name());
@@ -46,7 +46,7 @@ pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
 }
 
 /// A name that another resource of the group has taken is never accepted.
-fn check_names(crd: Crd<'_>, bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
+fn check_names(crd: Crd<'_>, bundle: &Bundle, facts: &ClusterFacts, findings: &mut Findings) {
     let served = facts.apis.resources(crd.api_group());
     let Some(served) = known(&served, format_args!("whether the names of {} are free", *crd), findings) else { return };
     let names = crd.at("spec.names");

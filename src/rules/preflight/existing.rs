@@ -1,6 +1,6 @@
 //! Existing custom resources against the new schemas.
 
-use super::facts::Facts;
+use super::facts::ClusterFacts;
 use super::tally::{Tally, name_of, schema_at};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
@@ -106,7 +106,7 @@ impl Probe<'_> {
     }
 }
 
-pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
+pub fn check(bundle: &Bundle, facts: &ClusterFacts, findings: &mut Findings) {
     for crd in bundle.crds() {
         let mut pruned = Findings::default();
         for scan in facts.scans.iter().filter(|scan| scan.crd == crd.name()) {

@@ -18,7 +18,7 @@ use crate::yaml::Document;
 /// A fact, or why it could not be had.
 pub type Known<T> = Result<T, String>;
 
-pub struct Facts {
+pub struct ClusterFacts {
     /// The install namespace.
     pub namespace: String,
     /// What the chosen OLM would make of the bundle there.
@@ -41,7 +41,7 @@ pub struct Facts {
     pub catalogs: Option<Known<super::requirements::Offers>>,
 }
 
-impl Facts {
+impl ClusterFacts {
     /// The object, if the cluster has it. The outer `None` means that this is unknown, which is put on record.
     pub fn lookup(&self, address: &Address, findings: &mut Findings) -> Option<Option<Object<'_>>> {
         let found = known(self.objects.get(address)?, address, findings)?;
@@ -96,19 +96,19 @@ impl fmt::Display for Address {
 
 /// A kind at one version.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Api {
+pub struct ApiKind {
     pub group: String,
     pub version: String,
     pub kind: String,
 }
 
-impl Api {
+impl ApiKind {
     pub fn new(group: &str, version: &str, kind: &str) -> Self {
         Self { group: group.to_owned(), version: version.to_owned(), kind: kind.to_owned() }
     }
 }
 
-impl fmt::Display for Api {
+impl fmt::Display for ApiKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} of `{}`", self.kind, qualified(&self.group, &self.version))
     }
@@ -147,7 +147,7 @@ impl Apis {
         }
     }
 
-    pub fn serves(&self, api: &Api) -> Known<bool> {
+    pub fn serves(&self, api: &ApiKind) -> Known<bool> {
         let Some((_, resources)) = self.versions(&api.group)?.find(|(version, _)| **version == api.version) else {
             return Ok(false);
         };

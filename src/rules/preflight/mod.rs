@@ -1,4 +1,4 @@
-//! What only a live cluster shows: pure functions of a bundle and the [`Facts`] read for it.
+//! What only a live cluster shows: pure functions of a bundle and the [`ClusterFacts`] read for it.
 //!
 //! Whatever these checks record as not checked matters to the verdict.
 
@@ -24,7 +24,7 @@ use crate::finding::Findings;
 use crate::finding::rule::Rule;
 use crate::olm::Bundle;
 use crate::olm::render::Rendered;
-use facts::{Address, Facts};
+use facts::{Address, ClusterFacts};
 use records::Records;
 
 pub const GROUPS: &[Group] =
@@ -40,7 +40,7 @@ pub fn wanted(bundle: &Bundle, rendered: &Rendered, records: &Records) -> BTreeS
         .collect()
 }
 
-pub fn check(bundle: &Bundle, facts: &Facts) -> Findings {
+pub fn check(bundle: &Bundle, facts: &ClusterFacts) -> Findings {
     let mut findings = Findings::default();
     let checks = [
         replaced::check,

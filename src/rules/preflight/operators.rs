@@ -1,7 +1,7 @@
 //! The bundle against OLM v0's records: the OperatorGroup, the installed release and the other operators.
 
-use super::facts::{Address, Facts, known, objects};
-use super::records::{Operator, Records, listed_apis, needed_modes, targets};
+use super::facts::{Address, ClusterFacts, known, objects};
+use super::records::{InstalledCsv, Records, listed_apis, needed_modes, targets};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
 use crate::k8s::Object;
@@ -39,7 +39,7 @@ pub fn condition(bundle: &Bundle, records: &Records, namespace: &str) -> Option<
     Some(Address::new("OperatorCondition", namespace, &installed.name))
 }
 
-pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
+pub fn check(bundle: &Bundle, facts: &ClusterFacts, findings: &mut Findings) {
     let Some(csv) = bundle.csv().filter(|_| facts.olm() == Olm::V0) else { return };
     check_plans(bundle, csv, facts, findings);
     known(&facts.records.operators, "the installed release and other owners of its APIs", findings);
@@ -63,7 +63,7 @@ pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
 }
 
 /// A failed plan holds its Subscription for good, even once its cause is gone.
-fn check_plans(bundle: &Bundle, csv: Csv<'_>, facts: &Facts, findings: &mut Findings) {
+fn check_plans(bundle: &Bundle, csv: Csv<'_>, facts: &ClusterFacts, findings: &mut Findings) {
     let namespace = facts.namespace.as_str();
     let releases: Vec<_> = facts.records.releases(bundle).filter(|it| it.namespace == namespace).collect();
     if releases.is_empty() || releases.iter().any(|release| !release.has_succeeded) {
@@ -87,7 +87,7 @@ fn check_plans(bundle: &Bundle, csv: Csv<'_>, facts: &Facts, findings: &mut Find
     }
 }
 
-fn check_group(bundle: &Bundle, csv: Csv<'_>, facts: &Facts, findings: &mut Findings) {
+fn check_group(bundle: &Bundle, csv: Csv<'_>, facts: &ClusterFacts, findings: &mut Findings) {
     let (namespace, modes) = (facts.namespace.as_str(), csv.spec().get("installModes"));
     let group = match facts.records.groups_in(namespace).as_slice() {
         [group] => *group,
@@ -123,7 +123,7 @@ fn check_group(bundle: &Bundle, csv: Csv<'_>, facts: &Facts, findings: &mut Find
     }
 }
 
-fn check_ownership(csv: Csv<'_>, other: &Operator, facts: &Facts, findings: &mut Findings) {
+fn check_ownership(csv: Csv<'_>, other: &InstalledCsv, facts: &ClusterFacts, findings: &mut Findings) {
     let mut shared = listed_apis(csv.spec(), "owned").filter(|(api, _)| other.owned.contains(api)).peekable();
     if shared.peek().is_none() {
         return;
@@ -137,7 +137,7 @@ fn check_ownership(csv: Csv<'_>, other: &Operator, facts: &Facts, findings: &mut
 }
 
 /// CRDs are shared by the whole cluster, so an operator in any namespace can lose a version that it needs.
-fn check_dependant(bundle: &Bundle, other: &Operator, facts: &Facts, findings: &mut Findings) {
+fn check_dependant(bundle: &Bundle, other: &InstalledCsv, facts: &ClusterFacts, findings: &mut Findings) {
     let installed = facts.records.installed(bundle, &facts.namespace).filter(|_| other.namespace == facts.namespace);
     for api in other.required.union(&other.owned) {
         let crd = bundle.crds().find(|crd| crd.api_group() == api.group && crd.api_kind() == api.kind);

@@ -1,6 +1,6 @@
 //! Objects that the bundle would write, and that belong to something else.
 
-use super::facts::{Address, Facts, known, objects};
+use super::facts::{Address, ClusterFacts, known, objects};
 use super::replaced::written;
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
@@ -30,7 +30,7 @@ pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
 /// `internal/operator-controller/labels/labels.go`.
 pub const EXTENSION_LABEL: &str = "olm.operatorframework.io/owner-name";
 
-pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
+pub fn check(bundle: &Bundle, facts: &ClusterFacts, findings: &mut Findings) {
     if let Some(extensions) = &facts.records.extensions {
         known(extensions, "the ClusterExtensions", findings);
     }
@@ -43,7 +43,7 @@ pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
     }
 }
 
-fn check_deployment(created: &Created, bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
+fn check_deployment(created: &Created, bundle: &Bundle, facts: &ClusterFacts, findings: &mut Findings) {
     let owners = facts.counterpart(created, findings).map(|live| live.at("metadata.ownerReferences"));
     let owns = |name: &str| owners.is_some_and(|it| it.items().any(|owner| owner.get("name").str() == name));
     for other in facts.records.others(bundle, &facts.namespace).into_iter().filter(|it| it.namespace == facts.namespace)
@@ -61,7 +61,7 @@ fn helm_release<'a>(live: Object<'a>, namespace: &str) -> Option<&'a str> {
     live.annotations().get("meta.helm.sh/release-name").as_str().filter(|_| is_helms)
 }
 
-fn check_existing(created: &Created, bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
+fn check_existing(created: &Created, bundle: &Bundle, facts: &ClusterFacts, findings: &mut Findings) {
     // Helm deletes a hook's object before it creates it again.
     let is_hook = created.object().annotations().get(HELM_HOOK).is_set();
     let Some(live) = facts.counterpart(created, findings).filter(|_| !is_hook) else { return };

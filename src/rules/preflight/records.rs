@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use semver::Version;
 
-use super::facts::{Api, Known, objects};
+use super::facts::{ApiKind, Known, objects};
 use super::tally::qualified;
 use crate::k8s::Object;
 use crate::olm::install::InstallMode;
@@ -13,19 +13,19 @@ use crate::yaml::{Document, Node};
 
 /// Those of one OLM. Where that is not installed, the lists are empty, and `groups` and `extensions` are `None`.
 pub struct Records {
-    pub operators: Known<Vec<Operator>>,
+    pub operators: Known<Vec<InstalledCsv>>,
     pub subscriptions: Known<Vec<Document>>,
     pub groups: Option<Known<Vec<Document>>>,
     pub extensions: Option<Known<Vec<Document>>>,
 }
 
 /// What matters of a CSV on the cluster.
-pub struct Operator {
+pub struct InstalledCsv {
     pub name: String,
     pub namespace: String,
     pub version: Option<Version>,
-    pub owned: BTreeSet<Api>,
-    pub required: BTreeSet<Api>,
+    pub owned: BTreeSet<ApiKind>,
+    pub required: BTreeSet<ApiKind>,
     pub deployments: Vec<String>,
     pub has_succeeded: bool,
     /// From OLM's label `operators.coreos.com/PACKAGE.NAMESPACE`.
@@ -33,7 +33,7 @@ pub struct Operator {
     replaces: String,
 }
 
-impl Operator {
+impl InstalledCsv {
     pub fn new(csv: Csv<'_>) -> Self {
         let labels = csv.labels().entries().filter_map(|(key, _)| key.strip_prefix("operators.coreos.com/"));
         Self {
@@ -55,12 +55,12 @@ impl Operator {
 }
 
 /// The CRDs and API services that a CSV's spec lists as `owned` or `required`.
-pub fn listed_apis<'a>(spec: Node<'a>, role: &str) -> impl Iterator<Item = (Api, Node<'a>)> {
+pub fn listed_apis<'a>(spec: Node<'a>, role: &str) -> impl Iterator<Item = (ApiKind, Node<'a>)> {
     let lists = ["customresourcedefinitions", "apiservicedefinitions"].map(|key| spec.get(key).get(role));
     lists.into_iter().flat_map(Node::items).map(|entry| {
         let from_name = entry.get("name").str().split_once('.').unwrap_or_default().1;
         let group = entry.get("group").as_str().unwrap_or(from_name);
-        (Api::new(group, entry.get("version").str(), entry.get("kind").str()), entry)
+        (ApiKind::new(group, entry.get("version").str(), entry.get("kind").str()), entry)
     })
 }
 
@@ -85,7 +85,7 @@ impl Records {
     }
 
     /// Whether OLM's records tie `operator` to `package`.
-    pub fn is_from(&self, operator: &Operator, package: &str) -> bool {
+    pub fn is_from(&self, operator: &InstalledCsv, package: &str) -> bool {
         let names_it = |subscription: Object<'_>| {
             subscription.namespace() == operator.namespace
                 && ["status.installedCSV", "status.currentCSV"]
@@ -96,7 +96,7 @@ impl Records {
     }
 
     /// The releases of the bundle's package, in any namespace. One that was applied by hand has only its name.
-    pub fn releases(&self, bundle: &Bundle) -> impl Iterator<Item = &Operator> {
+    pub fn releases(&self, bundle: &Bundle) -> impl Iterator<Item = &InstalledCsv> {
         let stem = |name: &'_ str| name.split('.').next().map(str::to_owned);
         let replaces = bundle.csv().map_or("", |csv| csv.spec().get("replaces").str());
         self.operators.iter().flatten().filter(move |operator| {
@@ -115,14 +115,14 @@ impl Records {
     }
 
     /// The release that runs in `namespace`. During an upgrade, that is the one being replaced.
-    pub fn installed(&self, bundle: &Bundle, namespace: &str) -> Option<&Operator> {
+    pub fn installed(&self, bundle: &Bundle, namespace: &str) -> Option<&InstalledCsv> {
         let here: Vec<_> = self.releases(bundle).filter(|operator| operator.namespace == namespace).collect();
-        let is_successor = |operator: &&Operator| here.iter().any(|other| other.name == operator.replaces);
+        let is_successor = |operator: &&InstalledCsv| here.iter().any(|other| other.name == operator.replaces);
         here.iter().copied().min_by_key(is_successor)
     }
 
     /// Every operator but the releases that the bundle would replace.
-    pub fn others(&self, bundle: &Bundle, namespace: &str) -> Vec<&Operator> {
+    pub fn others(&self, bundle: &Bundle, namespace: &str) -> Vec<&InstalledCsv> {
         let own: Vec<_> = self.releases(bundle).filter(|operator| operator.namespace == namespace).collect();
         self.operators
             .iter()

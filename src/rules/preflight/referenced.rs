@@ -1,6 +1,6 @@
 //! The objects that bindings, pods and conversions name, and that the bundle does not create.
 
-use super::facts::{Address, Api, Facts};
+use super::facts::{Address, ApiKind, ClusterFacts};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
 use crate::k8s::{Object, pod};
@@ -62,18 +62,18 @@ fn certificates(bundle: &Bundle, olm: Olm) -> impl Iterator<Item = Reference<'_>
     })
 }
 
-pub fn has_service_ca(facts: &Facts) -> bool {
-    facts.apis.serves(&Api::new(SERVICE_CA_GROUP, "v1", "ServiceCA")) == Ok(true)
+pub fn has_service_ca(facts: &ClusterFacts) -> bool {
+    facts.apis.serves(&ApiKind::new(SERVICE_CA_GROUP, "v1", "ServiceCA")) == Ok(true)
 }
 
 /// Whether the CSV that the bundle replaces is the only owner of `live`.
-pub fn goes_with_installed(live: Object<'_>, bundle: &Bundle, facts: &Facts) -> bool {
+pub fn goes_with_installed(live: Object<'_>, bundle: &Bundle, facts: &ClusterFacts) -> bool {
     let installed = facts.records.installed(bundle, &facts.namespace).filter(|old| old.name != bundle.name());
     let owners = live.at("metadata.ownerReferences");
     installed.is_some_and(|old| !owners.is_empty() && owners.items().all(|owner| owner.get("name").str() == old.name))
 }
 
-pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
+pub fn check(bundle: &Bundle, facts: &ClusterFacts, findings: &mut Findings) {
     let has_service_ca = has_service_ca(facts);
     for reference in outside(bundle, facts.olm(), &facts.namespace) {
         if has_service_ca && is_from_service_ca(bundle, reference.kind, reference.name) {

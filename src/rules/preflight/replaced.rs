@@ -1,7 +1,7 @@
 //! The upgrade step, with the cluster's objects as the old side.
 
 use super::existing::is_converted;
-use super::facts::{Address, Facts};
+use super::facts::{Address, ClusterFacts};
 use super::referenced::goes_with_installed;
 use crate::finding::rule::{Rule, Severity};
 use crate::finding::{Draft, Findings};
@@ -41,7 +41,7 @@ pub fn written(rendered: &Rendered) -> impl Iterator<Item = &Created> {
     rendered.objects.iter().filter(has_name).filter(move |it| rendered.olm() == Olm::V1 || matters_on_v0(it))
 }
 
-pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
+pub fn check(bundle: &Bundle, facts: &ClusterFacts, findings: &mut Findings) {
     for created in written(&facts.rendered) {
         let Some(live) = facts.counterpart(created, findings) else { continue };
         let new = created.shipped().unwrap_or(created);

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::facts::{Api, Facts, known};
-use super::records::{Operator, listed_apis};
+use super::facts::{ApiKind, ClusterFacts, known};
+use super::records::{InstalledCsv, listed_apis};
 use super::referenced::has_service_ca;
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
@@ -53,17 +53,17 @@ impl Offers {
     fn rule_out(&self, need: &Need, package: &str) -> bool {
         self.packages.contains(package)
             && match need {
-                Need::Api { group, kind, .. } => !self.kinds.contains(&(group.clone(), kind.clone())),
+                Need::ApiKind { group, kind, .. } => !self.kinds.contains(&(group.clone(), kind.clone())),
                 Need::Package { name, .. } => !self.packages.contains(name),
                 Need::Constraint => false,
             }
     }
 }
 
-fn native_apis(bundle: &Bundle) -> impl Iterator<Item = (Api, Node<'_>)> {
+fn native_apis(bundle: &Bundle) -> impl Iterator<Item = (ApiKind, Node<'_>)> {
     bundle.csv().into_iter().flat_map(requirements::native_apis).map(|(api_version, entry)| {
         let (group, version) = split_api_version(&api_version);
-        (Api::new(group, version, entry.get("kind").str()), entry)
+        (ApiKind::new(group, version, entry.get("kind").str()), entry)
     })
 }
 
@@ -80,15 +80,15 @@ pub fn is_of_cert_manager(created: &Created) -> bool {
 }
 
 /// The API that OLM writes it to, which is not always the one that the manifest names.
-pub fn api_written_to(created: &Created, rendered: &Rendered) -> Api {
+pub fn api_written_to(created: &Created, rendered: &Rendered) -> ApiKind {
     let whole = created.object().as_crd().is_none().then(|| rendered.to_json(created));
     let api_version = whole.as_ref().and_then(|it| it["apiVersion"].as_str()).unwrap_or(created.object().api_version());
     let (group, version) = split_api_version(api_version);
-    Api::new(group, version, created.kind())
+    ApiKind::new(group, version, created.kind())
 }
 
-fn api_of(need: &Need) -> Option<Api> {
-    if let Need::Api { group, version, kind } = need { Some(Api::new(group, version, kind)) } else { None }
+fn api_of(need: &Need) -> Option<ApiKind> {
+    if let Need::ApiKind { group, version, kind } = need { Some(ApiKind::new(group, version, kind)) } else { None }
 }
 
 /// The API groups that any check asks about.
@@ -100,10 +100,10 @@ pub fn groups(bundle: &Bundle, olm: Olm) -> BTreeSet<String> {
     shipped.map(str::to_owned).chain(native_apis(bundle).map(|(api, _)| api.group)).chain(required).collect()
 }
 
-pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
+pub fn check(bundle: &Bundle, facts: &ClusterFacts, findings: &mut Findings) {
     let required = requirements::of(bundle);
     // OLM installs the provider of a required API first, so that one is judged as a requirement.
-    let is_missing = |api: &Api, findings: &mut Findings| {
+    let is_missing = |api: &ApiKind, findings: &mut Findings| {
         required.iter().all(|requirement| api_of(&requirement.need).as_ref() != Some(api))
             && is_served(api, bundle, facts, findings) == Some(false)
     };
@@ -130,7 +130,7 @@ pub fn check(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
     }
 }
 
-fn check_version(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
+fn check_version(bundle: &Bundle, facts: &ClusterFacts, findings: &mut Findings) {
     let Some(node) = bundle.csv().map(|csv| csv.spec().get("minKubeVersion")) else { return };
     // One that does not parse is an offline error.
     let Some(least) = super::release(node.str()) else { return };
@@ -144,7 +144,7 @@ fn check_version(bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
 }
 
 /// Whether `api` will be served once the bundle's own CRDs are applied; `None` if that is unknown.
-fn is_served(api: &Api, bundle: &Bundle, facts: &Facts, findings: &mut Findings) -> Option<bool> {
+fn is_served(api: &ApiKind, bundle: &Bundle, facts: &ClusterFacts, findings: &mut Findings) -> Option<bool> {
     match bundle.crds().find(|crd| crd.api_group() == api.group && crd.api_kind() == api.kind) {
         Some(crd) => Some(crd.find_version(&api.version).is_some_and(|version| version.served)),
         None => known(&facts.apis.serves(api), format_args!("whether the cluster serves {api}"), findings).copied(),
@@ -152,20 +152,20 @@ fn is_served(api: &Api, bundle: &Bundle, facts: &Facts, findings: &mut Findings)
 }
 
 /// The requirements that nothing on the cluster meets yet.
-pub fn unmet(bundle: &Bundle, facts: &Facts, findings: &mut Findings) -> Vec<Requirement> {
+pub fn unmet(bundle: &Bundle, facts: &ClusterFacts, findings: &mut Findings) -> Vec<Requirement> {
     // The resolver looks for providers among the CSVs of the install namespace only.
-    let mut neighbours: Vec<&Operator> = facts.records.others(bundle, &facts.namespace);
+    let mut neighbours: Vec<&InstalledCsv> = facts.records.others(bundle, &facts.namespace);
     neighbours.retain(|operator| operator.namespace == facts.namespace);
     let mut is_met = |need: &Need| match need {
-        Need::Api { group, version, kind } => {
-            let api = Api::new(group, version, kind);
+        Need::ApiKind { group, version, kind } => {
+            let api = ApiKind::new(group, version, kind);
             let is_own = bundle.crds().any(|crd| crd.api_group() == group && crd.api_kind() == kind);
             let has_provider =
                 is_own || !facts.records.is_installed() || neighbours.iter().any(|other| other.owned.contains(&api));
             has_provider && is_served(&api, bundle, facts, findings) == Some(true)
         }
         Need::Package { name, range } => Range::parse(range).is_ok_and(|range| {
-            let fits = |other: &&Operator| other.version.as_ref().is_some_and(|version| range.contains(version));
+            let fits = |other: &&InstalledCsv| other.version.as_ref().is_some_and(|version| range.contains(version));
             neighbours.iter().copied().filter(fits).any(|other| facts.records.is_from(other, name))
         }),
         Need::Constraint => false,
@@ -173,7 +173,7 @@ pub fn unmet(bundle: &Bundle, facts: &Facts, findings: &mut Findings) -> Vec<Req
     requirements::of(bundle).into_iter().filter(|requirement| !is_met(&requirement.need)).collect()
 }
 
-fn report_unmet(requirement: &Requirement, bundle: &Bundle, facts: &Facts, findings: &mut Findings) {
+fn report_unmet(requirement: &Requirement, bundle: &Bundle, facts: &ClusterFacts, findings: &mut Findings) {
     let needed = &requirement.need;
     if *needed == Need::Constraint {
         let message = format!("the bundle requires {needed}, which only OLM's resolver can judge");

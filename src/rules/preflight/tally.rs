@@ -45,12 +45,12 @@ impl fmt::Display for Offenders {
 
 /// A field, with `[*]` for any index, and what is wrong with it. Both are empty for "yet other faults".
 #[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Fault {
+pub struct FieldFault {
     pub path: String,
     pub detail: String,
 }
 
-impl Fault {
+impl FieldFault {
     pub fn field(&self) -> String {
         match (self.path.as_str(), self.detail.as_str()) {
             ("", "") => "yet other fields".to_owned(),
@@ -61,16 +61,16 @@ impl Fault {
 }
 
 #[derive(Debug, Default)]
-pub struct Tally(BTreeMap<Fault, Offenders>);
+pub struct Tally(BTreeMap<FieldFault, Offenders>);
 
 impl Tally {
     pub fn add(&mut self, path: &str, detail: &str, object: &str) {
-        let fault = Fault { path: without_indexes(path), detail: detail.to_owned() };
+        let fault = FieldFault { path: without_indexes(path), detail: detail.to_owned() };
         let fits = self.0.len() < FAULTS || self.0.contains_key(&fault);
-        self.0.entry(if fits { fault } else { Fault::default() }).or_default().add(object);
+        self.0.entry(if fits { fault } else { FieldFault::default() }).or_default().add(object);
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&Fault, &Offenders)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&FieldFault, &Offenders)> {
         self.0.iter()
     }
 }

@@ -86,8 +86,10 @@ impl Scene<'_> {
     }
 
     fn a_trusted_certificate_is_still_checked(&self) {
-        for (days, more, words) in [(-1, "", "renewed"), (2, "extendedKeyUsage=clientAuth", "server authentication")] {
+        for (days, more, words) in [(0, "", "renewed"), (2, "extendedKeyUsage=clientAuth", "server authentication")] {
             self.self_signed("server", days, more);
+            // One that is valid for no days expires within the second.
+            thread::sleep(Duration::from_millis(1100));
             let tls = proxy::tls(&self.sandbox.path("server.pem"), &self.sandbox.path("server.key"));
             let server = Listener::start(Some(tls), |_| Some(Response::ok(json!({}))));
             let cluster =

@@ -64,7 +64,7 @@ impl Scene<'_> {
             format!("csv: {{/spec/nativeAPIs: [{{group: kettle.example.com, version: {version}, kind: Kettle}}]}}")
         };
         is_clean(self.edited(&native("v1"), &reader));
-        fails_on(self.edited(&native("v2"), &reader), "upgrade-native-api-missing", "kettle.example.com/v2");
+        self.edited(&native("v2"), &reader).exits(1).says("upgrade-native-api-missing").says("kettle.example.com/v2");
     }
 
     fn it_only_reads(&self) {
