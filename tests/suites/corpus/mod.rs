@@ -2,7 +2,9 @@
 
 mod catalog;
 mod diff;
+mod fix;
 mod hubs;
 mod olm_v0;
 mod peers;
+mod platforms;
 mod upgrade;
