@@ -5,7 +5,7 @@ use crate::finding::Findings;
 use crate::k8s::Object;
 use crate::olm::file::Entry;
 use crate::olm::{Bundle, File};
-use crate::rules::{BundleContext, Check, Group};
+use crate::rules::{BundleContext, Check, Group, fixes};
 
 rules! {
     MANIFESTS_DIR_MISSING: "bundle-manifests-dir-missing", Default, Error,
@@ -74,7 +74,10 @@ fn check_entry(file: &File, findings: &mut Findings) {
             findings.add(&SUBDIRECTORY, file, format!("`{name}` is a folder, which OLM cannot unpack"));
         }
         Entry::File(_) if file.is_in("manifests") && file.name().starts_with('.') => {
-            findings.add(&HIDDEN_FILE, file, format!("`{name}` is a hidden file")).hub_only();
+            findings
+                .add(&HIDDEN_FILE, file, format!("`{name}` is a hidden file"))
+                .hub_only()
+                .fix(fixes::delete_blank(file));
         }
         Entry::File(_) if is_stray_csv(file) => {
             findings
@@ -115,7 +118,8 @@ fn check_csvs(bundle: &Bundle, findings: &mut Findings) {
         return;
     };
     if let Some(separator) = documents::empty_first_document(file) {
-        documents::report_lost(&CSV_MISSING, separator, first, findings);
+        let fix = fixes::remove_separator(file, &separator);
+        documents::report_lost(&CSV_MISSING, separator, first, findings).fix(fix);
     }
     for (_, other) in csvs {
         findings.add(&CSV_MULTIPLE, other, format!("{other} is a second CSV")).related(first, "this is the first");
