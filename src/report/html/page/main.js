@@ -49,8 +49,8 @@ function packageView(pkg, filter) {
       [pkg.dir, pkg.releases.length && count(pkg.releases.length, "release")].filter(Boolean).join(" · "),
     ),
     chosen !== undefined && releasesSection(pkg, filter.view, chosen),
-    ...pkg.comparisons.map((comparison) => changesSection(pkg, comparison, filter)),
     page.totals !== null && findingsSection(pkg, filter, named),
+    ...pkg.comparisons.map((comparison) => changesSection(pkg, comparison, filter)),
   ];
 }
 

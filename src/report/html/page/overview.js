@@ -76,7 +76,7 @@ function packageTable(shown, filter) {
       { class: "card scroll", tabindex: 0, role: "region", "aria-label": "Packages" },
       h(
         "table",
-        { class: "packages" },
+        { class: page.platforms.length > WORDY_COLUMNS ? "packages dense" : "packages" },
         heading,
         h(
           "tbody",

@@ -1,8 +1,10 @@
 // A package's releases: the upgrade graph, and what becomes of one release on each platform.
 
-/** The height of a release's row and the width of the drawing, as in style.css. */
+/** The height of a release's row, as in style.css. */
 const ROW = 28;
-const GUTTER = 132;
+
+/** How far to the left an edge's curve is pulled. @param {Edge} edge */
+const bulge = ([first, , to]) => Math.min(150, 4 + 20 * Math.sqrt(Math.abs(to - first)));
 
 /** One cell of a table of platforms, whose sign does not depend on its colour. @param {VerdictRun | undefined} run */
 function outlookOf(run) {
@@ -17,10 +19,11 @@ function outlookOf(run) {
 
 /** An arc for each edge, bulging further the more releases it passes. @param {Package} pkg @param {Graph} graph @param {number} chosen */
 function drawing(pkg, graph, chosen) {
-  const x = GUTTER - 10;
+  const x = 16 + 0.75 * graph.edges.reduce((widest, edge) => Math.max(widest, bulge(edge)), 0);
   const y = (/** @type {number} */ release) => (pkg.releases.length - release - 0.5) * ROW;
-  const arc = (/** @type {Edge} */ [first, last, to, via, blockers]) => {
-    const reach = x - Math.min(x + 30, 4 + 20 * Math.sqrt(Math.abs(to - first)));
+  const arc = (/** @type {Edge} */ edge) => {
+    const [first, last, to, via, blockers] = edge;
+    const reach = x - bulge(edge);
     const [start, end] = [y(first), y(to)];
     const curve = `M${x - 5} ${start}C${reach} ${start} ${reach} ${end} ${x - 7} ${end}`;
     const head = `M${x - 12} ${end - 3}L${x - 7} ${end}L${x - 11} ${end + 4}`;
@@ -32,7 +35,7 @@ function drawing(pkg, graph, chosen) {
   const weight = (/** @type {Edge} */ edge) => Number(edge[4].length > 0) + 2 * Number(edge[2] === chosen);
   return svg(
     "svg",
-    { width: GUTTER, height: pkg.releases.length * ROW, "aria-hidden": "true" },
+    { width: x + 10, height: pkg.releases.length * ROW, "aria-hidden": "true" },
     graph.edges.toSorted((a, b) => weight(a) - weight(b)).map(arc),
     pkg.releases.map((_, index) =>
       svg("circle", { cx: x, cy: y(index), r: 4, class: index === chosen ? "chosen" : "" }),
@@ -73,7 +76,7 @@ function platformsOf([first, length]) {
 function verdictTable(release) {
   const rows = release.verdicts.map((run) => {
     const [, , [install, installCause], [upgrade, upgradeCause]] = run;
-    const causes = [installCause, String(upgradeCause) === String(installCause) ? null : upgradeCause];
+    const ownCause = String(upgradeCause) === String(installCause) ? null : upgradeCause;
     return h(
       "tr",
       {},
@@ -83,7 +86,8 @@ function verdictTable(release) {
       h(
         "td",
         {},
-        causes.map((cause) => cause && h("p", {}, causeLine(cause))),
+        installCause && h("p", {}, ownCause && h("b", {}, "Install: "), causeLine(installCause)),
+        ownCause && h("p", {}, installCause && h("b", {}, "Upgrade: "), causeLine(ownCause)),
         upgrade !== install && !upgradeCause && "No earlier release was given.",
       ),
     );
