@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
 # Times `olmkit diff . --base main` in a git repository of the whole corpus, for a pull request that adds one version.
 #
-#   OLMKIT_CORPUS=DIR scripts/bench-gate.sh [OLMKIT]
+#   OLMKIT_CORPUS=DIR scripts/bench-gate.sh [OLMKIT [EARLIER_OLMKIT]]
 #
 # The base lacks each package's newest release, and a branch adds it back. The corpus itself is only read.
-# It fails if the median of a package's runs is over its bound.
+# It fails if the median of a package's runs is over its bound. An earlier build is timed beside it, for comparison.
 set -euo pipefail
 
 corpus="${OLMKIT_CORPUS:?set OLMKIT_CORPUS to the unpacked corpus}"
 olmkit="$(realpath "${1:-$(dirname "$0")/../target/release/olmkit}")"
+earlier="${2:+$(realpath "$2")}"
 runs=5
 # A release, and its bound in seconds.
 cases=("flux/2.3.0 1" "stackgres-community/1.19.0-rc1 5")
@@ -34,25 +35,32 @@ git -c core.bigFileThreshold=1 -c core.compression=1 add --all
 git commit --quiet --message "Add the corpus"
 echo "$(git ls-files | wc -l) files at the base; the median of $runs runs, in seconds"
 
+# median PROGRAM prints its wall and CPU time.
+median() {
+  local TIMEFORMAT='%R %U %S'
+  for ((run = 0; run < runs; run++)); do
+    time { "$1" diff . --base main >"$scratch/report" 2>&1 || (($? == 1)); }
+  done 2>"$scratch/times"
+  if ! grep -q "operators/$release, compared with" "$scratch/report"; then
+    cat "$scratch/report" >&2
+    return 2
+  fi
+  sort -n "$scratch/times" | awk -v middle=$((runs / 2 + 1)) 'NR == middle { printf "wall %.2f  cpu %.2f", $1, $2 + $3 }'
+}
+
 status=0
-TIMEFORMAT='%R %U %S'
 for entry in "${cases[@]}"; do
   release="${entry% *}" bound="${entry#* }"
   git switch --quiet --create "add-${release%/*}" main
   mv "$scratch/${release%/*}" "operators/$release"
   git add "operators/$release"
   git commit --quiet --message "Add $release"
-  for ((run = 0; run < runs; run++)); do
-    time { "$olmkit" diff . --base main >"$scratch/report" 2>&1 || (($? == 1)); }
-  done 2>"$scratch/times"
-  if ! grep -q "operators/$release, compared with" "$scratch/report"; then
-    cat "$scratch/report" >&2
-    exit 2
+  times="$(median "$olmkit")"
+  printf '%-32s %s  bound %d\n' "$release" "$times" "$bound"
+  awk -v bound="$bound" '{ exit $2 >= bound }' <<<"$times" || status=1
+  if [[ -n $earlier ]]; then
+    times="$(median "$earlier")"
+    printf '%-32s %s\n' "  the earlier build" "$times"
   fi
-  sort -n "$scratch/times" | awk -v middle=$((runs / 2 + 1)) -v release="$release" -v bound="$bound" '
-    NR == middle {
-      printf "%-32s wall %.2f  cpu %.2f  bound %d\n", release, $1, $2 + $3, bound
-      exit $1 >= bound
-    }' || status=1
 done
 exit "$status"
