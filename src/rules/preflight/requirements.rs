@@ -53,7 +53,7 @@ impl Offers {
     fn rule_out(&self, need: &Need, package: &str) -> bool {
         self.packages.contains(package)
             && match need {
-                Need::ApiKind { group, kind, .. } => !self.kinds.contains(&(group.clone(), kind.clone())),
+                Need::Api { group, kind, .. } => !self.kinds.contains(&(group.clone(), kind.clone())),
                 Need::Package { name, .. } => !self.packages.contains(name),
                 Need::Constraint => false,
             }
@@ -88,7 +88,7 @@ pub fn api_written_to(created: &Created, rendered: &Rendered) -> ApiKind {
 }
 
 fn api_of(need: &Need) -> Option<ApiKind> {
-    if let Need::ApiKind { group, version, kind } = need { Some(ApiKind::new(group, version, kind)) } else { None }
+    if let Need::Api { group, version, kind } = need { Some(ApiKind::new(group, version, kind)) } else { None }
 }
 
 /// The API groups that any check asks about.
@@ -157,7 +157,7 @@ pub fn unmet(bundle: &Bundle, facts: &ClusterFacts, findings: &mut Findings) -> 
     let mut neighbours: Vec<&InstalledCsv> = facts.records.others(bundle, &facts.namespace);
     neighbours.retain(|operator| operator.namespace == facts.namespace);
     let mut is_met = |need: &Need| match need {
-        Need::ApiKind { group, version, kind } => {
+        Need::Api { group, version, kind } => {
             let api = ApiKind::new(group, version, kind);
             let is_own = bundle.crds().any(|crd| crd.api_group() == group && crd.api_kind() == kind);
             let has_provider =
