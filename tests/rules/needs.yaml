@@ -116,6 +116,7 @@ needs-certificate-key-missing:
 needs-secret-wiped:
   - {fires: Secret `kettle-root-ca`, files: {manifests/s.yaml: {kind: Secret, metadata: {name: kettle-root-ca}}}}
   - {passes: a serving certificate is issued again, files: *empty-certificate}
+  - {passes: it is of another API, files: {manifests/s.yaml: {apiVersion: example.com/v1, kind: Secret, metadata: {name: keys}}}}
   - {passes: the cluster fills it, files: {manifests/s.yaml: {kind: Secret, metadata: {name: token}, type: kubernetes.io/service-account-token}}}
 needs-claim-missing:
   - {fires: claim `data`, pod: {/volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}}
@@ -148,6 +149,7 @@ needs-watch-namespace-fixed:
   - fires: supports AllNamespaces
     container: &own {/env: [{name: WATCH_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}]}
   - {passes: that is its only mode, container: *own, csv: {/spec/installModes: [{type: OwnNamespace, supported: true}]}}
+  - {passes: its API is in no namespace, container: *own, crd: {/spec/scope: Cluster}}
   - {passes: it watches all, container: {/env: [{name: WATCH_NAMESPACE, value: ""}]}}
 needs-image-registry-closed:
   - {fires: has closed, container: {/image: "gcr.io/kubebuilder/kube-rbac-proxy:v0.13.1"}}
@@ -164,13 +166,18 @@ needs-api-service-outranks-crd:
   - {fires: "`kubectl get kettles`", csv: {/spec/apiservicedefinitions/owned/-: *api, /spec/apiservicedefinitions/owned/0/name: kettles}}
   - {passes: its plural is its own, csv: {/spec/apiservicedefinitions/owned/-: *api}}
 needs-crds-missing:
-  - {fires: group `kettle.example.com`, files: &no-crd {manifests/kettle.example.com_kettles.yaml: null}, csv: {/spec/customresourcedefinitions: {}}}
+  - fires: group `kettle.example.com`
+    files: &no-crd {manifests/kettle.example.com_kettles.yaml: null}
+    csv: {/spec/customresourcedefinitions: {}, /spec/install/spec/clusterPermissions/0/rules/0/verbs/-: update}
+  - {passes: it only reads that API, files: *no-crd, csv: {/spec/customresourcedefinitions: {}}}
   - passes: it requires them
     files: *no-crd
-    csv: {/spec/customresourcedefinitions: {required: [{name: kettles.kettle.example.com, version: v1, kind: Kettle}]}}
+    csv:
+      /spec/customresourcedefinitions: {required: [{name: kettles.kettle.example.com, version: v1, kind: Kettle}]}
+      /spec/install/spec/clusterPermissions/0/rules/0/verbs/-: update
   - passes: it watches only the cluster's own APIs
     files: *no-crd
-    csv: {/spec/customresourcedefinitions: {}, /spec/install/spec/clusterPermissions/0/rules/0/apiGroups: [networking.k8s.io]}
+    csv: {/spec/customresourcedefinitions: {}, /spec/install/spec/clusterPermissions/0/rules/0: {apiGroups: [networking.k8s.io], verbs: ["*"]}}
 needs-example-draft:
   - {fires: "`Kettle`", csv: {/metadata/annotations/alm-examples: '[{"kind": "Kettle", "metadata": {"name": "example"}, "spec": {"tea": "example"}}]'}}
   - {fires: "`Kettle`", csv: {/metadata/annotations/alm-examples: '[{"kind": "Kettle", "metadata": {"name": "a"}, "spec": {"foo": "bar"}}]'}}

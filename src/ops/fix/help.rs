@@ -130,12 +130,15 @@ fn help(finding: &Finding, file: Option<&File>) -> String {
     };
     let advice: String = finding.help.split('`').enumerate().map(reword).collect();
     let stop = if advice.ends_with('?') { "" } else { "." };
-    match key {
+    let is_told = |key: &String| advice.contains(&format!("`{key}`"));
+    match (quoted(&finding.help).filter(is_told), key) {
         _ if finding.help.contains("olmkit.yaml") => advice,
-        Some(key) if advice.contains(&format!("`{key}`")) && advice.ends_with("olmkit.yaml") => advice,
-        Some(key) if advice.ends_with(&format!("`{key}`")) => format!("{advice} in olmkit.yaml"),
-        Some(key) => format!("{advice}{stop} In olmkit.yaml, this is `{key}`"),
-        None => format!("{advice}{stop} The bundle is generated, so change its source, or `patches` in olmkit.yaml"),
+        (Some(_), _) if advice.contains("olmkit.yaml") => advice,
+        (Some(told), _) => advice.replacen(&format!("`{told}`"), &format!("`{told}` in olmkit.yaml"), 1),
+        (None, Some(key)) => format!("{advice}{stop} In olmkit.yaml, this is `{key}`"),
+        (None, None) => {
+            format!("{advice}{stop} The bundle is generated, so change its source, or `patches` in olmkit.yaml")
+        }
     }
 }
 

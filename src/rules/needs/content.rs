@@ -10,7 +10,7 @@ use crate::rules::csv::examples;
 
 rules! {
     CRDS_MISSING: "needs-crds-missing", Default, Warning,
-        "The bundle has no CRD and requires none, although the operator watches a custom API group.",
+        "The bundle has no CRD and requires none, although the operator watches and updates a custom API group.",
         "Unless the cluster has those CRDs, the operator has no API to watch. Charts often keep their CRDs behind a \
          value that is off by default, or in a chart of their own.",
         "add the CRDs; if another operator provides them, list them as required", Depends;
@@ -42,11 +42,17 @@ fn check_groups(operator: &Operator<'_>, findings: &mut Findings) {
         return;
     }
     let is_custom = |group: &str| group.contains('.') && !COMMON_DOMAINS.iter().any(|domain| group.ends_with(domain));
-    let watching = operator
-        .deployments()
-        .flat_map(|it| operator.rules_of(it.account()))
-        .filter(|&it| covers(it, "verbs", "watch"));
-    if let Some(group) = watching.flat_map(|rule| rule.get("apiGroups").items()).find(|group| is_custom(group.str())) {
+    let rules = operator.deployments().flat_map(|it| operator.rules_of(it.account()));
+    // An operator writes to the objects that it reconciles. Of other APIs it mostly reads, creates and deletes some.
+    let is_reconciled = |group: &str| {
+        let writes = |rule| {
+            covers(rule, "apiGroups", group) && (covers(rule, "verbs", "update") || covers(rule, "verbs", "patch"))
+        };
+        rules.clone().any(writes)
+    };
+    let mut watched =
+        rules.clone().filter(|&it| covers(it, "verbs", "watch")).flat_map(|it| it.get("apiGroups").items());
+    if let Some(group) = watched.find(|group| is_custom(group.str()) && is_reconciled(group.str())) {
         let message = format!("the bundle has no CRD, although the operator watches the API group `{}`", group.str());
         findings.add(&CRDS_MISSING, group, message);
     }

@@ -8,7 +8,7 @@ use crate::finding::Findings;
 use crate::finding::fix::{Fix, Place};
 use crate::finding::rule::{Rule, Severity};
 use crate::k8s::names::Grammar;
-use crate::k8s::{Deployment, Object, labels};
+use crate::k8s::{Crd, Deployment, Object, labels};
 use crate::olm::render::TARGET_NAMESPACES;
 
 rules! {
@@ -102,13 +102,19 @@ fn check_labels(operator: &Operator<'_>, deployment: Deployment<'_>, findings: &
 }
 
 fn check_watch(operator: &Operator<'_>, deployment: Deployment<'_>, findings: &mut Findings) {
+    // The variable does not narrow what is in no namespace.
+    let is_moot = || {
+        let may_watch = |crd: &Crd<'_>| operator.may(deployment.account(), "watch", crd.api_group(), crd.plural());
+        let mut watched = operator.bundle.crds().filter(may_watch).peekable();
+        watched.peek().is_some() && watched.all(|crd| crd.scope() == "Cluster")
+    };
     let other_mode = operator.csv.supported_modes().find(|mode| *mode != "OwnNamespace");
     let variables = deployment.pod().get("containers").items().flat_map(|container| container.get("env").items());
     for variable in variables.filter(|it| matches!(it.get("name").str(), "WATCH_NAMESPACE" | "WATCH_NAMESPACES")) {
         let (name, fixed) = (variable.get("name"), variable.get("value").str());
         let is_own = variable.at("valueFrom.fieldRef.fieldPath").str() == "metadata.namespace";
         let what = match other_mode {
-            Some(mode) if is_own => format!("its own namespace, although the CSV supports {mode}"),
+            Some(mode) if is_own && !is_moot() => format!("its own namespace, although the CSV supports {mode}"),
             None if operator.namespace.as_deref() == Some(fixed) => continue,
             _ if Grammar::Label.accepts(fixed) && fixed != "all" => format!("`{fixed}`, whatever the user chooses"),
             _ => continue,

@@ -144,7 +144,8 @@ fn check_owned(operator: &Operator<'_>, findings: &mut Findings) {
         let Some(crd) = operator.bundle.crds().find(|crd| crd.name() == name.str()) else { continue };
         let reads =
             |rule: &Node<'_>| covers(*rule, "apiGroups", crd.api_group()) && covers(*rule, "resources", crd.plural());
-        if !reading.iter().any(reads) && !unread.contains(&name) {
+        // A template is there for another operator to read.
+        if !reading.iter().any(reads) && !crd.api_kind().ends_with("Template") && !unread.contains(&name) {
             unread.push(name);
         }
     }

@@ -35,7 +35,7 @@ pub fn is_filled_by_cluster(object: Object<'_>) -> bool {
 
 pub(super) fn is_left_to_fill(secret: Object<'_>) -> bool {
     let mut values = ["data", "stringData"].into_iter().flat_map(|field| secret.get(field).entries());
-    values.all(|(_, value)| value.is_empty()) && !is_filled_by_cluster(secret)
+    secret.group().is_empty() && values.all(|(_, value)| value.is_empty()) && !is_filled_by_cluster(secret)
 }
 
 pub(super) fn is_for_a_certificate(secret: Object<'_>) -> bool {

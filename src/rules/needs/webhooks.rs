@@ -48,7 +48,9 @@ pub(super) fn check(operator: &Operator<'_>, findings: &mut Findings) {
             check_own_pod(operator, hook, deployment, findings);
         }
     }
-    for service in operator.bundle.of_kind("Service").filter(|service| is_stock(service.at("spec.selector"))) {
+    // Nothing calls upstream's webhook Service once OLM has made its own.
+    let services = operator.bundle.of_kind("Service").filter(|service| !service.name().contains("webhook"));
+    for service in services.filter(|it| is_stock(it.at("spec.selector")) && operator.csv.supports("AllNamespaces")) {
         findings
             .add(&STOCK_SELECTOR, service.at("spec.selector"), format!("{service} selects other operators' pods too"))
             .severity(Severity::Note)

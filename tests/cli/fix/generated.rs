@@ -1,6 +1,6 @@
 //! Fixes and help for a bundle that is generated.
 
-use crate::support::project::project;
+use crate::support::project::{MANIFESTS, project};
 use crate::support::{text, tree};
 
 #[test]
@@ -39,4 +39,17 @@ fn help_names_the_key_and_never_a_generated_file() {
     for help in run.findings().iter().map(|finding| text(&finding["help"])) {
         assert!(!help.contains("metadata/") && !help.contains("manifests/"), "{help}");
     }
+}
+
+#[test]
+fn a_fix_to_a_deployment_becomes_a_patch_that_names_what_it_changes() {
+    let sandbox = project("");
+    let image = MANIFESTS.lines().find_map(|line| line.trim().strip_prefix("image: ")).unwrap();
+    sandbox.write("in.yaml", MANIFESTS.replace(image, "gcr.io/kubebuilder/kube-rbac-proxy:v0.13.1"));
+    sandbox.olmkit(&["release", "pkg", "1.0.0"]).exits(1).says("needs-image-registry-closed");
+    sandbox.olmkit(&["fix", "pkg", "1.0.0"]).exits(1).says("Nothing was changed");
+    sandbox.olmkit(&["fix", "pkg", "1.0.0", "--unsafe"]).exits(0);
+    let patch = &sandbox.yaml("pkg/olmkit.yaml")["patches"][0]["patch"]["spec"]["template"]["spec"]["containers"][0];
+    assert!(patch["name"].is_string() && patch["image"] == "quay.io/brancz/kube-rbac-proxy:v0.13.1", "{patch}");
+    sandbox.olmkit(&["release", "pkg", "1.0.0"]).exits(0);
 }
