@@ -1,6 +1,5 @@
 //! The entry of `olmkit.yaml` that gets past a stop.
 
-use std::fmt::Write;
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -12,7 +11,6 @@ use crate::finding::fix::{Content, Fix, Place};
 use crate::finding::rule::Rule;
 use crate::k8s::Object;
 use crate::rules::needs::settings::Setting;
-use crate::yaml::to_flow;
 
 /// What an entry costs, the cheapest first. That decides which command writes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,7 +35,7 @@ enum Form {
 /// One entry under one of the configuration's top-level keys.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Remedy {
-    pub section: &'static str,
+    section: &'static str,
     pub cost: Cost,
     form: Form,
     /// In the order that they are written.
@@ -150,26 +148,6 @@ impl Remedy {
             Form::Item | Form::Whole => Content::fields(self.fields.clone()),
         };
         self.comment.iter().fold(content, Content::comment)
-    }
-
-    /// The entry as lines of YAML, each starting with `indent`.
-    pub fn lines(&self, indent: &str) -> String {
-        let mut out =
-            self.comment.as_ref().map(|why| format!("{indent}# {}\n", crate::text::one_line(why))).unwrap_or_default();
-        if let Form::Word(word) = self.form {
-            let _ = writeln!(out, "{indent}- {}", to_flow(&json!(word)));
-        }
-        for (index, (key, value)) in self.fields.iter().enumerate() {
-            let lead = if self.form == Form::Whole {
-                ""
-            } else if index == 0 {
-                "- "
-            } else {
-                "  "
-            };
-            let _ = writeln!(out, "{indent}{lead}{key}: {}", to_flow(value));
-        }
-        out
     }
 }
 

@@ -19,7 +19,7 @@ generate-foreign-namespace:
   - fires: RoleBinding `election`
     add: *election
     config: {installModes: [OwnNamespace]}
-    expect: {/config/adapt: [foreignRoles], /install/clusterPermissions/0/rules/2: *leases, /install/permissions: null}
+    expect: {/config/adapt: [foreignRoles], /install/clusterPermissions/0/rules/3: *leases, /install/permissions: null}
   - fires: meant for the namespace `system`
     add: &agent
       - {apiVersion: v1, kind: ServiceAccount, metadata: {name: agent, namespace: system}}
