@@ -2,11 +2,12 @@
 
 use super::documents;
 use crate::finding::Findings;
+use crate::finding::fix::Place;
 use crate::k8s::names::Grammar;
 use crate::olm::Bundle;
 use crate::olm::bundle::key;
 use crate::olm::openshift::Versions;
-use crate::rules::{BundleContext, Check, Group};
+use crate::rules::{BundleContext, Check, Group, fixes};
 use crate::text::closest;
 use crate::yaml::{Location, Node};
 
@@ -62,6 +63,9 @@ pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };
 
 const REQUIRED: [&str; 5] = [key::MEDIA_TYPE, key::MANIFESTS, key::METADATA, key::PACKAGE, key::CHANNELS];
 
+const CUSTOMARY: [(&str, &str); 3] =
+    [(key::MEDIA_TYPE, "registry+v1"), (key::MANIFESTS, "manifests/"), (key::METADATA, "metadata/")];
+
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let Some(annotations) = read(context.bundle, findings) else { return };
     check_keys(annotations, findings);
@@ -91,9 +95,11 @@ fn read<'a>(bundle: &'a Bundle, findings: &mut Findings) -> Option<Node<'a>> {
         return None;
     }
     if let Some(separator) = file.and_then(documents::empty_first_document) {
+        let fix = file.and_then(|file| fixes::remove_separator(file, &separator));
         findings
             .add(&MISSING, separator, "the first document ends here, so the annotations are never read")
-            .help(documents::NO_MARKER);
+            .help(documents::NO_MARKER)
+            .fix(fix);
     }
     let found = bundle.metadata("annotations").or_else(|| Some(file?.root()?.get("annotations")));
     let Some(annotations) = found.filter(|node| !node.is_empty()) else {
@@ -114,7 +120,14 @@ fn read<'a>(bundle: &'a Bundle, findings: &mut Findings) -> Option<Node<'a>> {
 
 fn check_keys(annotations: Node<'_>, findings: &mut Findings) {
     for required in REQUIRED.into_iter().filter(|required| !annotations.get(required).exists()) {
-        let draft = findings.add(&KEY_MISSING, annotations, format!("the annotation `{required}` is missing"));
+        let customary = CUSTOMARY.iter().find(|(key, _)| *key == required);
+        let is_misspelt =
+            closest(required, annotations.entries().map(|(key, _)| key).filter(|key| !REQUIRED.contains(key)))
+                .is_some();
+        let fix = customary
+            .filter(|_| !is_misspelt)
+            .map(|(key, value)| fixes::write(Place::of(annotations).key(key), &format!("`{key}`"), value));
+        let draft = findings.add(&KEY_MISSING, annotations, format!("the annotation `{required}` is missing")).fix(fix);
         if ![key::PACKAGE, key::CHANNELS].contains(&required) {
             draft.hub_only();
         }
@@ -125,7 +138,8 @@ fn check_keys(annotations: Node<'_>, findings: &mut Findings) {
         if let Some(meant) = closest(written, absent()) {
             findings
                 .add(&KEY_MISSPELT, value.key_location(), format!("the annotation `{written}` has no meaning"))
-                .help(format!("did you mean `{meant}`?"));
+                .help(format!("did you mean `{meant}`?"))
+                .fix(fixes::respell_key(value, written, meant));
         }
     }
 }
@@ -134,12 +148,15 @@ fn check_format(annotations: Node<'_>, findings: &mut Findings) {
     let media_type = annotations.get(key::MEDIA_TYPE);
     if media_type.str() != "registry+v1" {
         let message = format!("the media type is `{}`, but the bundle is `registry+v1`", media_type.text());
-        findings.add(&MEDIA_TYPE, media_type, message).hub_only();
+        let fix = media_type.exists().then(|| fixes::write(media_type, "the media type", "registry+v1"));
+        findings.add(&MEDIA_TYPE, media_type, message).hub_only().fix(fix);
     }
     for (key, folder) in [(key::MANIFESTS, "manifests"), (key::METADATA, "metadata")] {
         let named = annotations.get(key);
         if named.exists() && named.str().trim_start_matches("./").trim_matches('/') != folder {
-            findings.add(&FOLDER, named, format!("the annotations name `{}`, but OLM reads `{folder}/`", named.text()));
+            findings
+                .add(&FOLDER, named, format!("the annotations name `{}`, but OLM reads `{folder}/`", named.text()))
+                .fix(fixes::write(named, "the folder", &format!("{folder}/")));
         }
     }
 }
@@ -150,9 +167,15 @@ fn check_channels(annotations: Node<'_>, findings: &mut Findings) {
     if names.split(',').all(|name| name.trim().is_empty()) {
         findings.add(&CHANNELS_EMPTY, channels, "the bundle is in no channel");
     } else if let Some(name) = names.split(',').find(|name| name.is_empty() || name.trim() != *name) {
-        findings.add(&CHANNEL_PADDED, channels, format!("opm reads one of these channels as {name:?}"));
+        let trimmed: Vec<&str> = names.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
+        findings
+            .add(&CHANNEL_PADDED, channels, format!("opm reads one of these channels as {name:?}"))
+            .fix(fixes::write(channels, "the channels", &trimmed.join(",")));
     }
     if default.exists() && default.is_empty() {
-        findings.add(&DEFAULT_CHANNEL_EMPTY, default, "the default channel is empty").hub_only();
+        findings
+            .add(&DEFAULT_CHANNEL_EMPTY, default, "the default channel is empty")
+            .hub_only()
+            .fix(fixes::remove(default, "the empty default channel"));
     }
 }

@@ -4,7 +4,7 @@ use super::{CAPABILITIES, CATEGORIES, ICON_TYPES, OPERATORHUB_CATEGORY, for_open
 use crate::finding::Findings;
 use crate::olm::Csv;
 use crate::rules::csv::on_csv;
-use crate::rules::{Group, Options};
+use crate::rules::{Group, Options, fixes};
 use crate::text::{closest, quoted_list};
 use crate::yaml::Node;
 
@@ -124,7 +124,9 @@ fn check_icon(icons: Node<'_>, findings: &mut Findings) {
 fn check_annotations(annotations: Node<'_>, options: &Options, findings: &mut Findings) {
     let level = annotations.get("capabilities");
     if level.exists() && !CAPABILITIES.contains(&level.str()) {
-        findings.add(&CAPABILITY, level, format!("`{}` is not a capability level", level.text()));
+        findings
+            .add(&CAPABILITY, level, format!("`{}` is not a capability level", level.text()))
+            .fix(closest(level.str(), CAPABILITIES).map(|near| fixes::respell_value(level, near)));
     }
     let categories = annotations.get("categories");
     let known = || CATEGORIES.into_iter().filter(|&name| name != OPERATORHUB_CATEGORY || !for_openshift(options));
