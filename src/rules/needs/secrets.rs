@@ -21,8 +21,9 @@ rules! {
         "The bundle ships an empty Secret for someone to fill.",
         "Each upgrade replaces it with the empty one, and a release that drops it deletes it. A serving certificate is \
          simply issued again and is not reported, but a CA, a key or a password is lost.",
-        "leave it out before its first release, and have the operator or the user create it. Once it is released, no \
-         upgrade keeps its data: tell users to save it, and drop it in the same release", V0, Upgrade, Depends;
+        "leave it out before its first release, and have the operator or the user create it; if a pod needs it, \
+         `allow` `reference-secret-missing`. Once it is released, no upgrade keeps its data: drop it, and tell users to \
+         save the data first", V0, Upgrade, Depends;
 }
 
 pub const ALL: &[&Rule] = RULES;
