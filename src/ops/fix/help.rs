@@ -7,6 +7,7 @@ use crate::config::Config;
 use crate::config::adapt::Adaptation;
 use crate::finding::Finding;
 use crate::finding::fix::{Content, Edit, Fix, Place};
+use crate::finding::rule::Rule;
 use crate::k8s::Object;
 use crate::olm::bundle::key;
 use crate::olm::csv::{EXAMPLES, SKIP_RANGE, SUGGESTED_NAMESPACE};
@@ -14,6 +15,7 @@ use crate::olm::{Bundle, File};
 use crate::publish::bundle::is_generated;
 use crate::rules::needs::images::{PLACEHOLDER, REGISTRY_CLOSED};
 use crate::rules::needs::webhooks::BLOCKS_OWN_POD;
+use crate::rules::practice::images::{NOT_PINNED, UNLISTED};
 use crate::yaml::edit::{Segment, path_to};
 use crate::yaml::{Location, Node};
 
@@ -53,6 +55,15 @@ const SOURCES: &[(&str, &str)] = &[
     ("spec.apiservicedefinitions.owned", "apiServices"),
 ];
 
+/// Rules whose faults have a key of their own, wherever they are reported.
+const BY_RULE: [(&Rule, &str); 5] = [
+    (&BLOCKS_OWN_POD, "adapt"),
+    (&PLACEHOLDER, "images.operator"),
+    (&REGISTRY_CLOSED, "images.set"),
+    (&NOT_PINNED, "images.pin"),
+    (&UNLISTED, "images.related"),
+];
+
 /// Rewrites the help and the fixes of each finding that lies in what `config` generates.
 pub fn point_at_config(findings: &mut [Finding], bundles: &[Bundle], config: &Config) {
     for finding in findings.iter_mut().filter(|_| config.generates()) {
@@ -71,13 +82,11 @@ pub fn point_at_config(findings: &mut [Finding], bundles: &[Bundle], config: &Co
     }
 }
 
-/// For faults that a key of the configuration mends anew in each version.
+/// For a fault that a key of the configuration mends anew in each version.
 fn by_key(finding: &Finding, config: &Config) -> Option<Fix> {
-    let (title, adaptation) = match finding.rule {
-        rule if *rule == BLOCKS_OWN_POD => ("spare the operator's pods from its webhooks", Adaptation::SpareOwnPods),
-        _ => return None,
-    };
-    Some(Fix::choice(title).append(Place::file(&config.path()).key("adapt"), json!(adaptation)))
+    let list = Place::file(&config.path()).key("adapt");
+    let fix = Fix::choice("spare the operator's pods from its webhooks").append(list, json!(Adaptation::SpareOwnPods));
+    (*finding.rule == BLOCKS_OWN_POD).then_some(fix)
 }
 
 /// The key from which a field is generated. The field is a path in the CSV, an annotation or a file.
@@ -95,47 +104,59 @@ fn key_of(field: &str) -> Option<String> {
     listed.or(of_metadata).map(|rest| format!("csv.{rest}"))
 }
 
-fn help(finding: &Finding, file: Option<&File>) -> String {
-    // A field that is absent is reported at its parent, and named in the text.
-    let quoted = |text: &str| text.split('`').skip(1).step_by(2).find_map(key_of);
-    let object = file.and_then(File::root).and_then(Object::new);
-    let keys = file.map(|file| keys_to(file, &finding.location)).unwrap_or_default();
-    let is_csv = object.is_some_and(|object| object.as_csv().is_some());
-    let named = || quoted(&finding.message).or_else(|| quoted(&finding.help));
-    let key = match file.map(|file| file.relative.as_str()) {
+/// The first field in backticks that has a key.
+fn key_named_in(text: &str) -> Option<String> {
+    text.split('`').skip(1).step_by(2).find_map(|quoted| key_of(quoted.split(": ").next()?))
+}
+
+/// The key that the finding's place comes from. A field that is absent is reported at its parent, and named in the text.
+fn key_for(finding: &Finding, file: Option<&File>) -> Option<String> {
+    let named = || key_named_in(&finding.message).or_else(|| key_named_in(&finding.help));
+    if let Some((_, key)) = BY_RULE.iter().find(|(rule, _)| *rule == finding.rule) {
+        return Some((*key).to_owned());
+    }
+    let Some(file) = file else { return named() };
+    let keys = keys_to(file, &finding.location);
+    let is_csv = file.root().and_then(Object::new).and_then(Object::as_csv).is_some();
+    match file.relative.as_str() {
         _ if is_csv && keys.len() <= 2 && !keys.iter().any(|key| key == "install") => {
-            key_of(&keys.join(".")).filter(|key| key != "csv.annotations").or_else(named).or(Some("csv".to_owned()))
+            let own = key_of(&keys.join("."));
+            own.clone().filter(|key| key != "csv.annotations").or_else(named).or(own)
         }
-        _ if *finding.rule == BLOCKS_OWN_POD => Some("adapt".to_owned()),
-        _ if *finding.rule == PLACEHOLDER => Some("images.operator".to_owned()),
-        _ if *finding.rule == REGISTRY_CLOSED => Some("images.set".to_owned()),
         _ if is_csv => key_of(&keys.join(".")),
-        Some("metadata/annotations.yaml" | "bundle.Dockerfile") => {
+        "metadata/annotations.yaml" | "bundle.Dockerfile" => {
             keys.last().and_then(|last| key_of(last)).or_else(named).or(Some("annotations".to_owned()))
         }
-        Some(relative) if relative.starts_with("tests/") => Some("scorecard".to_owned()),
-        Some(relative) => key_of(relative),
-        None => named(),
+        relative if relative.starts_with("tests/") => Some("scorecard".to_owned()),
+        relative => key_of(relative),
+    }
+}
+
+fn help(finding: &Finding, file: Option<&File>) -> String {
+    let is_other_object = file.and_then(File::root).and_then(Object::new).is_some_and(|it| it.as_csv().is_none());
+    let reword = |(index, part): (usize, &str)| {
+        let (field, value) = part.split_at(part.find(": ").unwrap_or(part.len()));
+        match part {
+            _ if index % 2 == 0 => part.to_owned(),
+            "metadata/annotations.yaml" => "olmkit.yaml".to_owned(),
+            "manifests/" => "the bundle".to_owned(),
+            _ => format!("`{}{value}`", key_of(field).filter(|_| !is_other_object).as_deref().unwrap_or(field)),
+        }
     };
-    let reword = |(index, part): (usize, &str)| match part {
-        _ if index % 2 == 0 => part.to_owned(),
-        "metadata/annotations.yaml" => "olmkit.yaml".to_owned(),
-        "manifests/" => "the bundle".to_owned(),
-        _ => format!(
-            "`{}`",
-            key_of(part)
-                .filter(|_| is_csv || object.is_none() || part.contains('/'))
-                .unwrap_or_else(|| part.to_owned())
-        ),
-    };
-    let advice: String = finding.help.split('`').enumerate().map(reword).collect();
+    // Some rules give one help for each kind of bundle.
+    let by_hand = finding.help.split("; in olmkit.yaml").next().filter(|first| first.contains("`metadata/"));
+    let advice: String = by_hand.unwrap_or(&finding.help).split('`').enumerate().map(reword).collect();
+    let asks_no_edit = ["nothing", "tell users"].iter().any(|start| advice.starts_with(start));
     let stop = if advice.ends_with('?') { "" } else { "." };
-    let is_told = |key: &String| advice.contains(&format!("`{key}`"));
-    match (quoted(&finding.help).filter(is_told), key) {
-        _ if finding.help.contains("olmkit.yaml") => advice,
-        (Some(_), _) if advice.contains("olmkit.yaml") => advice,
+    let told = key_named_in(&finding.help).filter(|key| advice.contains(&format!("`{key}`")));
+    match (told, key_for(finding, file)) {
+        (_, Some(key)) if key == "csv.icon" => {
+            "set `csv.icon` in olmkit.yaml to `{file: PATH}`, an SVG, PNG, JPEG or GIF file".to_owned()
+        }
+        _ if asks_no_edit || advice.contains("olmkit.yaml") => advice,
         (Some(told), _) => advice.replacen(&format!("`{told}`"), &format!("`{told}` in olmkit.yaml"), 1),
         (None, Some(key)) => format!("{advice}{stop} In olmkit.yaml, this is `{key}`"),
+        (None, None) if file.is_none() => advice,
         (None, None) => {
             format!("{advice}{stop} The bundle is generated, so change its source, or `patches` in olmkit.yaml")
         }

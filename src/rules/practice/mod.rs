@@ -1,7 +1,7 @@
 //! Advice that no tool enforces.
 
 mod csv;
-mod images;
+pub mod images;
 mod objects;
 
 use super::Group;
