@@ -17,7 +17,7 @@ use crate::olm::platform::{Olm, Platform};
 use crate::olm::{Bundle, Package};
 use crate::report::Report;
 use crate::rules::preflight::facts::{self, ClusterFacts, known};
-use crate::rules::upgrade::{crd, objects, schema, stored};
+use crate::rules::upgrade::{crd, csv, objects, schema, stored};
 use crate::rules::{self, Options};
 use crate::text::one_line;
 
@@ -141,7 +141,9 @@ fn changes_on_v1(bundle: &Bundle, facts: &ClusterFacts) -> Result<Findings> {
         let rule = finding.rule;
         let is_judged_live = objects::GROUP.rules.contains(&rule)
             || [&stored::STORED_VERSION_REMOVED, &crd::CRD_RENAMED].contains(&rule);
-        let is_moot = is_judged_live || (is_unchecked && schema::GROUP.rules.contains(&rule));
+        // The earlier CSV is made up here.
+        let is_moot =
+            is_judged_live || csv::GROUP.rules.contains(&rule) || (is_unchecked && schema::GROUP.rules.contains(&rule));
         if finding.severity == Severity::Error && rule.scope.stage == Some(Stage::Upgrade) && !is_moot {
             finding.related.clear();
             for text in finding.notes.iter_mut().chain([&mut finding.message]) {
