@@ -94,6 +94,8 @@ pipeline-yaml-style:
   - {fires: a tab, files: {tests/a.yaml: "a:\tb\n"}}
   - {fires: syntax, files: {tests/a.yaml: "a: [!b, c\n"}}
   - {fires: trailing spaces, files: {tests/a.yaml: "# yamllint disable\na:  b\n# yamllint enable\nc: d \n"}}
+  - {fires: syntax, files: {tests/a.yaml: "a: ['b'!c, d]\n"}}
+  - {passes: these are no tags, files: {tests/a.yaml: "a: ['!', \"b !c\", d!, e]\n"}}
   - {passes: lists may be level or not, files: {tests/a.yaml: "a:\n- b\nc:\n    - d\n\n\ne: yes #f\n"}}
   - {passes: a comment turns it off, files: {tests/a.yaml: "# yamllint disable-line rule:colons\na:  b\n"}}
   - {passes: it is not named as YAML, files: {tests/a.json: "{ }"}}
@@ -101,6 +103,7 @@ hub-yaml-unreadable:
   - {fires: second document, args: &openshift [--suite, community], files: {manifests/a.yaml: "kind: Secret\n---\n"}}
   - {fires: unquoted `=`, args: *openshift, files: {manifests/a.yaml: "kind: Secret\na: [=]\n"}}
   - {fires: does not exist, args: *openshift, files: {manifests/a.yaml: "kind: Secret\na: 2026-02-30\n"}}
+  - {fires: without digits, args: *openshift, files: {manifests/a.yaml: "kind: Secret\na: 0x_\n"}}
   - {fires: anchor `b`, args: *openshift, files: {manifests/a.yaml: "kind: Secret\na: [&b c, &b d]\n"}}
   - {fires: "`ci.yaml`, which has a tab", package: {ci.yaml: "updateGraph:\treplaces-mode\n"}}
   - {passes: it is a key or starts the file, args: *openshift, files: {manifests/a.yaml: "---\nkind: Secret\n=: '='\n"}}

@@ -38,6 +38,12 @@ pub fn problems(source: &Source<'_>) -> Vec<Problem> {
             {
                 let what = match value.as_str() {
                     "=" | "<<" if pair[0].data != TokenData::Key => "as a value",
+                    // The scanner is shown a tag before a comma as a scalar.
+                    _ if source.text[at..].starts_with('!') => {
+                        problems.push(Problem::new(VALUE, at, "a tag that ends in a comma"));
+                        continue;
+                    }
+                    _ if has_no_digits(value) => "as a number without digits",
                     _ if is_impossible_time(value) => "as a date that does not exist",
                     _ => continue,
                 };
@@ -61,6 +67,11 @@ fn second_document(tokens: &[Token]) -> Option<Problem> {
     let problem = Problem::new("documents", offset(tokens[index].start_mark), "a second document, even if it is empty");
     let is_spare = is_marker(&tokens[index - 1]) || tokens.get(index + 1).is_some_and(is_marker);
     Some(if is_spare { problem.replacing(range(&tokens[index]), "") } else { problem })
+}
+
+/// Such as `0x_`, which has the form of an integer.
+fn has_no_digits(text: &str) -> bool {
+    text.ends_with('_') && ["0x", "0b"].contains(&text.strip_prefix(['+', '-']).unwrap_or(text).trim_end_matches('_'))
 }
 
 /// Whether it has the form of a timestamp, and Python's `datetime` refuses its numbers.

@@ -51,7 +51,7 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn scan(text: &'a str) -> Self {
-        let input = with_commas_in_tags_masked(text);
+        let input = with_comma_tags_masked(text);
         let mut scanner = Scanner::new();
         scanner.set_input(input.as_bytes());
         let mut error = None;
@@ -119,23 +119,19 @@ impl<'a> Source<'a> {
 
     /// Where tokens that are each sound do not add up to documents.
     pub fn grammar_problem(&self) -> Option<Problem> {
-        let input = with_commas_in_tags_masked(self.text);
+        let input = with_comma_tags_masked(self.text);
         let mut parser = Parser::new();
         parser.set_input(input.as_bytes());
         parser.find_map(Result::err).filter(|_| self.error.is_none()).as_ref().map(syntax_problem)
     }
 }
 
-/// PyYAML takes a comma for part of a tag, as in `[!a, b]`, and libyaml-safer 0.3 panics on it. A semicolon there
-/// gives PyYAML's tokens, and moves nothing.
-fn with_commas_in_tags_masked(text: &str) -> std::borrow::Cow<'_, str> {
-    static TAG: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[\s\[{,:?]![!-~]*,").ok());
-    TAG.as_ref().map_or(text.into(), |tag| {
-        tag.replace_all(text, |found: &regex::Captures<'_>| {
-            let (before, tag) = found[0].split_at(found[0].find('!').unwrap_or_default());
-            format!("{before}{}", tag.replace(',', ";"))
-        })
-    })
+/// libyaml-safer 0.3 panics on a tag that ends in a comma, as in `[!a, b]`. With `~` for `!` that is a plain scalar,
+/// while text inside a scalar stays text, and nothing moves.
+fn with_comma_tags_masked(text: &str) -> std::borrow::Cow<'_, str> {
+    static TAG: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"(?:^|[^A-Za-z0-9])![!-~]*,").ok());
+    let masked = |found: &regex::Captures<'_>| found[0].replace('!', "~");
+    TAG.as_ref().filter(|_| text.contains('!')).map_or(text.into(), |tag| tag.replace_all(text, masked))
 }
 
 fn syntax_problem(error: &libyaml_safer::Error) -> Problem {
