@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 
 use super::run::Run;
 use super::{csv, edit, templates};
-use crate::config::Settings;
 use crate::error::{Error, Result};
 use crate::finding::fate::Fate;
 use crate::k8s::Object;
@@ -16,10 +15,6 @@ use crate::yaml;
 
 pub const SCORECARD_GROUP: &str = "scorecard.operatorframework.io";
 pub const SCORECARD_FILE: &str = "tests/scorecard/config.yaml";
-
-pub fn channels(settings: &Settings) -> Vec<String> {
-    if settings.channels.is_empty() { vec!["stable".to_owned()] } else { settings.channels.clone() }
-}
 
 /// The scorecard's configuration, from the file that the settings name, else from the manifests.
 pub fn scorecard(run: &mut Run<'_>) -> Result<Option<Value>> {

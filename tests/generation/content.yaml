@@ -88,6 +88,7 @@ generate-example-unserved:
       /examples/0/metadata/name: a
 generate-example-not-created:
   - passes: samples beside a base CSV, with one name at two versions, which lend no label
+    edit: {CustomResourceDefinition: {/spec/versions/0/served: true}}
     add:
       - {apiVersion: operators.coreos.com/v1alpha1, kind: ClusterServiceVersion, metadata: {name: base}}
       - {apiVersion: kettle.example.com/v1, kind: Kettle, metadata: {name: a, labels: {app.kubernetes.io/instance: a}}, spec: {litres: 1}}

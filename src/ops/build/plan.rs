@@ -150,11 +150,12 @@ impl Build {
         };
         let out = order.out.clone().unwrap_or(usual.clone());
         let recorded = |dir: &Path| lock.bundles.get(&source::relative(&written.dir(), dir).ok()?);
-        let is_own_series = !discover::is_named_for_a_version(&out)
+        let is_own_series = order.out.is_some()
+            && !discover::is_named_for_a_version(&out)
             && (order.job == Job::Release || recorded(&out).is_some_and(|it| it.released && it.follows.is_some()));
         let single = match layout {
             Layout::Single(usual) if !(is_own_series && discover::is_bundle(&out)) => Some(usual),
-            _ => Some(out.clone()).filter(|_| order.out.is_some() && is_own_series),
+            _ => Some(out.clone()).filter(|_| is_own_series),
         };
         let is_this_version = |record: &&Record| version::tolerant(&record.version).as_ref() == Some(&version);
         let record = recorded(&out).or(single.as_deref().and_then(recorded)).filter(is_this_version).cloned();
