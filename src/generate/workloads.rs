@@ -27,6 +27,14 @@ pub fn allow(rules: &[Node<'_>], verb: &str, group: &str, resource: &str) -> boo
     })
 }
 
+/// Whether it may edit webhook configurations, as a program that makes its own certificate must.
+pub fn edits_webhooks<'a>(run: &Run<'a>, deployment: Item<'a>) -> bool {
+    let rules = rules(run, deployment);
+    ["validatingwebhookconfigurations", "mutatingwebhookconfigurations"].iter().any(|resource| {
+        ["update", "patch"].iter().any(|verb| allow(&rules, verb, "admissionregistration.k8s.io", resource))
+    })
+}
+
 /// Whether a flag or a variable of the workload has the name of this Secret as its value.
 pub fn is_told_of(workload: Item<'_>, secret: &str) -> bool {
     let mut settings = pod_spec(workload.object).into_iter().flat_map(settings);

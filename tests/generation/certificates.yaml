@@ -41,6 +41,11 @@ generate-certificate-path:
       /container/volumeMounts/0/name: olm-certificate-1
       /container/args/2: --dns-name=kettle-service.$(POD_NAMESPACE).svc
       /container/env/0/name: POD_NAMESPACE
+  - fires: from /certs
+    add: [*hook]
+    edit: {Deployment: {<<: *at-certs, /spec/template/spec/volumes: [{name: cert, secret: {secretName: serving, optional: true}}]}}
+    expect:
+      /config/certificates/0/breaks: Deployment kettle seems to make the Secret serving itself, and may not start with another certificate until that is turned off
   - fires: from /var/tls
     add: [*hook]
     edit: {Deployment: {/spec/template/spec/containers/0/args: [--cert-dir, /var/tls]}}
@@ -102,6 +107,10 @@ generate-certificate-self-made:
     config: *strict
     edit: &own-authority {Deployment: {/spec/template/spec/containers/0/args: [--ca-secret-name=root]}}
     expect: {/config/accept/0/breaks: calls to the webhooks and APIServices of Deployment kettle fail on an unknown authority}
+  - fires: in the scratch folder /certs
+    add: [*hook]
+    config: *strict
+    edit: {ClusterRole: *rotates, Deployment: {<<: *at-certs, /spec/template/spec/volumes: [{name: cert, emptyDir: {}}]}}
   - fires: makes its own
     severity: warning
     add: [*hook]

@@ -19,7 +19,9 @@ use super::run::{Item, Run};
 use super::serving::Serving;
 use super::{edit, pods};
 use crate::finding::fate::Fate;
+use crate::finding::rule::Severity;
 use crate::k8s::kinds::RBAC;
+use crate::olm::Bundle;
 use crate::rules::generation::access::{
     AUTHENTICATION_READER, BINDING_KEPT, CLUSTER_ADMIN, GRANT_OMITTED, ROLE_UNKNOWN,
 };
@@ -54,14 +56,7 @@ pub fn plan<'a>(run: &mut Run<'a>, serving: &Serving<'a>, foreign: &Carried, mod
 
     access.accounts.extend(of_deployments.into_iter().filter(|account| *account != "default"));
     access.accounts.extend(access.grants.iter().map(|grant| grant.account));
-    // An account that left the permissions would be deleted with the old CSV, even if a file brings it.
-    let earlier =
-        run.request.history.bundles.iter().filter(|it| it.version().is_some_and(|it| it < run.request.version));
-    let entries = earlier.filter_map(|bundle| bundle.csv()).flat_map(|csv| csv.all_permissions());
-    let listed: BTreeSet<&str> = entries.map(|entry| entry.get("serviceAccountName").str()).collect();
-    access
-        .accounts
-        .extend(defined.iter().map(|it| it.name()).filter(|name| *name != "default" && listed.contains(name)));
+    keep_listed_accounts(run, &defined, &mut access);
     for account in defined {
         if access.accounts.contains(account.name()) || account.name() == "default" {
             run.settle(account, Fate::Inlined, "OLM creates it for the CSV's permissions");
@@ -72,6 +67,32 @@ pub fn plan<'a>(run: &mut Run<'a>, serving: &Serving<'a>, foreign: &Carried, mod
     }
     warnings::report(run, &access, modes);
     access
+}
+
+/// An account that left the permissions would be deleted with the old CSV, even if a file brings it.
+fn keep_listed_accounts<'a>(run: &mut Run<'a>, defined: &[Item<'a>], access: &mut Access<'a>) {
+    let request = run.request;
+    let earlier = request.history.bundles.iter().filter(|it| it.version().is_some_and(|it| it < request.version));
+    let entries = |name: &str| {
+        let of_bundle = |bundle: &'a Bundle| {
+            let mut all = bundle.csv().into_iter().flat_map(|csv| csv.all_permissions());
+            all.find(|entry| entry.get("serviceAccountName").str() == name)
+        };
+        earlier.clone().filter_map(of_bundle).last()
+    };
+    for account in defined.iter().filter(|account| account.name() != "default") {
+        let Some(last) = entries(account.name()) else { continue };
+        if access.accounts.insert(account.name()) && !last.get("rules").is_empty() {
+            let message = format!(
+                "{} no longer has rights; it keeps an empty entry, or the upgrade would delete it",
+                account.object
+            );
+            let draft = run.findings.add(&GRANT_OMITTED, account.object, message).related(last, "it had these");
+            draft
+                .severity(Severity::Warning)
+                .help("check that upstream means this; if nothing runs as it, `exclude` it");
+        }
+    }
 }
 
 fn place_binding<'a>(

@@ -17,6 +17,7 @@ use crate::olm::serving::service_name;
 use crate::rules::generation::certificates::{CERTIFICATE_UNSURE, SELF_MADE};
 use crate::rules::generation::serving::CERTIFICATE_PATH;
 use crate::rules::needs::settings::{Setting, has_word, settings};
+use crate::yaml::Node;
 
 pub const CERT_MANAGER: &str = "cert-manager.io";
 
@@ -92,6 +93,10 @@ pub fn check_path<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Serving
     if serving.volumes_of(deployment).next().is_some() {
         return;
     }
+    let scratch = signs::scratch_folder(deployment.as_deployment());
+    if let Some(path) = scratch.filter(|_| run.settings.strict && workloads::edits_webhooks(run, deployment)) {
+        return report_self_made(run, deployment, path, &format!("in the scratch folder {}", path.str()));
+    }
     let endpoints = serving.endpoints_of(deployment);
     let certificates = run.items.iter().filter(|item| covers(**item, &endpoints));
     let issued: Vec<&str> = certificates.map(|item| item.at("spec.secretName").str()).collect();
@@ -105,17 +110,7 @@ pub fn check_path<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Serving
             run.findings.add(&CERTIFICATE_UNSURE, deployment.object, message);
             return;
         }
-        Reads::ItsOwn(flag) => {
-            let message = format!(
-                "by `{}`, {} makes its own serving certificate, which OLM does not trust",
-                flag.name, deployment.object
-            );
-            let remedy = Remedy::accept(&SELF_MADE, deployment.object, "it makes its own certificate").loses(&format!(
-                "calls to the webhooks and APIServices of {} fail on an unknown authority",
-                deployment.object
-            ));
-            return run.stop_if_strict(&SELF_MADE, deployment, flag.at, message, vec![remedy]);
-        }
+        Reads::ItsOwn(flag) => return report_self_made(run, deployment, flag.at, &format!("by `{}`", flag.name)),
         Reads::Volume(volume, path) => (path.str(), path, by_volume(run, deployment, volume, &issued, &endpoints)),
         Reads::Flag(flag) => {
             let folder = Path::new(flag.value).parent().filter(|_| names_a_file(flag)).unwrap_or(Path::new(flag.value));
@@ -133,6 +128,13 @@ pub fn check_path<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Serving
     let reason = format!("{} reads its certificate from {path}, not from OLM's path", deployment.name());
     let remedies = if remedies.is_empty() { exclusions(&endpoints, &reason) } else { remedies };
     run.stop_unless_accepted(&CERTIFICATE_PATH, deployment, at, message, remedies);
+}
+
+fn report_self_made(run: &mut Run<'_>, deployment: Item<'_>, at: Node<'_>, sign: &str) {
+    let message = format!("{sign}, {} makes its own serving certificate, which OLM does not trust", deployment.object);
+    let remedy = Remedy::accept(&SELF_MADE, deployment.object, "it makes its own certificate")
+        .loses(&format!("calls to the webhooks and APIServices of {} fail on an unknown authority", deployment.object));
+    run.stop_if_strict(&SELF_MADE, deployment, at, message, vec![remedy]);
 }
 
 fn names_a_file(setting: Setting<'_>) -> bool {
@@ -191,8 +193,15 @@ fn by_volume(
         || run.items.iter().any(is_told)
         || volume.names().iter().any(|name| has_word(name, &["webhook", "webhooks", "admission"]));
     let entry = volume_entry(volume, deployment);
+    // A pod that starts without the Secret makes it itself, and may insist on finding that one in the folder.
+    let is_in_source = issued.contains(&secret)
+        || run.items.iter().any(|it| is_told(it) || (it.kind() == "Secret" && it.name() == secret));
     let entry = match is_for_this && !is_mutual {
-        true => entry.proven(),
+        true if volume.is_required || is_in_source => entry.proven(),
+        true => entry.marked(&format!(
+            "{} seems to make the Secret {secret} itself, and may not start with another certificate until that is turned off",
+            deployment.object
+        )),
         false => entry.marked(&format!(
             "the Secret {secret} may serve mutual TLS too; if {} uses it for more than the API server's calls, that fails",
             deployment.object

@@ -6,7 +6,7 @@ use super::olm_volume::{USUAL_FILES, key_of};
 use super::signs::{self, SecretVolume};
 use crate::generate::remedy::Remedy;
 use crate::generate::run::{Item, Run};
-use crate::generate::workloads;
+use crate::generate::workloads::{self, edits_webhooks};
 use crate::k8s::pod;
 use crate::k8s::rbac::{self, Permission, Protected};
 use crate::rules::generation::certificates::{
@@ -105,13 +105,6 @@ fn check_own_secret<'a>(run: &mut Run<'a>, deployment: Item<'a>, volume: SecretV
         );
         run.stop_if_strict(&UNFILLED, deployment, volume.secret, message, vec![volume_entry(volume, issuer).proven()]);
     }
-}
-
-fn edits_webhooks<'a>(run: &Run<'a>, deployment: Item<'a>) -> bool {
-    let rules = workloads::rules(run, deployment);
-    ["validatingwebhookconfigurations", "mutatingwebhookconfigurations"].iter().any(|resource| {
-        ["update", "patch"].iter().any(|verb| workloads::allow(&rules, verb, "admissionregistration.k8s.io", resource))
-    })
 }
 
 fn check_told_olms_secret<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Serving<'a>) {

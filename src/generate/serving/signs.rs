@@ -10,6 +10,7 @@ use crate::k8s::Deployment;
 use crate::k8s::pod;
 use crate::olm::platform::Olm;
 use crate::olm::serving::secret_name;
+use crate::rules::needs::rotation;
 use crate::rules::needs::settings::{Setting, has_word, settings};
 use crate::yaml::Node;
 
@@ -166,4 +167,18 @@ pub fn reads<'a>(deployment: Deployment<'a>, issued: &[&str]) -> Reads<'a> {
 /// Whether generation would stop at the path of this Deployment's certificate.
 pub fn reads_elsewhere(deployment: Deployment<'_>) -> bool {
     matches!(reads(deployment, &[]), Reads::Volume(..) | Reads::Flag(_))
+}
+
+/// The mount of a scratch volume that the program seems to write its own certificate to.
+pub fn scratch_folder(deployment: Deployment<'_>) -> Option<Node<'_>> {
+    let pod = deployment.pod();
+    let is_scratch =
+        |name| pod.get("volumes").items().any(|it| it.get("name").str() == name && it.get("emptyDir").exists());
+    let is_sent_to_olms = settings(pod).iter().any(|setting| is_olm_path(setting.value));
+    let mut mounts = pods::mounts(pod).filter(|mount| is_scratch(mount.get("name").str()));
+    let mount = mounts.find(|mount| {
+        let path = mount.get("mountPath").str();
+        is_about_serving(&[mount.get("name").str(), path]) && (is_olm_path(path) || !is_sent_to_olms)
+    });
+    mount.filter(|_| rotation::switch(pod, []).is_none_or(|(_, is_on)| is_on)).map(|mount| mount.get("mountPath"))
 }

@@ -79,11 +79,11 @@ const CLOUDNATIVE_PG: [(&str, &str); 3] = [
 const KEDA: &str = r#"
 apiServices:
   - {group: external.metrics.k8s.io, name: externalmetrics, kind: ExternalMetricValueList}
-patches:
-  - target: {kind: Deployment, name: keda-admission}
-    patch: [{op: add, path: /spec/template/spec/containers/0/args/-, value: --cert-dir=/tmp/k8s-webhook-server/serving-certs}]
-  - target: {kind: Deployment, name: keda-metrics-apiserver}
-    patch:
-      - {op: replace, path: /spec/template/spec/containers/0/args/3, value: --tls-cert-file=/apiserver.local.config/certificates/apiserver.crt}
-      - {op: replace, path: /spec/template/spec/containers/0/args/4, value: --tls-private-key-file=/apiserver.local.config/certificates/apiserver.key}
+flags:
+  - {deployment: keda-operator, set: {--enable-apiservice-patching: false}}
+  - {deployment: keda-admission, set: {--cert-dir: /tmp/k8s-webhook-server/serving-certs}}
+  - deployment: keda-metrics-apiserver
+    set:
+      --tls-cert-file: /apiserver.local.config/certificates/apiserver.crt
+      --tls-private-key-file: /apiserver.local.config/certificates/apiserver.key
 "#;

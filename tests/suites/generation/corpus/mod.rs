@@ -55,15 +55,13 @@ fn every_input_gives_a_valid_bundle_and_loses_only_what_cannot_be_carried() {
         let expected: &[&str] = match input.split('/').next().unwrap() {
             "flux" => &["NetworkPolicy", "ResourceQuota"],
             "metallb" => &["DaemonSet"],
-            "cloudnative-pg" => &["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"],
-            "keda" => &["APIService", "ValidatingWebhookConfiguration"],
-            "memcached" => &["Certificate"],
+            "memcached" if input.ends_with("manifests.yaml") => &["Certificate"],
             "opentelemetry-operator" => &["Pod"],
             _ => &[],
         };
         assert_eq!(Vec::from_iter(&lost), expected, "{input}");
         let (upstream, carried) = admission_webhooks(&generated);
-        assert!(upstream == carried || lost.contains("ValidatingWebhookConfiguration"), "{input}");
+        assert_eq!(upstream, carried, "{input}");
     }
 }
 
