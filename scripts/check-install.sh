@@ -1,11 +1,9 @@
 #!/usr/bin/env bash
-# Installs olmkit from the packaged crate and from a git URL, and takes each from `init` to `release` in an empty folder.
-#
-#   scripts/check-install.sh [MANIFESTS]
+# Installs olmkit from the packaged crate and from a git URL. Each then takes the three ways in of the README, in a
+# folder that has only their inputs. It needs kustomize.
 set -euo pipefail
 
 repository="$(cd "$(dirname "$0")/.." && pwd)"
-manifests="$(realpath "${1:-$repository/bundles/kettle/upstream/0.4.0.yaml}")"
 scratch="$(mktemp -d)"
 trap 'rm -rf "$scratch"' EXIT
 
@@ -21,11 +19,16 @@ try() {
   local root="$scratch/$1"
   shift
   cargo install --locked --debug --root "$root" "$@"
-  mkdir "$root/work"
+  mkdir -p "$root/work/bundles/kettle" "$root/work/docs/examples"
+  cp -r "$repository"/bundles/kettle/{0.3.0,upstream} "$root/work/bundles/kettle"
+  cp -r "$repository/docs/examples/kubebuilder" "$root/work/docs/examples"
   cd "$root/work"
-  "$root/bin/olmkit" init package --from "$manifests" --package installed >/dev/null
-  "$root/bin/olmkit" release package 1.0.0 | tail -n 2
-  test -f package/1.0.0/manifests/installed.clusterserviceversion.yaml
+  # Each block of that section runs in a subshell, as one of them changes its folder.
+  # shellcheck disable=SC2016
+  sed -n '/^## Three ways in/,/^## /p' "$repository/README.md" | sed -n '/^```sh/,/^```$/p' |
+    sed 's/^```sh$/(/; s/^```$/)/' >"$root/ways.sh"
+  PATH="$root/bin:$PATH" bash -e "$root/ways.sh" >"$root/ways.log"
+  [[ $(grep -c '^Released ' "$root/ways.log") == 3 ]]
 }
 
 try from-crate --path "$scratch/unpacked"
