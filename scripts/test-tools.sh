@@ -39,6 +39,7 @@ for suite in "$@"; do
       need helm kubernetes-helm
       need kustomize kustomize
       ;;
+    generated) need yamllint 'yamllint=1.38' ;;
     guides)
       need helm kubernetes-helm
       need kustomize kustomize
@@ -55,7 +56,7 @@ for suite in "$@"; do
       need actionlint actionlint
       ;;
     *)
-      echo "unknown suite '$suite'; choose from browser, cluster, corpus, guides, registry and lint" >&2
+      echo "unknown suite '$suite'; choose from browser, cluster, corpus, generated, guides, registry and lint" >&2
       exit 2
       ;;
   esac

@@ -32,6 +32,7 @@ mod rules;
 mod text;
 mod yaml;
 
+pub use config::lock::Overrides;
 pub use diff::{Change, Class, Comparison};
 pub use error::{Error, Result};
 pub use finding::fate::{Accounted, Fate};

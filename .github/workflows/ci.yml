@@ -24,7 +24,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      - run: .ci/run test lint cluster registry guides install
+      - run: .ci/run test lint generated cluster registry guides install
 
   bundles:
     runs-on: ubuntu-latest
