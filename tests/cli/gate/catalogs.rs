@@ -103,8 +103,10 @@ fn a_release_config_is_judged_as_the_hub_will_apply_it() {
     let sandbox = published();
     release(&sandbox, "kettle/1.3.0", "1.3.0", Some("1.2.0"), "");
     let announce = |item: &str| {
-        sandbox
-            .write("kettle/1.3.0/release-config.yaml", format!("catalog_templates: [{{channels: [stable], {item}}}]"));
+        sandbox.write(
+            "kettle/1.3.0/release-config.yaml",
+            format!("catalog_templates: [{{channels: [stable], {item}}}]\n"),
+        );
         gate(&sandbox, "kettle")
     };
     announce("template_name: basic.yaml, replaces: kettle.v1.2.0")

@@ -17,6 +17,7 @@ fn without_examples(kinds: &[&str]) -> Value {
         owned.push(json!({"name": crd["metadata"]["name"], "version": "v1", "kind": kind}));
         edit["files"][format!("manifests/{plural}.yaml")] = crd;
     }
+    edit["csv"]["/spec/install/spec/clusterPermissions/0/rules/-"] = json!({"apiGroups": ["kettle.example.com"], "resources": ["cups", "mugs", "pots", "urns"], "verbs": ["get", "list", "watch"]});
     edit["csv"]["/spec/customresourcedefinitions/owned"] = owned.into();
     edit
 }
