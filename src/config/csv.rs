@@ -141,7 +141,8 @@ pub struct Images {
     /// The operator's image, for the main container and every other that runs the same repository.
     pub operator: Option<String>,
     /// More images, each by the name of a container, `DEPLOYMENT/CONTAINER`, the name of a variable such as
-    /// `RELATED_IMAGE_AGENT`, or the repository as the manifests write it.
+    /// `RELATED_IMAGE_AGENT`, or the repository as the manifests write it. The value `operator` stands for the
+    /// operator's own image.
     pub set: BTreeMap<String, String>,
     /// `false` leaves the containers' own images out of `relatedImages`, as operator-sdk does. Pinning lists them anyway.
     pub list_containers: Option<bool>,

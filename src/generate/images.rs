@@ -19,6 +19,9 @@ use crate::yaml::{Document, Node};
 
 pub const RELATED: &str = "RELATED_IMAGE_";
 
+/// The value in `images.set` that stands for the operator's own image.
+pub const OPERATOR: &str = "operator";
+
 /// `manager` by convention, else the first that is not a proxy.
 pub fn main_container(pod: Node<'_>) -> Option<Node<'_>> {
     pod.get("containers").items().min_by_key(|container| {
@@ -63,8 +66,8 @@ pub fn set(input: &mut [InputObject], request: &Request<'_>, findings: &mut Find
         Some(name) => all.iter().copied().find(|object| object.name() == name),
         None => main_deployment(&all),
     };
-    let old =
-        main.and_then(|main| main_container(Deployment(main.node()).pod())).map(|it| repository(it.get("image").str()));
+    let written = main.and_then(|main| main_container(Deployment(main.node()).pod())).map(|it| it.get("image").str());
+    let (old, own) = (written.map(repository), settings.images.operator.clone().or(written.map(str::to_owned)));
     if old.is_none() && settings.images.operator.is_some() && !all.is_empty() {
         let message = format!("any of {} could run the operator's image", quoted_list(all.iter().map(|it| it.name())));
         let help = "name the Deployment in `csv.mainDeployment`, or the container as in `--image CONTAINER=IMAGE`";
@@ -81,7 +84,8 @@ pub fn set(input: &mut [InputObject], request: &Request<'_>, findings: &mut Find
             let named = names.iter().find_map(|name| settings.images.set.get_key_value(name));
             used.extend(named.map(|(name, _)| name));
             let operator = settings.images.operator.as_ref().filter(|_| is_image && Some(&from) == old.as_ref());
-            if let Some(image) = named.map(|(_, image)| image).or(operator) {
+            let named = named.and_then(|(_, image)| if image == OPERATOR { own.as_ref() } else { Some(image) });
+            if let Some(image) = named.or(operator) {
                 edit::set(holder, &[], key, image.as_str());
                 edit::remove(holder, "", "valueFrom");
             }

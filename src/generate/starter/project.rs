@@ -222,6 +222,9 @@ fn images(
             _ if operator.is_some_and(is_like_operator) => {
                 outline.set_inner(&["images"], "operator", adopt::templated_image(committed, bundle));
             }
+            _ if operator.is_some_and(|it| it.1 == *committed) => {
+                outline.set_inner(&["images", "set"], name, images::OPERATOR);
+            }
             _ => outline.set_inner(&["images", "set"], name, adopt::templated_image(committed, bundle)),
         }
     }

@@ -70,12 +70,12 @@ impl Outline {
     /// the top, and the rest goes into a target for each. This outline lends its order and comments.
     pub fn with_targets(mut self, mut variants: Vec<(String, Value)>) -> Self {
         let first = variants.first().map(|(_, settings)| settings.clone()).unwrap_or_default();
+        let share_channels = variants.iter().all(|(_, settings)| settings["channels"] == first["channels"]);
         self.sections.iter_mut().for_each(|section| section.value = Value::Null);
         for (key, value) in first.as_object().into_iter().flatten() {
             let all = |test: &dyn Fn(&Value) -> bool| variants.iter().all(|(_, settings)| test(settings));
             // A target's channels would take the place of a shared default that is not among them.
-            let is_own =
-                key == "source" || (key == "defaultChannel" && !all(&|it| it["channels"] == first["channels"]));
+            let is_own = key == "source" || (key == "defaultChannel" && !share_channels);
             if is_own {
                 continue;
             }

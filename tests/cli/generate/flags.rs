@@ -34,6 +34,7 @@ fn the_image_reaches_each_container_of_its_repository_and_no_other() {
     assert_eq!(image(&written, "agent"), "example.com/agent:1");
     assert!(written.csv["spec"]["relatedImages"].to_string().contains("example.com/f:2"));
     assert_eq!(image(&generated(&sandbox, &["--image", "agent=example.com/a:3"]), "agent"), "example.com/a:3");
+    assert_eq!(image(&generated(&sandbox, &["--image=agent=operator", "--image=a.io/b:4"]), "agent"), "a.io/b:4");
     sandbox.olmkit(&["generate", "pkg", "1.2.3", "--image", "agnet=example.com/a:3"]).exits(1).says("`agnet`");
     sandbox.olmkit(&["generate", "pkg", "1.2.3", "--image", "example.com/a:"]).exits(2).says("is not an image");
 }
