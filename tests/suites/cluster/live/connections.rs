@@ -115,7 +115,7 @@ impl Scene<'_> {
             self.cluster.key().display()
         );
         // OpenSSL makes a v1 certificate unasked before 3.2, and only with this flag since.
-        if self.openssl(&format!("req -x509v1 {signed}")).code != 0 {
+        if self.openssl(&format!("req -x509v1 -config /dev/null {signed}")).code != 0 {
             self.openssl(&format!("x509 -req {signed}")).exits(0);
         }
         self.openssl("x509 -in client.pem -noout -text").says("Version: 1");

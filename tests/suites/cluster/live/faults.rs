@@ -75,7 +75,9 @@ impl Scene<'_> {
 
     fn what_is_installed_cannot_change_freely(&self) {
         let reader = self.cluster.kubeconfig("reader");
-        let secret = |kind| format!("{{apiVersion: v1, kind: Secret, metadata: {{name: brew}}, type: {kind}}}");
+        let secret = |kind| {
+            format!("{{apiVersion: v1, kind: Secret, metadata: {{name: brew}}, type: {kind}, stringData: {{a: b}}}}")
+        };
         self.cluster.apply(&yaml(&secret("Opaque")), "tea").unwrap();
         is_clean(self.edited(&format!("files: {{manifests/s.yaml: {}}}", secret("Opaque")), &reader));
         let renamed = "{crd: {/metadata/name: pots.kettle.example.com, /spec/names/plural: pots}, \

@@ -153,8 +153,11 @@ fn fails_on(run: Run, rule: &str, message: &str) {
     assert!(errors.iter().any(|error| text(&error["message"]).contains(message)), "{}", run.stdout);
 }
 
+/// Asserts that nothing is found but advice on what the operator may need, which no cluster changes.
 #[track_caller]
 fn is_clean(run: Run) -> Run {
-    assert_eq!(run.findings(), [Value::Null; 0], "{}", run.stderr);
+    let mut findings = run.findings();
+    findings.retain(|finding| !text(&finding["rule"]).starts_with("needs-"));
+    assert_eq!(findings, [Value::Null; 0], "{}", run.stderr);
     run.exits(0)
 }
