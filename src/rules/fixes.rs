@@ -77,7 +77,8 @@ pub fn delete_manifest(bundle: &Bundle, object: Object<'_>, is_redundant: bool) 
 /// For a file with nothing in it.
 pub fn delete_blank(file: &File) -> Option<Fix> {
     let is_blank = file.bytes()?.iter().all(|byte| byte.is_ascii_whitespace() || *byte == b'-');
-    is_blank.then(|| Fix::safe(format!("delete the empty `{}`", file.relative)).delete_file(&file.path))
+    (is_blank && !file.name().contains("clusterserviceversion"))
+        .then(|| Fix::safe(format!("delete the empty `{}`", file.relative)).delete_file(&file.path))
 }
 
 /// For a shipped account that the CSV's permissions make anyway.

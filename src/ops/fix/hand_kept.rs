@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::finding::rule::Suite;
 use crate::load::git::Git;
 use crate::load::{Store, discover, source};
+use crate::olm::bundle::key;
 use crate::olm::{Bundle, File, Package};
 use crate::ops::validate;
 use crate::rules::Options;
@@ -49,8 +50,11 @@ impl Subject for HandKept<'_> {
             |options| validate::check(&package, &asked, changed.as_ref().unwrap_or(self.config), options, &|| {});
         let mut report = check(self.options)?;
         report.keep_sources(&edited);
+        // A hub's demands on style are no reason to rewrite files that never go there.
+        let has_range = edited.annotation(key::OPENSHIFT_VERSIONS).is_some_and(|range| range.is_set());
         let for_hubs = Options { suites: vec![Suite::Community], ..self.options.clone() };
-        Ok(Checked { report: report.finish(), unasked: check(&for_hubs)?.finish().findings })
+        let unasked = (has_range || package.ci_file().is_some()).then(|| check(&for_hubs)).transpose()?;
+        Ok(Checked { report: report.finish(), unasked: unasked.map(|it| it.finish().findings).unwrap_or_default() })
     }
 
     fn config(&self) -> PathBuf {

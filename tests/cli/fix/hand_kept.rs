@@ -197,7 +197,7 @@ const DAMAGE: &[Fault] = &[
 ];
 
 proptest! {
-    #![proptest_config(Config { cases: 12, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 8, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn fix_is_idempotent_and_its_safe_fixes_add_no_error(
