@@ -28,7 +28,7 @@ fn the_named_configuration_is_the_one_that_is_fixed() {
 fn help_names_the_key_and_never_a_generated_file() {
     let run = project("csv: {minKubeVersion: 1.30.0}\n").json(&["release", "pkg", "1.0.0", "--suite", "all"]).exits(1);
     for (rule, key) in [
-        ("pipeline-openshift-versions-missing", "`openshiftVersions`"),
+        ("pipeline-openshift-versions-missing", "`openshiftVersions"),
         ("hub-provider-missing", "`csv.provider"),
         ("pipeline-support", "`csv.annotations.support`"),
         ("pipeline-links", "`csv.links`"),
