@@ -19,6 +19,11 @@ impl Build {
         if !drift.list.is_empty() && discover::is_bundle(&bundle.dir) {
             // Drift is drift, whatever the configuration hides from `diff`.
             let comparison = diff::compare(&on_disk, bundle, &Config::default());
+            // An annotation shows a finding alone, so it names the changes that matter most in its file.
+            for finding in &mut drift.list {
+                let here = comparison.changes.iter().filter(|change| change.location.path == finding.location.path);
+                finding.notes.extend(here.take(3).map(|change| format!("generated again: {}", change.message)));
+            }
             report.changes.get_or_insert_default().push(comparison);
         }
         if let Some((path, _)) = &self.dockerfile {

@@ -127,6 +127,7 @@ fn the_drift_check_takes_a_releases_flags_ignores_the_time_and_names_the_change(
     sandbox.write("in.yaml", MANIFESTS.replacen("rules:\n", rule, 1));
     let drifted = sandbox.json(&["generate", ".", "--check"]).exits(1).says("--target big --image example.com/other:1");
     assert!(drifted.json()["changes"].to_string().contains("gains get"), "{}", drifted.stdout);
+    assert!(drifted.findings_of("generate-drift")[0].to_string().contains("sprockets"));
     sandbox.olmkit(&["generate", ".", "1.0.0"]).exits(0).says("remembers");
     assert_eq!(Written::read(sandbox.path("1.0.0")).install("deployments")[0]["spec"]["replicas"], 3);
 }
