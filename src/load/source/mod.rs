@@ -117,6 +117,17 @@ pub fn relative(dir: &Path, path: &Path) -> Result<String> {
     Ok(if relative.is_empty() { ".".to_owned() } else { relative })
 }
 
+/// Without `./`, `NAME/..` and a trailing slash, which would show in every report. `NAME` need not exist yet.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components().filter(|part| *part != Component::CurDir) {
+        if part != Component::ParentDir || tidy.file_name().is_none() || tidy.is_symlink() || !tidy.pop() {
+            tidy.push(part);
+        }
+    }
+    if tidy.as_os_str().is_empty() { ".".into() } else { tidy }
+}
+
 /// Whether both name one file or folder, which need not exist.
 pub fn is_same(a: &Path, b: &Path) -> bool {
     real(a).is_ok_and(|a| real(b).is_ok_and(|b| a == b))

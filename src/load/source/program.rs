@@ -8,7 +8,7 @@ use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::{file, is_chart, kustomization};
+use super::{file, is_chart, kustomization, tidy};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::load::folder::read_bounded;
@@ -48,6 +48,10 @@ pub fn kustomize(dir: &Path) -> Result<File> {
         // This variable would add a label with kustomize's own version.
         command.arg(verb).arg(as_argument(dir)).env_remove("KUSTOMIZE_ENABLE_MANAGEDBY_LABEL");
         if let Some(output) = run(&mut command, &format!("{} {verb} {}", program.display(), dir.display()))? {
+            if output.trim_ascii().is_empty() {
+                let help = "name the kustomization that installs the operator";
+                return Err(Error::new(format!("`{name}` prints no object")).with_help(help));
+            }
             return Ok(file(format!("<{name}>"), output));
         }
     }
@@ -83,11 +87,7 @@ fn chosen(variable: &str) -> Option<OsString> {
 
 /// So that it is read as neither a flag nor an address.
 fn as_argument(path: &Path) -> PathBuf {
-    Path::new(".").join(path)
-}
-
-fn tidy(path: &Path) -> &Path {
-    path.strip_prefix(".").ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path)
+    Path::new(".").join(tidy(path))
 }
 
 fn not_found(shown: &str, help: &str) -> Error {

@@ -5,7 +5,7 @@ mod plan;
 mod render;
 mod write;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use semver::Version;
 
@@ -15,7 +15,7 @@ use crate::config::lock::{Flags, Lock, Record};
 use crate::error::{Error, Result};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
-use crate::load::Store;
+use crate::load::{Store, source};
 use crate::olm::{Bundle, File, Package};
 use crate::report::Report;
 use crate::rules::Options;
@@ -117,15 +117,11 @@ impl Build {
     /// The command that makes this bundle again.
     pub fn command(&self) -> String {
         let named = |flag: &str, path: &Option<PathBuf>| Some(format!("--{flag} {}", path.as_ref()?.display()));
-        let words = [format!("olmkit generate {} {}", shown(&self.order.dir).display(), self.version)].into_iter();
+        let words =
+            [format!("olmkit generate {} {}", source::tidy(&self.order.dir).display(), self.version)].into_iter();
         let words = words.chain(named("config", &self.order.config)).chain(named("out", &self.order.out));
         words.chain(self.flags.to_arguments()).collect::<Vec<_>>().join(" ")
     }
-}
-
-/// An empty path is the current folder.
-fn shown(path: &Path) -> &Path {
-    if path.as_os_str().is_empty() { Path::new(".") } else { path }
 }
 
 pub fn has_errors(report: &Report) -> bool {

@@ -1,15 +1,16 @@
 //! From a command line to the bundles that it means: their folders, versions, flags and history.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use semver::Version;
 
-use super::{Build, Job, Order, parse_version, shown};
+use super::{Build, Job, Order, parse_version};
 use crate::config::lock::{Flags, Lock, Record};
 use crate::config::{self, Config, variables};
 use crate::error::{Error, Result};
 use crate::finding::Findings;
 use crate::load::git::{self, Git};
+use crate::load::source::tidy;
 use crate::load::{Store, assets, discover, folder, source};
 use crate::olm::{Bundle, version};
 use crate::ops::{history, validate};
@@ -43,17 +44,6 @@ impl Layout {
 
 fn version_in(bundle: &Path) -> Option<Version> {
     folder::bundle(bundle, &Store::default()).version().cloned()
-}
-
-/// Without `./` and a trailing slash, which would show in every report.
-fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for part in path.components().filter(|part| *part != Component::CurDir) {
-        if part != Component::ParentDir || tidy.file_name().is_none() || tidy.is_symlink() || !tidy.pop() {
-            tidy.push(part);
-        }
-    }
-    shown(&tidy).to_owned()
 }
 
 impl Order {
