@@ -6,6 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+pub use crate::olm::install::InstallMode;
+
 /// Fields of the ClusterServiceVersion. They outrank those of a base CSV.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -103,14 +105,6 @@ pub struct NativeApi {
     pub group: String,
     pub version: String,
     pub kind: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
-pub enum InstallMode {
-    OwnNamespace,
-    SingleNamespace,
-    MultiNamespace,
-    AllNamespaces,
 }
 
 /// A kind that an APIService of the manifests serves. OLM waits until discovery lists it.

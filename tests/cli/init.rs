@@ -56,9 +56,11 @@ fn losses_are_accepted_only_on_request_and_edits_survive_it() {
     sandbox.write("pkg/olmkit.yaml", &edited);
     sandbox.olmkit(&["init", "pkg", "--from", "in.yaml", "--package", "kettle"]).exits(2).says("exists already");
     sandbox.olmkit(&["init", "pkg", "--accept-losses"]).exits(0);
-    let added = "- target: {kind: Job, name: setup}\n  reason: \"OLM runs only Deployments, not a Job\"\n";
+    let added = "- target: {kind: Job, name: setup}\n  reason: \"OLM runs only Deployments, not a Job\"\n  \
+        breaks: Job setup does not run\n";
     assert_eq!(sandbox.read("pkg/olmkit.yaml"), edited.replace("unused\n", &format!("unused\n{added}")));
     sandbox.olmkit(&["generate", "pkg", "1.0.0"]).exits(0).says("Job `setup` is left out");
+    sandbox.olmkit(&["release", "pkg", "1.0.1"]).exits(1).says("Job setup does not run");
 }
 
 #[test]
