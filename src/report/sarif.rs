@@ -32,15 +32,19 @@ struct Run<'a> {
     column_kind: &'a str,
     /// Built one at a time, as a catalog has many thousands.
     #[serde(serialize_with = "results")]
-    results: &'a Report,
+    results: (&'a Report, usize),
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    write_at_most(MOST_RESULTS, report, out)
+}
+
+fn write_at_most(most: usize, report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let rules: BTreeMap<&str, &Rule> = report.findings.iter().map(|finding| (finding.rule.id, finding.rule)).collect();
     let classes = Class::ALL.into_iter().filter(|&class| shown_changes(report).any(|change| change.class == class));
     let rules: Vec<Value> = rules.into_values().map(describe_rule).chain(classes.map(describe_class)).collect();
     let skipped = report.not_checked.iter().map(|skipped| format!("not checked: {}: {}", skipped.what, skipped.why));
-    let left_out = (report.findings.len() + shown_changes(report).count()).saturating_sub(MOST_RESULTS);
+    let left_out = (report.findings.len() + shown_changes(report).count()).saturating_sub(most);
     let cut = format!("the least grave results are left out, {left_out} in all; `--format json` gives them all");
     let notifications: Vec<Value> = skipped
         .chain((left_out > 0).then_some(cut))
@@ -51,7 +55,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         tool: json!({"driver": {"name": "olmkit", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": rules}}),
         invocations: [json!({"executionSuccessful": true, "toolExecutionNotifications": notifications})],
         column_kind: "unicodeCodePoints",
-        results: report,
+        results: (report, most),
     };
     let log = Log { schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] };
     serde_json::to_writer_pretty(&mut *out, &log)?;
@@ -63,14 +67,14 @@ fn shown_changes(report: &Report) -> impl Iterator<Item = &Change> {
     report.each_change().filter(|change| change.class > Class::Cosmetic && !report.alerts_on_findings_only)
 }
 
-fn results<S: Serializer>(report: &&Report, serializer: S) -> Result<S::Ok, S::Error> {
+fn results<S: Serializer>(&(report, most): &(&Report, usize), serializer: S) -> Result<S::Ok, S::Error> {
     let (leading, rest): (Vec<_>, Vec<_>) = report.findings.iter().partition(|finding| report.leads_with(finding));
     let of_level = |level: Severity| {
         let findings = rest.iter().copied().filter(move |finding| finding.severity == level).map(of_finding);
         findings.chain(shown_changes(report).filter(move |change| severity_of(change.class) == level).map(of_change))
     };
     let gravest_first = [Severity::Error, Severity::Warning, Severity::Note].into_iter().flat_map(of_level);
-    serializer.collect_seq(leading.into_iter().map(of_finding).chain(gravest_first).take(MOST_RESULTS))
+    serializer.collect_seq(leading.into_iter().map(of_finding).chain(gravest_first).take(most))
 }
 
 fn describe_rule(rule: &Rule) -> Value {
@@ -141,4 +145,25 @@ fn uri(path: &Path) -> String {
     };
     let encoded: String = portable_path(path).bytes().map(encode).collect();
     if path.is_absolute() { format!("file:///{}", encoded.trim_start_matches('/')) } else { encoded }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::Findings;
+
+    #[test]
+    fn the_gravest_results_are_kept_and_the_rest_counted() -> io::Result<()> {
+        let (mut findings, mut report, mut out) = (Findings::default(), Report::default(), Vec::new());
+        for severity in [Severity::Note, Severity::Warning, Severity::Note, Severity::Error] {
+            findings.add(&crate::rules::diff::STRANDED, Path::new("a.yaml"), "a fault").severity(severity);
+        }
+        report.add(findings);
+        write_at_most(2, &report, &mut out)?;
+        let run = &serde_json::from_slice::<Value>(&out)?["runs"][0];
+        let levels = [0, 1, 2].map(|index| run["results"][index]["level"].as_str());
+        assert_eq!(levels, [Some("error"), Some("warning"), None]);
+        assert!(run["invocations"].to_string().contains("left out, 2 in all"));
+        Ok(())
+    }
 }

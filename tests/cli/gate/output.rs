@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{NO_ACCOUNT, branch};
-use crate::support::{Sandbox, items, kettle};
+use crate::support::{Sandbox, kettle};
 
 /// An edit with a warning for each of these APIs, which have no example.
 fn without_examples(kinds: &[&str]) -> Value {
@@ -60,15 +60,4 @@ fn files_that_are_not_checked_for_one_reason_are_one_line() {
         sandbox.olmkit(&["diff", ".", "--base", "main"]).exits(0).says("pkg/00.go, pkg/01.go, pkg/02.go and 27 more");
     assert_eq!(run.stdout.lines().count(), 3, "{}", run.stdout);
     sandbox.olmkit(&["diff", ".", "--base", "main", "--verbose"]).says("pkg/29.go");
-}
-
-#[test]
-fn sarif_keeps_the_gravest_within_githubs_limit() {
-    let sandbox = Sandbox::new();
-    let repeats =
-        "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n".to_owned() + &"  key: text\n".repeat(25_100);
-    kettle::package(&sandbox, &[json!({"files": {"manifests/a.yaml": repeats, "manifests/z.yaml": "["}})]);
-    let log = sandbox.olmkit(&["validate", "kettle", "--format", "sarif"]).exits(1).says("are left out").json();
-    let results = items(&log["runs"][0]["results"]);
-    assert_eq!((results.len(), &results[0]["level"]), (25_000, &json!("error")));
 }
