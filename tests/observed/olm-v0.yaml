@@ -35,7 +35,8 @@ cases:
     outcome: ok
     releases: [{csv: *helper}, {}, {files: *account}]
   account-is-lost-only-on-a-jump:
-    outcome: ok
+    outcome: installs-but-broken
+    rule: upgrade-account-lost
     releases: [{csv: *helper}, {}, {files: *account, csv: {/metadata/annotations/olm.skipRange: <1.2.0}}]
   account-turns-off-its-token-and-has-permissions:
     outcome: installs-but-broken
