@@ -12,42 +12,14 @@ use crate::k8s::Object;
 use crate::k8s::change::immutable::{self, Refusal};
 use crate::yaml::{Document, Node, Part};
 
-/// What an upgrade does to one object.
-#[derive(Clone, Copy, Debug)]
-pub enum Transition<'a> {
-    Added(&'a Created),
-    Updated {
-        old: &'a Created,
-        new: &'a Created,
-    },
-    /// The new release lacks it, and it stays on the cluster.
-    Kept(&'a Created),
-    /// The new release lacks it, and it goes with the old one.
-    Deleted(&'a Created),
-    /// The new release has it, and it goes with the old one all the same: the old CSV remains its only owner.
-    Lost {
-        old: &'a Created,
-        new: &'a Created,
-    },
-}
-
-/// What becomes of each object of either release: those of `new` in the order of writing, then the rest of `old`.
-pub fn step<'a>(old: &'a Rendered, new: &'a Rendered) -> Vec<Transition<'a>> {
+/// The objects of `old` that `new` does not write again. Their [`Lifetime`] says whether they stay or are deleted.
+pub fn dropped<'a>(old: &'a Rendered, new: &'a Rendered) -> impl Iterator<Item = &'a Created> {
     let exists = |created: &&Created| created.lifetime != Lifetime::Never;
-    let written = new.objects.iter().filter(exists).map(|created| match old.counterpart(created).filter(exists) {
-        None => Transition::Added(created),
-        Some(before) if keeps_only_its_old_owner(new.olm(), before, created) => {
-            Transition::Lost { old: before, new: created }
-        }
-        Some(before) => Transition::Updated { old: before, new: created },
-    });
-    let dropped = old.objects.iter().filter(|it| exists(it) && new.counterpart(it).filter(exists).is_none());
-    let fate =
-        |it: &'a Created| if it.lifetime == Lifetime::Release { Transition::Deleted(it) } else { Transition::Kept(it) };
-    written.chain(dropped.map(fate)).collect()
+    old.objects.iter().filter(move |it| exists(it) && new.counterpart(it).filter(exists).is_none())
 }
 
-/// OLM v0 replaces the owners of every other kind, but adds to those of an account.
+/// Whether an object that both releases have is deleted with the old one all the same. OLM v0 replaces the owners of
+/// every other kind, but adds to those of an account.
 pub fn keeps_only_its_old_owner(olm: Olm, old: &Created, new: &Created) -> bool {
     olm == Olm::V0
         && new.kind() == "ServiceAccount"

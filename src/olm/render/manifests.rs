@@ -15,7 +15,7 @@ use crate::yaml::Document;
 pub const HELM_HOOK: &str = "helm.sh/hook";
 
 /// With the value `keep`, Helm does not delete the object.
-pub const HELM_RESOURCE_POLICY: &str = "helm.sh/resource-policy";
+const HELM_RESOURCE_POLICY: &str = "helm.sh/resource-policy";
 
 pub(super) fn manifest(source: Document, placement: &Placement) -> Created {
     let object = Object::of(source.root());

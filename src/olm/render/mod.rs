@@ -17,7 +17,7 @@ use foldhash::HashMap;
 
 pub use created::{Created, Lifetime, Origin};
 pub use deployments::TARGET_NAMESPACES;
-pub use manifests::{HELM_HOOK, HELM_RESOURCE_POLICY};
+pub use manifests::HELM_HOOK;
 
 use super::install::Placement;
 use super::platform::Olm;

@@ -23,8 +23,10 @@ use crate::olm::platform::Platforms;
 use crate::olm::rights::Scope;
 use crate::yaml::Document;
 
+type Validator = fn(Field<'_>);
+
 /// The server's own checks of a kind that every cluster serves, and the rule that reports them.
-fn validation_of(kind: &str) -> Option<(&'static Rule, fn(Field<'_>))> {
+fn validation_of(kind: &str) -> Option<(&'static Rule, Validator)> {
     Some(match kind {
         "ClusterRole" => (&ROLE_INVALID, |role| rbac::role(role, Scope::Cluster)),
         "ClusterRoleBinding" => (&BINDING_INVALID, |binding| rbac::binding(binding, Scope::Cluster)),

@@ -59,7 +59,8 @@ pub(super) fn check(upgrades: &Upgrades<'_>, tracks: &[Track<'_>], verdict: &mut
             let rivals = held.get(&claim).map_or(&[][..], Vec::as_slice);
             for release in taker.releases.intersection(&upgrades.asked) {
                 let is_rival = |old: &&Hold<'_, '_>| {
-                    !old.releases.contains(release) && !(old.track.is_crd() && old.track.shipped.contains(release))
+                    let stays = old.track.is_crd() && old.track.shipped.contains(release);
+                    !(stays || old.releases.contains(release))
                 };
                 let stuck = rivals.iter().rev().filter(is_rival).find_map(|old| {
                     let mut from = old.track.edges_from(old.releases.clone(), release);

@@ -9,7 +9,7 @@ use crate::finding::rule::Severity;
 use crate::k8s::Object;
 use crate::olm::platform::Olm;
 use crate::olm::render::{Created, Lifetime};
-use crate::olm::upgrade::{self, Transition};
+use crate::olm::upgrade;
 use crate::olm::{Bundle, Csv};
 use crate::rules::needs::secrets::is_filled_by_cluster;
 use crate::rules::{Check, Group};
@@ -46,10 +46,8 @@ pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
 
 pub(super) fn check_step(step: Step<'_>, findings: &mut Findings) {
     let Some((old, new)) = step.old.csv().zip(step.new.csv()) else { return };
-    let transitions = upgrade::step(step.old.rendered(Olm::V0), step.new.rendered(Olm::V0));
     let mut others: Vec<&Created> = Vec::new();
-    for transition in transitions {
-        let (Transition::Kept(gone) | Transition::Deleted(gone)) = transition else { continue };
+    for gone in upgrade::dropped(step.old.rendered(Olm::V0), step.new.rendered(Olm::V0)) {
         let Some(gone) = gone.shipped().filter(|gone| !gone.has_generated_name) else { continue };
         if gone.object().as_crd().is_some() {
             check_crd(step, gone.object(), new, findings);

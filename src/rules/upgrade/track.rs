@@ -64,10 +64,9 @@ pub fn all<'a>(upgrades: &Upgrades<'a>, olm: Olm) -> Vec<Track<'a>> {
 }
 
 fn recurs(created: &Created) -> bool {
-    !matches!(created.origin, Origin::Condition | Origin::UserRole)
-        && !(created.has_generated_name || created.name().is_empty())
-        && created.elsewhere.is_none()
-        && created.lifetime != Lifetime::Never
+    let is_named = !(created.has_generated_name || created.name().is_empty());
+    let is_chosen = !matches!(created.origin, Origin::Condition | Origin::UserRole);
+    is_named && is_chosen && created.elsewhere.is_none() && created.lifetime != Lifetime::Never
 }
 
 impl<'a> Track<'a> {

@@ -67,8 +67,7 @@ fn it_validates_and_reads_the_report() {
     options.previous = Vec::<PathBuf>::new();
     (options.kubernetes, options.openshift) = (Some(String::from("1.31")), Some(String::from("4.18")));
     let counter = Arc::clone(&done);
-    options.progress =
-        Progress::new(move |done: usize, _total: usize| drop(counter.fetch_max(done, Ordering::Relaxed)));
+    options.progress = Progress::new(move |done: usize, _total: usize| _ = counter.fetch_max(done, Ordering::Relaxed));
     let report: Report = olmkit::validate(&options).unwrap();
     assert_eq!((report.bundles, done.load(Ordering::Relaxed)), (2, 2));
     assert!(
