@@ -17,6 +17,8 @@ use crate::rules::generation::input::{
 };
 use crate::yaml::{Document, KeyProblem, Location, Node, Tree};
 
+pub const SCORECARD_GROUP: &str = "scorecard.operatorframework.io";
+
 /// An input object.
 #[derive(Clone, Copy, Debug)]
 pub struct Item<'a> {
@@ -145,7 +147,7 @@ fn expand(tree: &Arc<Tree>, node: Node<'_>, documents: &mut Vec<Document>, findi
 
 fn is_complete(node: Node<'_>, findings: &mut Findings) -> bool {
     let name = node.at("metadata.name");
-    let is_scorecard = Object::of(node).group() == super::files::SCORECARD_GROUP;
+    let is_scorecard = Object::of(node).group() == SCORECARD_GROUP;
     let (at, message) = match Object::new(node) {
         _ if node.str().contains("{{") => (node, "`{{` shows that this is an unrendered template".to_owned()),
         _ if !node.is_map() => (node, format!("this document is {}, not an object", node.type_name())),
