@@ -44,7 +44,7 @@ inputs:
     default: ""
   version:
     description: >-
-      The release of olmkit to install, such as `v0.1.0`, or `source` to build this action's own checkout with Cargo.
+      The release of olmkit to install, such as `v0.2.0`, or `source` to build this action's own checkout with Cargo.
       The default is the release that the action is called by, else `source`.
     default: ""
   binary:

@@ -54,6 +54,6 @@ elif [[ $version =~ $release ]]; then
   (cd "$RUNNER_TEMP/olmkit-$version" && download)
   binary="$RUNNER_TEMP/olmkit-$version/olmkit"
 else
-  fail "the input version must be a release, such as v0.1.0, or source"
+  fail "the input version must be a release, such as v0.2.0, or source"
 fi
 echo "binary=$binary" >>"$GITHUB_OUTPUT"

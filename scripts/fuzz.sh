@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Fuzzes one parser with libFuzzer, on stable Rust. Needs a C++ compiler.
 #
-#   scripts/fuzz.sh yaml|range|selector|patch|config [SECONDS]
+#   scripts/fuzz.sh TARGET [SECONDS]
 #
 # An input that fails lands in fuzz/target/finds. Once it is mended, move it to fuzz/seeds, which `make test` replays.
 set -euo pipefail
@@ -13,7 +13,7 @@ if [[ -n ${OLMKIT_FUZZ_BUILD:-} ]]; then
     -Cllvm-args=-sanitizer-coverage-{level=4,inline-8bit-counters,pc-table,trace-compares}
 fi
 
-target="${1:?name a target: yaml, range, selector, patch or config}"
+target="${1:?name a target, which is a folder of fuzz/seeds}"
 script="$(realpath "$0")"
 cd "$(dirname "$script")/../fuzz"
 [[ Cargo.lock -nt ../Cargo.lock ]] || cp ../Cargo.lock .

@@ -3,21 +3,33 @@
 use serde_json::{Value, json};
 
 use crate::config::Config;
-use crate::config::patch::Change;
+use crate::config::patch::PatchBody;
 use crate::config::selector::Selector;
+use crate::generate::markers::{self, MarkedVersion};
 use crate::generate::{Request, generate};
 use crate::k8s::Object;
 use crate::load::source;
 use crate::olm::range::Range;
 use crate::olm::{Package, version};
+use crate::rules::hub::npm::NpmRange;
+use crate::rules::hub::yaml::mend;
+use crate::yaml::edit::{NewValue, Operation, Segment, edit};
 use crate::yaml::{self, Document, Node};
 
 /// A target panics where it finds a fault.
-pub type Target = fn(&[u8]);
+pub type FuzzTarget = fn(&[u8]);
 
 /// By the name of their folder in `fuzz/seeds`.
-pub const TARGETS: [(&str, Target); 5] =
-    [("yaml", tree), ("range", range), ("selector", selector), ("patch", patch), ("config", config)];
+pub const TARGETS: &[(&str, FuzzTarget)] = &[
+    ("yaml", tree),
+    ("edit", edits),
+    ("style", style),
+    ("range", range),
+    ("selector", selector),
+    ("patch", patch),
+    ("markers", go_markers),
+    ("config", config),
+];
 
 const MANIFESTS: &str = "
 {apiVersion: v1, kind: Service, metadata: {name: web, namespace: home}, spec: {selector: {app: web}, ports: [{port: 443}]}}
@@ -53,9 +65,43 @@ fn tree(bytes: &[u8]) {
     }
 }
 
+/// An edit checks its own result, so this looks for a panic on the way there.
+fn edits(bytes: &[u8]) {
+    fn paths(value: &Value, path: Vec<Segment>, all: &mut Vec<Vec<Segment>>) {
+        let keyed = value.as_object().into_iter().flatten().map(|(key, child)| (Segment::Key(key.clone()), child));
+        let listed = value.as_array().into_iter().flatten().enumerate().map(|(at, child)| (Segment::Index(at), child));
+        keyed.chain(listed).for_each(|(segment, child)| paths(child, [path.as_slice(), &[segment]].concat(), all));
+        all.push(path);
+    }
+    let Ok(text) = str::from_utf8(bytes) else { return };
+    let (mut all, new) = (Vec::new(), NewValue::from(json!({"new": ["a: b"]})));
+    paths(&documents(bytes).into(), Vec::new(), &mut all);
+    for path in all.iter().take(12) {
+        for operation in [Operation::Set(&new), Operation::Append(&new), Operation::Remove, Operation::RenameKey("k")] {
+            _ = edit(text, yaml::parse, path, operation);
+        }
+    }
+}
+
+/// Mending a file's style for the hubs' linter keeps its meaning.
+fn style(bytes: &[u8]) {
+    if let Some(mended) = mend::in_place(bytes) {
+        assert_eq!(documents(&mended), documents(bytes));
+    }
+}
+
+fn go_markers(bytes: &[u8]) {
+    let [name, group, version, kind] = ["webs.example.com", "example.com", "v1", "Web"].map(str::to_owned);
+    let files = [source::file("api/v1/types.go", bytes.to_vec())];
+    _ = markers::apply(&files, &mut Vec::new(), &[MarkedVersion { name, group, version, kind }]);
+}
+
 fn range(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let (range, version) = text.split_once('\n').unwrap_or((&text, "1.2.3"));
+    if let (Some(range), Some(version)) = (NpmRange::parse(range), version::tolerant(version)) {
+        range.contains(&version);
+    }
     if let (Ok(range), Some(version)) = (Range::parse(range), version::tolerant(version)) {
         assert_eq!(version::tolerant(&version.to_string()).as_ref(), Some(&version));
         range.contains(&version);
@@ -72,7 +118,7 @@ fn selector(bytes: &[u8]) {
 }
 
 fn patch(bytes: &[u8]) {
-    for change in documents(bytes).into_iter().filter_map(|content| Change::new(content).ok()) {
+    for change in documents(bytes).into_iter().filter_map(|content| PatchBody::new(content).ok()) {
         each_object(|object| _ = (change.names(object), change.apply(object)));
     }
 }

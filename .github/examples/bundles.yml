@@ -17,7 +17,7 @@ jobs:
           # The diff needs the merge base.
           fetch-depth: 0
           persist-credentials: false
-      - uses: OWNER/olmkit@v0.1.0
+      - uses: OWNER/olmkit@v0.2.0
         with:
           path: bundles
           fail-on: privilege

@@ -4,9 +4,9 @@
 
 use std::sync::LazyLock;
 
-use olmkit::fuzz::{TARGETS, Target};
+use olmkit::fuzz::{FuzzTarget, TARGETS};
 
-static CHOSEN: LazyLock<Target> = LazyLock::new(|| {
+static CHOSEN: LazyLock<FuzzTarget> = LazyLock::new(|| {
     let name = std::env::var("FUZZ_TARGET").unwrap_or_default();
     TARGETS.iter().find(|(known, _)| *known == name).expect("FUZZ_TARGET names no target").1
 });

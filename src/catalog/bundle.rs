@@ -29,7 +29,7 @@ pub enum BundleFormat {
 }
 
 /// A property's type and value.
-type Property = (String, Value);
+type TypedValue = (String, Value);
 
 /// With an empty `image` the objects are all there is to install from, so they are kept in either format.
 pub fn render(bundle: &Bundle, image: &str, format: BundleFormat) -> Result<Value> {
@@ -61,7 +61,7 @@ fn renderable(bundle: &Bundle) -> Result<Csv<'_>> {
         if let Some(error) = file.syntax_error() {
             return Err(error.in_file(&file.path));
         }
-        if let crate::olm::file::Entry::Unreadable(why) = &file.entry {
+        if let crate::olm::file::FolderEntry::Unreadable(why) = &file.entry {
             return Err(refuse(format!("`{}` cannot be read: {why}", file.relative)));
         }
     }
@@ -84,14 +84,14 @@ fn renderable(bundle: &Bundle) -> Result<Csv<'_>> {
 }
 
 /// By type, then by the text of the value, without repeats.
-fn sorted(properties: impl IntoIterator<Item = Property>) -> Vec<Value> {
+fn sorted(properties: impl IntoIterator<Item = TypedValue>) -> Vec<Value> {
     let keyed: BTreeMap<_, _> =
         properties.into_iter().map(|(kind, value)| ((kind, value.to_string()), value)).collect();
     keyed.into_iter().map(|((kind, _), value)| json!({"type": kind, "value": value})).collect()
 }
 
 /// Every property but the content.
-fn described(bundle: &Bundle, csv: Csv<'_>) -> Result<Vec<Property>> {
+fn described(bundle: &Bundle, csv: Csv<'_>) -> Result<Vec<TypedValue>> {
     let gvk = |group: &str, version: &str, kind: &str| json!({"group": group, "version": version, "kind": kind});
     let mut properties = Vec::new();
     for crd in bundle.crds() {

@@ -7,7 +7,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::error::{Error, Result};
 use crate::olm::File;
-use crate::olm::file::Entry;
+use crate::olm::file::FolderEntry;
 use crate::yaml;
 
 /// The name of the files that list exclusions, in gitignore's syntax.
@@ -25,7 +25,7 @@ impl Exclusions {
         files.sort_by_key(|file| file.relative.len());
         let mut lines = Vec::new();
         for file in files {
-            if let Entry::Unreadable(why) = &file.entry {
+            if let FolderEntry::Unreadable(why) = &file.entry {
                 return Err(Error::new(format!("cannot read {}: {why}", file.path.display())));
             }
             let text = yaml::decode(file.bytes().unwrap_or_default()).map_err(|error| error.in_file(&file.path))?;

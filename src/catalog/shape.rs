@@ -6,27 +6,27 @@ use crate::olm::graph::field;
 use crate::text::quoted_list;
 use crate::yaml::{Node, decode_base64};
 
-pub enum Shape {
+pub enum CatalogShape {
     Text,
     Base64,
     Flag,
     Integer,
     Any,
     TextMap,
-    List(&'static Shape),
+    List(&'static CatalogShape),
     /// A name that ends in `?` is left out when its value is empty.
-    Record(&'static [(&'static str, Shape)]),
+    Record(&'static [(&'static str, CatalogShape)]),
 }
 
-use Shape::{Any, Base64, Flag, Integer, List, Record, Text, TextMap};
+use CatalogShape::{Any, Base64, Flag, Integer, List, Record, Text, TextMap};
 
-pub const GVK: Shape = Record(&[("group", Text), ("kind", Text), ("version", Text)]);
-pub const ICON: Shape = Record(&[("base64data", Base64), ("mediatype", Text)]);
-pub const RELATED_IMAGE: Shape = Record(&[("name", Text), ("image", Text)]);
+pub const GVK: CatalogShape = Record(&[("group", Text), ("kind", Text), ("version", Text)]);
+pub const ICON: CatalogShape = Record(&[("base64data", Base64), ("mediatype", Text)]);
+pub const RELATED_IMAGE: CatalogShape = Record(&[("name", Text), ("image", Text)]);
 
-const LINK: Shape = Record(&[("name?", Text), ("url?", Text)]);
-const RESOURCES: Shape = List(&Record(&[("name", Text), ("kind", Text), ("version", Text)]));
-const DESCRIPTORS: Shape = List(&Record(&[
+const LINK: CatalogShape = Record(&[("name?", Text), ("url?", Text)]);
+const RESOURCES: CatalogShape = List(&Record(&[("name", Text), ("kind", Text), ("version", Text)]));
+const DESCRIPTORS: CatalogShape = List(&Record(&[
     ("path", Text),
     ("displayName?", Text),
     ("description?", Text),
@@ -52,11 +52,12 @@ macro_rules! api_descriptions {
     };
 }
 
-const CRDS: Shape = api_descriptions!();
-const API_SERVICES: Shape = api_descriptions!(("group", Text), ("deploymentName?", Text), ("containerPort?", Integer));
+const CRDS: CatalogShape = api_descriptions!();
+const API_SERVICES: CatalogShape =
+    api_descriptions!(("group", Text), ("deploymentName?", Text), ("containerPort?", Integer));
 
 /// The value of an `olm.csv.metadata` property.
-pub const CSV_METADATA: Shape = Record(&[
+pub const CSV_METADATA: CatalogShape = Record(&[
     ("annotations?", TextMap),
     ("apiServiceDefinitions", Record(&[("owned?", API_SERVICES), ("required?", API_SERVICES)])),
     ("crdDescriptions", Record(&[("owned?", CRDS), ("required?", CRDS)])),
@@ -73,7 +74,7 @@ pub const CSV_METADATA: Shape = Record(&[
     ("provider", LINK),
 ]);
 
-impl Shape {
+impl CatalogShape {
     /// The first value in `node` that does not decode, with a sentence about it. `name` is what `node` is called.
     pub fn misfit<'a>(&self, node: Node<'a>, name: &str) -> Option<(Node<'a>, String)> {
         let (fits, expected) = match self {

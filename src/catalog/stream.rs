@@ -11,11 +11,11 @@ use crate::yaml;
 pub struct Stream {
     syntax: Syntax,
     has_crlf: bool,
-    parts: Vec<Part>,
+    parts: Vec<DocumentText>,
 }
 
 /// One document's text. A part of only comments has no identity.
-struct Part {
+struct DocumentText {
     text: String,
     identity: Option<Identity>,
 }
@@ -30,7 +30,8 @@ impl Stream {
         cuts.insert(0, 0);
         cuts.push(text.len());
         let texts = cuts.windows(2).map(|cut| &text[cut[0]..cut[1]]).filter(|text| !text.is_empty());
-        let parts = texts.map(|text| Part { text: text.to_owned(), identity: read(text).as_ref().map(Identity::of) });
+        let parts =
+            texts.map(|text| DocumentText { text: text.to_owned(), identity: read(text).as_ref().map(Identity::of) });
         Self { syntax, has_crlf: text.contains("\r\n"), parts: parts.collect() }
     }
 
@@ -52,8 +53,9 @@ impl Stream {
     /// Adds an object among those of its package, where opm would put it.
     pub fn insert(&mut self, object: &Value) {
         let identity = Identity::of(object);
-        let precedes =
-            |part: &Part| part.identity.as_ref().is_some_and(|it| it.package == identity.package && *it < identity);
+        let precedes = |part: &DocumentText| {
+            part.identity.as_ref().is_some_and(|it| it.package == identity.package && *it < identity)
+        };
         let index = self.parts.iter().rposition(precedes).map_or(self.parts.len(), |before| before + 1);
         if let Some(before) = self.parts[..index].last_mut().filter(|part| !part.text.ends_with('\n')) {
             before.text.push('\n');
@@ -63,7 +65,7 @@ impl Stream {
         if self.syntax == Syntax::Yaml && self.parts[..index].last().is_some_and(|part| read(&part.text).is_none()) {
             text = text.split_inclusive('\n').skip(1).collect();
         }
-        self.parts.insert(index, Part { text, identity: Some(identity) });
+        self.parts.insert(index, DocumentText { text, identity: Some(identity) });
     }
 
     fn write(&self, object: &Value) -> String {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::bundle::{self, BundleFormat};
 use super::package;
-use super::shape::Shape::{self, Flag, List, Record, Text};
+use super::shape::CatalogShape::{self, Flag, List, Record, Text};
 use super::{BUNDLE, CHANNEL, DEPRECATIONS, PACKAGE, field};
 use crate::error::{Error, Result};
 use crate::olm::graph::{self, Channel};
@@ -20,8 +20,8 @@ pub const SEMVER: &str = "olm.semver";
 /// The tiers of a semver template, least stable first.
 pub const TIERS: [&str; 3] = ["Candidate", "Fast", "Stable"];
 
-const TIER: Shape = Record(&[("Bundles", List(&Record(&[("Image", Text)])))]);
-const SEMVER_SHAPE: Shape = Record(&[
+const TIER: CatalogShape = Record(&[("Bundles", List(&Record(&[("Image", Text)])))]);
+const SEMVER_SHAPE: CatalogShape = Record(&[
     ("Schema", Text),
     ("GenerateMajorChannels", Flag),
     ("GenerateMinorChannels", Flag),

@@ -15,14 +15,14 @@ use super::output::{self, Outcome, ReportArgs};
 )]
 pub struct Args {
     #[command(subcommand)]
-    action: Action,
+    action: CatalogCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum CatalogCommand {
     Render(Render),
     Validate(Validate),
-    Build(Build),
+    Build(BuildArgs),
 }
 
 /// Print the catalog of packages, bundle images or a template, or the entry of one bundle
@@ -89,7 +89,7 @@ struct Validate {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  olmkit catalog build catalog --push ghcr.io/example/catalog:latest")]
 #[command(group = clap::ArgGroup::new("destination").required(true).multiple(true))]
-struct Build {
+struct BuildArgs {
     /// A catalog's folder or file
     #[arg(value_name = "CATALOG")]
     path: PathBuf,
@@ -111,9 +111,9 @@ struct Build {
 
 pub fn run(args: Args) -> olmkit::Result<Outcome> {
     match args.action {
-        Action::Render(args) => render(args),
-        Action::Validate(args) => Ok(args.report.finish(&catalog::validate(&args.paths, &args.catalogs)?)),
-        Action::Build(args) => build(args),
+        CatalogCommand::Render(args) => render(args),
+        CatalogCommand::Validate(args) => Ok(args.report.finish(&catalog::validate(&args.paths, &args.catalogs)?)),
+        CatalogCommand::Build(args) => build(args),
     }
 }
 
@@ -138,7 +138,7 @@ fn render(args: Render) -> olmkit::Result<Outcome> {
     Ok(printed.max(aside(&rendered.report)))
 }
 
-fn build(Build { path, out, push, base, plain_http, digest: how }: Build) -> olmkit::Result<Outcome> {
+fn build(BuildArgs { path, out, push, base, plain_http, digest: how }: BuildArgs) -> olmkit::Result<Outcome> {
     let place = push.clone().or_else(|| Some(out.as_ref()?.display().to_string())).unwrap_or_default();
     let (report, digest) = catalog::build(&BuildOptions { path, base, out, push, plain_http })?;
     Ok(match digest {

@@ -36,7 +36,7 @@ pub struct Explain {
 /// Print the JSON Schema of olmkit.yaml
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  olmkit schema > olmkit.schema.json")]
-pub struct Schema {}
+pub struct SchemaArgs {}
 
 /// Print completions for a shell
 #[derive(clap::Args)]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ArgGroup;
-use olmkit::internal::diff::{self, Class, Options, PathPattern, PolicySource};
+use olmkit::internal::diff::{self, Class, DiffOptions, PathPattern, PolicySource};
 use olmkit::{Report, Severity};
 
 use super::generate::ConfigArgs;
@@ -98,8 +98,8 @@ impl Level {
 }
 
 impl JudgingArgs {
-    pub fn options(&self) -> Options {
-        Options {
+    pub fn options(&self) -> DiffOptions {
+        DiffOptions {
             suites: self.suites.chosen(),
             platforms: self.platforms.platforms.clone(),
             config: self.config.file.clone(),
@@ -107,7 +107,7 @@ impl JudgingArgs {
             namespace: self.namespace.clone(),
             ignore: self.ignore.clone(),
             show_ignored: self.show_ignored,
-            ..Options::default()
+            ..DiffOptions::default()
         }
     }
 
@@ -120,7 +120,7 @@ impl JudgingArgs {
 }
 
 pub fn run(args: Args) -> olmkit::Result<Outcome> {
-    let options = Options { previous: args.previous, graphs: args.format.wants_graphs(), ..args.judging.options() };
+    let options = DiffOptions { previous: args.previous, graphs: args.format.wants_graphs(), ..args.judging.options() };
     let (mut report, is_complete) = match (&args.new, &args.base) {
         (Some(new), _) => (diff::between(&args.path, new, &options)?, true),
         (None, Some(reference)) => (diff::since(&args.path, reference, &options)?, true),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use olmkit::internal::fix::{Options, fix};
+use olmkit::internal::fix::{FixOptions, fix};
 
 use super::generate::ConfigArgs;
 use super::output::{Outcome, ReportArgs};
@@ -39,7 +39,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> olmkit::Result<Outcome> {
-    let options = Options {
+    let options = FixOptions {
         dir: args.dir,
         version: args.version,
         config: args.config.file,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use olmkit::internal::diff::{GateCheck, GateOptions, Options, gate};
+use olmkit::internal::diff::{DiffOptions, GateCheck, GateOptions, gate};
 use olmkit::internal::write_error;
 
 use super::diff::JudgingArgs;
@@ -31,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let Args { path, base, checks, allow_command, judging, format } = args;
-    let shared = Options { graphs: format.wants_graphs(), ..judging.options() };
+    let shared = DiffOptions { graphs: format.wants_graphs(), ..judging.options() };
     let (mut report, errors) = gate(&GateOptions { path, checks, base, allow_command, judging: shared });
     for error in &errors {
         // If standard error is closed, the report still says what could not run.

@@ -13,11 +13,11 @@ use super::output::{self, Outcome};
 #[command(after_help = "Example:\n  olmkit image push bundles/flux/2.8.8 ghcr.io/example/flux-bundle:2.8.8")]
 pub struct Args {
     #[command(subcommand)]
-    action: Action,
+    action: ImageCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum ImageCommand {
     /// Write the image as an OCI layout, and print its digest
     #[command(after_help = "Example:\n  olmkit image build bundles/flux/2.8.8 --out flux-bundle")]
     Build {
@@ -80,10 +80,10 @@ impl DigestArgs {
 
 pub fn run(args: Args) -> olmkit::Result<Outcome> {
     Ok(match args.action {
-        Action::Build { bundle, out, config, digest } => {
+        ImageCommand::Build { bundle, out, config, digest } => {
             digest.print(&image::build(&bundle, config.file.as_deref(), &out)?, &out.to_string_lossy())
         }
-        Action::Push { bundle, reference, plain_http, config, digest } => {
+        ImageCommand::Push { bundle, reference, plain_http, config, digest } => {
             digest.print(&image::push(&bundle, config.file.as_deref(), &reference, plain_http)?, &reference)
         }
     })

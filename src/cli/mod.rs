@@ -57,7 +57,7 @@ enum Command {
     Migrate(migrate::Args),
     Rules(describe::Rules),
     Explain(describe::Explain),
-    Schema(describe::Schema),
+    Schema(describe::SchemaArgs),
     Completions(describe::Completions),
 }
 

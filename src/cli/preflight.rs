@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use olmkit::internal::preflight::{PreflightOptions, Target, preflight};
+use olmkit::internal::preflight::{ClusterChoice, PreflightOptions, preflight};
 
 use super::output::{Outcome, ReportArgs};
 
@@ -38,8 +38,8 @@ pub struct ClusterArgs {
 }
 
 impl ClusterArgs {
-    pub fn target(self, namespace: Option<String>) -> Target {
-        Target { kubeconfig: self.kubeconfig, context: self.context, namespace }
+    pub fn target(self, namespace: Option<String>) -> ClusterChoice {
+        ClusterChoice { kubeconfig: self.kubeconfig, context: self.context, namespace }
     }
 }
 

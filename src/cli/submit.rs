@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use olmkit::internal::submit::{self, Hub, Step, Submission, SubmitOptions};
+use olmkit::internal::submit::{self, Hub, Submission, SubmitOptions, SubmitStep};
 use olmkit::{Format, Report, Severity};
 use serde_json::Value;
 
@@ -65,7 +65,7 @@ enum HubName {
 }
 
 pub fn run(args: Args) -> olmkit::Result<Outcome> {
-    let steps = [(args.dry_run, Step::Check), (args.pr, Step::Open), (args.push, Step::Push)];
+    let steps = [(args.dry_run, SubmitStep::Check), (args.pr, SubmitStep::Open), (args.push, SubmitStep::Push)];
     let (report, submission) = submit::submit(&SubmitOptions {
         dir: args.dir,
         version: args.version,

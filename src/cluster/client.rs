@@ -10,7 +10,7 @@ use serde_json::Value;
 use tokio::runtime::Runtime;
 
 use super::connection;
-use super::kubeconfig::{self, Target};
+use super::kubeconfig::{self, ClusterChoice};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::load::http::without_credentials;
@@ -105,7 +105,7 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn connect(target: &Target) -> Result<Self> {
+    pub fn connect(target: &ClusterChoice) -> Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()

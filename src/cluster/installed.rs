@@ -7,7 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use super::client::Client;
-use super::kubeconfig::Target;
+use super::kubeconfig::ClusterChoice;
 use super::objects::{self, CRD, document, usual_api_version};
 use super::survey::Site;
 use super::unrender::{Author, undo, unstamp};
@@ -44,7 +44,7 @@ struct LiveReader {
     unread: Findings,
 }
 
-pub fn installed(bundle: &Bundle, config: &Config, target: &Target) -> Result<Installed> {
+pub fn installed(bundle: &Bundle, config: &Config, target: &ClusterChoice) -> Result<Installed> {
     let client = Client::connect(target)?;
     let site = Site::find(&client, bundle, config, target, Olm::V0, false);
     let mut reader = LiveReader { client, site, unread: Findings::default() };

@@ -12,7 +12,7 @@ use crate::text::quoted_list;
 
 /// Which cluster to ask, and about which namespace.
 #[derive(Clone, Debug, Default)]
-pub struct Target {
+pub struct ClusterChoice {
     /// The default is the files of `KUBECONFIG`, else `~/.kube/config`, else the pod's own account.
     pub kubeconfig: Option<PathBuf>,
     /// The default is the kubeconfig's current context.
@@ -21,7 +21,7 @@ pub struct Target {
     pub namespace: Option<String>,
 }
 
-pub async fn load(target: &Target) -> Result<Config> {
+pub async fn load(target: &ClusterChoice) -> Result<Config> {
     let Some(merged) = read(target)? else {
         return Config::incluster().ok().filter(|_| target.context.is_none()).ok_or_else(|| {
             Error::new("there is no kubeconfig").with_help("pass `--kubeconfig FILE`, or set KUBECONFIG")
@@ -56,7 +56,7 @@ fn is_loopback(host: &str) -> bool {
 }
 
 /// The files merged, the first winning. Only one that the user named outright has to exist.
-fn read(target: &Target) -> Result<Option<Kubeconfig>> {
+fn read(target: &ClusterChoice) -> Result<Option<Kubeconfig>> {
     let existing = |paths: Vec<PathBuf>| paths.into_iter().filter(|path| path.exists()).collect();
     let paths: Vec<PathBuf> = match (&target.kubeconfig, env::var_os("KUBECONFIG").filter(|list| !list.is_empty())) {
         (Some(path), _) => vec![path.clone()],

@@ -17,5 +17,5 @@ mod unrender;
 
 pub use client::{Client, RequestFailure};
 pub use installed::installed;
-pub use kubeconfig::Target;
+pub use kubeconfig::ClusterChoice;
 pub use survey::{Site, failed_plans};

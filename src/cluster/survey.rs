@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::client::{Client, RequestFailure};
 use super::discovery::discover;
-use super::kubeconfig::Target;
+use super::kubeconfig::ClusterChoice;
 use super::objects::{
     CRD, OLM_V0, OLM_V1, document, explained, is_unserved, list, object, remove, typed, usual_api_version,
 };
@@ -45,7 +45,7 @@ impl Site {
         client: &Client,
         bundle: &Bundle,
         config: &Config,
-        target: &Target,
+        target: &ClusterChoice,
         olm: Olm,
         with_groups: bool,
     ) -> Self {

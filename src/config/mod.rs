@@ -12,6 +12,7 @@ pub mod patch;
 pub mod policy;
 pub mod publish;
 pub mod selector;
+pub mod severity;
 pub mod source;
 mod target;
 pub mod upgrade;
@@ -24,9 +25,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use self::severity::Severity;
 use crate::error::{Error, Result};
-use crate::finding::rule::Severity;
 use crate::olm::File;
+use crate::olm::install::InstallMode;
 use crate::yaml::{self, Document, KeyProblem, Node};
 
 pub use assets::Assets;
@@ -84,7 +86,7 @@ pub struct Settings {
     pub accept: Vec<policy::Accept>,
     pub csv: csv::Csv,
     /// The default is the base CSV's, else AllNamespaces alone.
-    pub install_modes: Option<Vec<csv::InstallMode>>,
+    pub install_modes: Option<Vec<InstallMode>>,
     /// The variables that tell the operator what to watch; OLM's target namespaces replace their values.
     /// The default is `WATCH_NAMESPACE`.
     pub watch_namespace_variables: Option<Vec<String>>,

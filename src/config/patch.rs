@@ -22,12 +22,12 @@ pub struct Patch {
 }
 
 /// The content of a patch.
-pub enum Change {
+pub enum PatchBody {
     Operations(json_patch::Patch),
     Merge(Map<String, Value>),
 }
 
-impl Change {
+impl PatchBody {
     /// The error says what is wrong with it.
     pub fn new(content: Value) -> Result<Self, String> {
         match content {
@@ -154,7 +154,7 @@ mod tests {
 
     fn patched(api_version: &str, spec: Value, patch: Value) -> Result<Value, String> {
         let object = Document::from_json(&json!({"apiVersion": api_version, "kind": "Thing", "spec": spec}), "in.yaml");
-        Ok(Change::new(json!({"spec": patch}))?.apply(Object::of(object.root()))?.unwrap()["spec"].take())
+        Ok(PatchBody::new(json!({"spec": patch}))?.apply(Object::of(object.root()))?.unwrap()["spec"].take())
     }
 
     #[test]

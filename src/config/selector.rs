@@ -71,10 +71,10 @@ impl TryFrom<String> for Pattern {
 /// A selector as kubectl takes it: `app=web,tier!=db,env in (a, b),!legacy`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
-pub struct Requirements(#[schemars(with = "String")] Vec<Requirement>);
+pub struct Requirements(#[schemars(with = "String")] Vec<LabelTerm>);
 
 #[derive(Clone, Debug)]
-struct Requirement {
+struct LabelTerm {
     key: String,
     /// `None` asks only whether the key is there.
     values: Option<Vec<String>>,
@@ -107,7 +107,7 @@ impl TryFrom<String> for Requirements {
     }
 }
 
-fn requirement(text: &str) -> Option<Requirement> {
+fn requirement(text: &str) -> Option<LabelTerm> {
     let (key, values, negated) = if let Some((head, list)) = text.split_once('(') {
         let (key, operator) = head.trim().split_once(' ')?;
         let negated = ["in", "notin"].iter().position(|known| *known == operator.trim())? == 1;
@@ -120,7 +120,7 @@ fn requirement(text: &str) -> Option<Requirement> {
         (text.strip_prefix('!').unwrap_or(text), None, text.starts_with('!'))
     };
     let values = values.map(|values| values.iter().map(|value| value.trim().to_owned()).collect());
-    Grammar::Qualified.accepts(key.trim()).then(|| Requirement { key: key.trim().to_owned(), values, negated })
+    Grammar::Qualified.accepts(key.trim()).then(|| LabelTerm { key: key.trim().to_owned(), values, negated })
 }
 
 #[cfg(test)]

@@ -17,7 +17,7 @@ use crate::yaml::{Location, Node};
 const NAMED: usize = 6;
 
 /// What a catalog offers of one package.
-pub struct Offer<'a> {
+pub struct PackageOffer<'a> {
     /// Where several have one name, as in the templates of several catalogs, what any of them offers counts.
     pub channels: Vec<Channel>,
     /// By CSV name.
@@ -37,7 +37,7 @@ pub enum Loss {
     Upgrade(Vec<String>),
 }
 
-impl<'a> Offer<'a> {
+impl<'a> PackageOffer<'a> {
     /// From the objects of a rendered catalog or a basic template.
     pub fn of(objects: impl IntoIterator<Item = Node<'a>>, at: Location) -> Self {
         let (channels, objects): (Vec<_>, Vec<_>) = objects.into_iter().partition(|&it| schema(it) == CHANNEL);
@@ -63,11 +63,11 @@ fn schema(object: Node<'_>) -> &str {
 /// names of releases whose removal is reported elsewhere.
 pub fn compare(
     package: &str,
-    old: &Offer<'_>,
-    new: &Offer<'_>,
+    old: &PackageOffer<'_>,
+    new: &PackageOffer<'_>,
     retired: &BTreeSet<&str>,
 ) -> Vec<(Change, Option<Loss>)> {
-    let mut ledger = Ledger { old, new, retired, changes: Vec::new() };
+    let mut ledger = CatalogChanges { old, new, retired, changes: Vec::new() };
     if old.is_empty() != new.is_empty() {
         let (what, loss) = if new.is_empty() { ("is gone", Some(Loss::Package)) } else { ("is added", None) };
         ledger.add((PACKAGE, package), &new.at, format!("the package `{package}` {what}"), loss);
@@ -80,14 +80,14 @@ pub fn compare(
     ledger.changes
 }
 
-struct Ledger<'a> {
-    old: &'a Offer<'a>,
-    new: &'a Offer<'a>,
+struct CatalogChanges<'a> {
+    old: &'a PackageOffer<'a>,
+    new: &'a PackageOffer<'a>,
     retired: &'a BTreeSet<&'a str>,
     changes: Vec<(Change, Option<Loss>)>,
 }
 
-impl Ledger<'_> {
+impl CatalogChanges<'_> {
     fn add(&mut self, subject: (&str, &str), at: &Location, message: String, loss: Option<Loss>) -> &mut Change {
         let class = if loss.is_some() { Class::Breaking } else { Class::Notable };
         &mut self.changes.push_mut((Change::new(class, subject, String::new(), message, at.clone()), loss)).0

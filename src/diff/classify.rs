@@ -2,7 +2,7 @@
 
 use super::change::Class;
 use super::ignore::DEPLOYMENT_DEPTH;
-use super::trail::{Edit, ITEM, Trail};
+use super::trail::{Difference, ITEM, Trail};
 use super::{grants, reach};
 use crate::k8s::change::immutable;
 use crate::k8s::{Crd, Deployment, Object};
@@ -31,13 +31,13 @@ const DISPLAY_ANNOTATIONS: &[&str] = &[
 ];
 
 /// Two states of one object, among the grants of their bundles.
-pub struct Pair<'p, 'a> {
+pub struct ObjectStates<'p, 'a> {
     pub old: Object<'a>,
     pub new: Object<'a>,
     pub grants: (&'p Grants<'a>, &'p Grants<'a>),
 }
 
-impl<'a> Pair<'_, 'a> {
+impl<'a> ObjectStates<'_, 'a> {
     pub fn class(&self, trail: Trail<'_, 'a>) -> Class {
         match (self.new.kind(), &trail.shape()[..]) {
             _ if is_immutable(self.old, self.new, trail) => Class::Breaking,
@@ -45,7 +45,7 @@ impl<'a> Pair<'_, 'a> {
             (_, ["metadata", "namespace"]) => Class::Cosmetic,
             (_, ["metadata", "annotations", name]) if DISPLAY_ANNOTATIONS.contains(name) => Class::Cosmetic,
             ("ClusterServiceVersion", _) => self.in_csv(trail),
-            ("ClusterRole", ["aggregationRule", ..]) if trail.edit != Edit::Removed => Class::Privilege,
+            ("ClusterRole", ["aggregationRule", ..]) if trail.edit != Difference::Removed => Class::Privilege,
             ("Deployment" | "DaemonSet" | "StatefulSet" | "Job", _) => {
                 self.in_workload(Deployment(*self.old), Deployment(*self.new), trail)
             }
@@ -73,10 +73,10 @@ impl<'a> Pair<'_, 'a> {
                 Class::Cosmetic
             }
             // Whether a version is still served is told at its CRD.
-            ["customresourcedefinitions", "owned", ITEM] if trail.edit == Edit::Removed => {
+            ["customresourcedefinitions", "owned", ITEM] if trail.edit == Difference::Removed => {
                 breaking_if(trail.steps[2].new.items().all(|entry| entry.get("name") != trail.old.get("name")))
             }
-            ["apiservicedefinitions", "owned", ITEM] => breaking_if(trail.edit == Edit::Removed),
+            ["apiservicedefinitions", "owned", ITEM] => breaking_if(trail.edit == Difference::Removed),
             ["apiservicedefinitions", "owned", ITEM, "group" | "version" | "kind"] => Class::Breaking,
             ["webhookdefinitions", ..] => privilege_if(reach::webhook_gains(trail.after(2))),
             ["install", "spec", "deployments", ITEM, ..] => {
@@ -89,14 +89,14 @@ impl<'a> Pair<'_, 'a> {
 
     fn in_workload(&self, old: Deployment<'a>, new: Deployment<'a>, trail: Trail<'_, 'a>) -> Class {
         match trail.shape()[..] {
-            [] => privilege_if(trail.edit == Edit::Added && starts_privileged(new)),
+            [] => privilege_if(trail.edit == Difference::Added && starts_privileged(new)),
             ["spec", "selector", ..] => breaking_if(immutable::selector(old, new).is_some()),
             ["spec", "template", "spec", "serviceAccountName" | "serviceAccount"] => {
                 privilege_if(grants::is_wider(self.grants, old.account(), new.account()))
             }
             // A container without a setting of its own has the pod's.
             ["spec", "template", "spec", _, ITEM, "securityContext", field]
-                if trail.edit == Edit::Removed && new.pod().get("securityContext").get(field) == trail.old =>
+                if trail.edit == Difference::Removed && new.pod().get("securityContext").get(field) == trail.old =>
             {
                 Class::Notable
             }
@@ -109,10 +109,10 @@ impl<'a> Pair<'_, 'a> {
 }
 
 /// The class of an object that only one side has.
-pub fn of_whole(object: Object<'_>, edit: Edit) -> Class {
+pub fn of_whole(object: Object<'_>, edit: Difference) -> Class {
     match (object.kind(), edit) {
-        ("CustomResourceDefinition" | "ClusterServiceVersion", Edit::Removed) => Class::Breaking,
-        (_, Edit::Added) => {
+        ("CustomResourceDefinition" | "ClusterServiceVersion", Difference::Removed) => Class::Breaking,
+        (_, Difference::Added) => {
             let Some(csv) = object.as_csv() else { return privilege_if(starts_privileged(Deployment(*object))) };
             let admits = csv.webhooks().items().any(|hook| hook.get("type").str() != "ConversionWebhook");
             privilege_if(admits || csv.deployments().any(starts_privileged))
@@ -124,7 +124,7 @@ pub fn of_whole(object: Object<'_>, edit: Edit) -> Class {
 /// The class of a difference in `metadata/`.
 pub fn in_metadata(trail: Trail<'_, '_>) -> Class {
     match trail.shape()[..] {
-        ["annotations", key::PACKAGE] => breaking_if(trail.edit == Edit::Changed),
+        ["annotations", key::PACKAGE] => breaking_if(trail.edit == Difference::Changed),
         ["annotations", name] if DISPLAY_ANNOTATIONS.contains(&name) => Class::Cosmetic,
         _ => Class::Notable,
     }
@@ -132,7 +132,7 @@ pub fn in_metadata(trail: Trail<'_, '_>) -> Class {
 
 fn starts_privileged(workload: Deployment<'_>) -> bool {
     let pod = workload.pod();
-    reach::pod_gains(Trail { steps: &[], old: super::walk::absent_in(pod), new: pod, edit: Edit::Added })
+    reach::pod_gains(Trail { steps: &[], old: super::walk::absent_in(pod), new: pod, edit: Difference::Added })
 }
 
 fn is_immutable(old: Object<'_>, new: Object<'_>, trail: Trail<'_, '_>) -> bool {
@@ -157,7 +157,9 @@ fn in_crd(old: Crd<'_>, new: Crd<'_>, trail: Trail<'_, '_>) -> Class {
             breaking_if(lost(trail.steps[2].old.get("name").str()))
         }
         ["spec", "preserveUnknownFields"] => breaking_if(trail.old.is_true()),
-        ["spec", "versions", ITEM, "subresources", _] => breaking_if(trail.edit == Edit::Removed && !new.is_v1beta1()),
+        ["spec", "versions", ITEM, "subresources", _] => {
+            breaking_if(trail.edit == Difference::Removed && !new.is_v1beta1())
+        }
         ["spec", "versions", ITEM, "deprecationWarning"] | [.., "additionalPrinterColumns", ITEM, "description"] => {
             Class::Cosmetic
         }

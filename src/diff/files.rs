@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::change::{Change, Class};
-use super::trail::{Edit, Trail};
-use super::{Ledger, classify, walk, wording};
+use super::trail::{Difference, Trail};
+use super::{SortedChanges, classify, walk, wording};
 use crate::k8s::Object;
 use crate::olm::bundle::{EXTRAS_FILE, key};
 use crate::olm::{Bundle, File};
@@ -21,7 +21,7 @@ pub fn uninstalled(bundle: &Bundle) -> Vec<Object<'_>> {
     later.chain(bundle.file(EXTRAS_FILE).into_iter().flat_map(File::documents)).filter_map(Object::new).collect()
 }
 
-pub fn compare_metadata(old: &Bundle, new: &Bundle, ledger: &mut Ledger<'_>) {
+pub fn compare_metadata(old: &Bundle, new: &Bundle, ledger: &mut SortedChanges<'_>) {
     for name in METADATA {
         let (before, after) = (holder_of(old, name), holder_of(new, name));
         let Some(nothing) = after.or(before).map(walk::absent_in) else { continue };
@@ -43,26 +43,26 @@ fn channels(bundle: &Bundle) -> BTreeSet<String> {
     bundle.channels().into_iter().collect()
 }
 
-fn add_metadata(name: &str, trail: Trail<'_, '_>, location: Location, ledger: &mut Ledger<'_>) {
+fn add_metadata(name: &str, trail: Trail<'_, '_>, location: Location, ledger: &mut SortedChanges<'_>) {
     let message = wording::sentence("Metadata", trail);
     let told = Change::new(classify::in_metadata(trail), ("Metadata", name), trail.pointer(), message, location);
     add(Change { old: trail.old.to_json(), new: trail.new.to_json(), ..told }, ledger);
 }
 
 /// Compares the entries of `manifests/` and `metadata/` that are neither objects nor metadata, by name and content.
-pub fn compare_strays(old: &Bundle, new: &Bundle, ledger: &mut Ledger<'_>) {
+pub fn compare_strays(old: &Bundle, new: &Bundle, ledger: &mut SortedChanges<'_>) {
     let (before, after) = (strays(old), strays(new));
     let named = |files: &[&File], file: &File| files.iter().any(|other| other.relative == file.relative);
-    let mut tell = |file: &File, edit: Edit, location: Location| {
+    let mut tell = |file: &File, edit: Difference, location: Location| {
         let message = format!("`{}`, which is neither an object nor metadata, {}", file.relative, wording::verb(edit));
         add(Change::new(Class::Notable, ("File", &file.relative), String::new(), message, location), ledger);
     };
     for &file in after.iter().filter(|file| !before.iter().any(|other| same_content(file, other))) {
-        tell(file, if named(&before, file) { Edit::Changed } else { Edit::Added }, file.into());
+        tell(file, if named(&before, file) { Difference::Changed } else { Difference::Added }, file.into());
     }
     for &file in before.iter().filter(|file| !named(&after, file)) {
         if !after.iter().any(|other| same_content(file, other)) {
-            tell(file, Edit::Removed, new.into());
+            tell(file, Difference::Removed, new.into());
         }
     }
 }
@@ -85,7 +85,7 @@ fn lines(file: &File) -> impl Iterator<Item = &[u8]> {
 }
 
 /// An ignore rule's `target` sees the change's kind and name as those of an object.
-fn add(change: Change, ledger: &mut Ledger<'_>) {
+fn add(change: Change, ledger: &mut SortedChanges<'_>) {
     let stand_in = Document::from_json(&json!({"kind": change.kind, "metadata": {"name": change.name}}), "");
     ledger.add_at_path(Object::of(stand_in.root()), change);
 }

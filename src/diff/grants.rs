@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::lists::fingerprint;
 use crate::k8s::rbac::{self, MOST_PERMISSIONS, Permission, Protected, RuleIndex};
 use crate::olm::render::Origin;
-use crate::olm::rights::{Grant, Grants, Holder, Rights, Scope, Written};
+use crate::olm::rights::{Grant, GrantScope, Grants, Holder, Rights, SourcedNode};
 use crate::text::list;
 
 /// How many things one message names.
@@ -18,7 +18,7 @@ pub struct Surplus<'g, 'a> {
     pub holder: Holder<'a>,
     pub grant: &'g Grant<'a>,
     /// The rule, or the subject when the other side ships the same rule and does not give it to the holder.
-    pub source: &'g Written<'a>,
+    pub source: &'g SourcedNode<'a>,
     /// As in "gains …".
     pub words: String,
     /// The part of the rule that the other side lacks.
@@ -34,7 +34,7 @@ pub enum Direction {
 
 /// What `ours` grants and `theirs` does not.
 pub fn surplus<'g, 'a>(ours: &'g Grants<'a>, theirs: &Grants<'a>, direction: Direction) -> Vec<Surplus<'g, 'a>> {
-    let identity = |source: &Written<'a>| (source.object.kind(), source.object.name(), fingerprint(source.node));
+    let identity = |source: &SourcedNode<'a>| (source.object.kind(), source.object.name(), fingerprint(source.node));
     let shipped: BTreeSet<_> = theirs.values().flatten().map(|grant| identity(&grant.source)).collect();
     let mut found = Vec::new();
     for (&holder, held) in ours.iter() {
@@ -46,7 +46,7 @@ pub fn surplus<'g, 'a>(ours: &'g Grants<'a>, theirs: &Grants<'a>, direction: Dir
             let rule_is_shared = shipped.contains(&identity(&grant.source));
             let source = grant.binding.as_ref().filter(|_| rule_is_shared).unwrap_or(&grant.source);
             value["subject"] = name_of(holder, grant.pinned).replace('`', "").into();
-            value["scope"] = if grant.scope == Scope::Cluster { "cluster" } else { "namespace" }.into();
+            value["scope"] = if grant.scope == GrantScope::Cluster { "cluster" } else { "namespace" }.into();
             found.push(Surplus { holder, grant, source, words, value });
         }
     }
@@ -70,11 +70,11 @@ impl Surplus<'_, '_> {
             _ if self.grant.by.elsewhere.is_some() => {
                 &format!(", in `{}`", self.grant.by.elsewhere.as_deref().unwrap_or_default())
             }
-            (_, Scope::Cluster) if self.grant.by.origin == Origin::Promoted => {
+            (_, GrantScope::Cluster) if self.grant.by.origin == Origin::Promoted => {
                 ", cluster-wide in the mode AllNamespaces"
             }
-            (_, Scope::Cluster) => ", cluster-wide",
-            (_, Scope::Namespace) => ", in the operator's namespaces",
+            (_, GrantScope::Cluster) => ", cluster-wide",
+            (_, GrantScope::Namespace) => ", in the operator's namespaces",
         };
         format!("{} {verb} {}{place}", name_of(self.holder, self.grant.pinned), self.words)
     }
@@ -132,7 +132,7 @@ fn beyond<'g, 'a>(
     let mut told = BTreeSet::new();
     let mut found = Vec::new();
     // A right that is gained in the whole cluster is not told again for the operator's namespaces.
-    let (wide, narrow): (Vec<_>, Vec<_>) = ours.iter().partition(|grant| grant.scope == Scope::Cluster);
+    let (wide, narrow): (Vec<_>, Vec<_>) = ours.iter().partition(|grant| grant.scope == GrantScope::Cluster);
     for grant in wide.into_iter().chain(narrow) {
         let rivals = rivals_of
             .entry((grant.scope, grant.pinned))

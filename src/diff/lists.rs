@@ -39,7 +39,7 @@ const SETS: &[&str] = &[
 ];
 
 /// The index of an item in the old list and in the new one.
-pub type Pair = (Option<usize>, Option<usize>);
+pub type IndexPair = (Option<usize>, Option<usize>);
 
 /// Pairs items in rounds, each round among those that are left.
 pub struct Pairing<'n, 'a> {
@@ -73,7 +73,7 @@ impl<'n, 'a> Pairing<'n, 'a> {
     }
 
     /// The new items in order, then the old ones that are gone.
-    pub fn finish(self) -> Vec<Pair> {
+    pub fn finish(self) -> Vec<IndexPair> {
         let gone = self.taken.iter().enumerate().filter(|(_, taken)| !**taken).map(|(index, _)| (Some(index), None));
         self.partners.iter().enumerate().map(|(index, &partner)| (partner, Some(index))).chain(gone).collect()
     }
@@ -101,7 +101,7 @@ pub fn name_of<'a>(list: &str, item: Node<'a>) -> Option<Cow<'a, str>> {
 }
 
 /// Pairs the items of the list that the key `list` holds.
-pub fn pair<'a>(list: &str, old: &[Node<'a>], new: &[Node<'a>]) -> Vec<Pair> {
+pub fn pair<'a>(list: &str, old: &[Node<'a>], new: &[Node<'a>]) -> Vec<IndexPair> {
     let identity = |item: Node<'a>| {
         Some((name_of(list, item)?, key_fields(list).iter().map(|field| item.get(field).text()).collect::<Vec<_>>()))
     };
@@ -121,7 +121,7 @@ fn is_listed(list: &str) -> bool {
 }
 
 /// Whether the items that both lists have changed places, in a list where that has an effect.
-pub fn order_changed(list: &str, old: &[Node<'_>], new: &[Node<'_>], pairs: &[Pair]) -> bool {
+pub fn order_changed(list: &str, old: &[Node<'_>], new: &[Node<'_>], pairs: &[IndexPair]) -> bool {
     let kept: Vec<(usize, usize)> = pairs.iter().filter_map(|&(old, new)| old.zip(new)).collect();
     if kept.is_sorted() {
         return false;

@@ -29,7 +29,7 @@ use crate::yaml::Node;
 
 /// What changes for a cluster or a catalog that goes from `old` to `new`.
 pub fn compare(old: &Bundle, new: &Bundle, config: &Config) -> Comparison {
-    let mut ledger = Ledger::new(new, config);
+    let mut ledger = SortedChanges::new(new, config);
     let (before, after): (Vec<_>, Vec<_>) = (old.objects().collect(), new.objects().collect());
     objects::compare(&before, &after, &new.into(), &mut ledger);
     files::compare_metadata(old, new, &mut ledger);
@@ -43,13 +43,13 @@ pub fn compare(old: &Bundle, new: &Bundle, config: &Config) -> Comparison {
 
 /// Like [`compare`], from objects that are in no bundle: those of a cluster, or none for a first release.
 pub fn compare_objects(old: &[Object<'_>], name: Option<&str>, new: &Bundle, config: &Config) -> Comparison {
-    let mut ledger = Ledger::new(new, config);
+    let mut ledger = SortedChanges::new(new, config);
     objects::compare(old, &new.objects().collect::<Vec<_>>(), &new.into(), &mut ledger);
     ledger.finish(new, name.map(|name| Path::new(name).into()))
 }
 
 /// Sorts changes into those that count and those that are ignored.
-struct Ledger<'a> {
+struct SortedChanges<'a> {
     filter: Filter<'a>,
     /// The install namespace, if one is chosen or the new side suggests one.
     namespace: Option<String>,
@@ -57,7 +57,7 @@ struct Ledger<'a> {
     ignored: Vec<(Change, Excuse)>,
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> SortedChanges<'a> {
     fn new(new: &Bundle, config: &'a Config) -> Self {
         Self {
             filter: Filter::new(&config.settings.diff.ignore, new.version()),

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::change::{Change, Class};
-use super::classify::{self, Pair};
+use super::classify::{self, ObjectStates};
 use super::grants::{Direction, Surplus};
 use super::lists::{Pairing, fingerprint};
-use super::trail::{Edit, ITEM, Trail};
-use super::{Ledger, grants, walk, wording};
+use super::trail::{Difference, ITEM, Trail};
+use super::{SortedChanges, grants, walk, wording};
 use crate::k8s::change::schema;
 use crate::k8s::crd::CrdVersion;
 use crate::k8s::{Crd, Object};
@@ -15,11 +15,11 @@ use crate::olm::Csv;
 use crate::olm::install::{InstallMode, Placement};
 use crate::olm::platform::Olm;
 use crate::olm::render::{Rendered, render};
-use crate::olm::rights::{self, Grants, Holder, Scope};
+use crate::olm::rights::{self, GrantScope, Grants, Holder};
 use crate::yaml::{Location, Node, Part};
 
 /// `home` is where a change is located when the new side has no object for it.
-pub fn compare<'a>(old: &[Object<'a>], new: &[Object<'a>], home: &Location, ledger: &mut Ledger<'_>) {
+pub fn compare<'a>(old: &[Object<'a>], new: &[Object<'a>], home: &Location, ledger: &mut SortedChanges<'_>) {
     let nodes = |objects: &[Object<'a>]| objects.iter().map(|object| object.node()).collect::<Vec<_>>();
     let (before, after) = (nodes(old), nodes(new));
     let mut seen = BTreeSet::new();
@@ -33,9 +33,9 @@ pub fn compare<'a>(old: &[Object<'a>], new: &[Object<'a>], home: &Location, ledg
     let grants = (&held, &holds);
     for (from, to) in pairs {
         match (from.map(|at| old[at]), to.map(|at| new[at])) {
-            (Some(old), Some(new)) if old != new => compare_pair(&Pair { old, new, grants }, ledger),
-            (Some(old), None) => add_whole(old, Edit::Removed, home.clone(), ledger),
-            (None, Some(new)) => add_whole(new, Edit::Added, new.into(), ledger),
+            (Some(old), Some(new)) if old != new => compare_pair(&ObjectStates { old, new, grants }, ledger),
+            (Some(old), None) => add_whole(old, Difference::Removed, home.clone(), ledger),
+            (None, Some(new)) => add_whole(new, Difference::Added, new.into(), ledger),
             _ => {}
         }
     }
@@ -48,7 +48,7 @@ pub fn compare<'a>(old: &[Object<'a>], new: &[Object<'a>], home: &Location, ledg
 }
 
 /// A rule that moves to `clusterPermissions` gives nothing new in the mode AllNamespaces, but does in any other.
-fn compare_narrow_installs(old: &[Object<'_>], new: &[Object<'_>], ledger: &mut Ledger<'_>) {
+fn compare_narrow_installs(old: &[Object<'_>], new: &[Object<'_>], ledger: &mut SortedChanges<'_>) {
     let supports = |objects: &[Object<'_>], mode: InstallMode| {
         objects.iter().find_map(|object| object.as_csv()).is_some_and(|csv| csv.supports(mode.name()))
     };
@@ -60,7 +60,7 @@ fn compare_narrow_installs(old: &[Object<'_>], new: &[Object<'_>], ledger: &mut 
     let known = ledger.changes.iter().chain(ledger.ignored.iter().map(|(change, _)| change));
     let told: BTreeSet<_> = known.filter(|it| it.class == Class::Privilege).map(|it| it.location.clone()).collect();
     for gain in grants::surplus(&holds, &held, Direction::Gained) {
-        if gain.grant.scope == Scope::Cluster && !told.contains(&gain.source.node.location()) {
+        if gain.grant.scope == GrantScope::Cluster && !told.contains(&gain.source.node.location()) {
             add_gain(gain, ledger);
         }
     }
@@ -104,9 +104,9 @@ fn change(class: Class, object: Object<'_>, path: String, message: String, locat
     Change::new(class, (object.kind(), &object.name_node().text()), path, message, location)
 }
 
-fn add_whole(object: Object<'_>, edit: Edit, location: Location, ledger: &mut Ledger<'_>) {
+fn add_whole(object: Object<'_>, edit: Difference, location: Location, ledger: &mut SortedChanges<'_>) {
     let nothing = walk::absent_in(*object);
-    let (old, new) = if edit == Edit::Added { (nothing, *object) } else { (*object, nothing) };
+    let (old, new) = if edit == Difference::Added { (nothing, *object) } else { (*object, nothing) };
     let (old, new) = wording::values(object, Trail { steps: &[], old, new, edit });
     let message = format!("{object} {}", wording::verb(edit));
     let whole = change(classify::of_whole(object, edit), object, String::new(), message, location);
@@ -124,7 +124,7 @@ fn is_compared_apart(kind: &str, shape: &[&str]) -> bool {
     )
 }
 
-fn compare_pair(pair: &Pair<'_, '_>, ledger: &mut Ledger<'_>) {
+fn compare_pair(pair: &ObjectStates<'_, '_>, ledger: &mut SortedChanges<'_>) {
     let object = pair.new;
     walk::differences(*pair.old, *object, &|shape| is_compared_apart(object.kind(), shape), &mut |trail| {
         let (old, new) = wording::values(object, trail);
@@ -136,25 +136,31 @@ fn compare_pair(pair: &Pair<'_, '_>, ledger: &mut Ledger<'_>) {
         compare_schemas(old, new, ledger);
     }
     if let Some((old, new)) = pair.old.as_csv().zip(object.as_csv()) {
-        add_bare_accounts(new, pair.grants.0, Edit::Added, new, ledger);
-        add_bare_accounts(old, pair.grants.1, Edit::Removed, new, ledger);
+        add_bare_accounts(new, pair.grants.0, Difference::Added, new, ledger);
+        add_bare_accounts(old, pair.grants.1, Difference::Removed, new, ledger);
     }
 }
 
 /// A permissions entry without rules grants nothing, but makes OLM create the account.
-fn add_bare_accounts<'a>(csv: Csv<'a>, other: &Grants<'a>, edit: Edit, new: Csv<'_>, ledger: &mut Ledger<'_>) {
+fn add_bare_accounts<'a>(
+    csv: Csv<'a>,
+    other: &Grants<'a>,
+    edit: Difference,
+    new: Csv<'_>,
+    ledger: &mut SortedChanges<'_>,
+) {
     for (entry, _) in rights::permission_entries(csv).filter(|(entry, _)| entry.node.get("rules").is_empty()) {
         let account = entry.node.get("serviceAccountName").str();
         if !other.contains_key(&Holder::Account(account)) {
             let message = format!("CSV: the account `{account}` {}", wording::verb(edit));
             let mut told = change(Class::Notable, *new, entry.pointer, message, new.install().location());
-            *(if edit == Edit::Added { &mut told.new } else { &mut told.old }) = entry.node.to_json();
+            *(if edit == Difference::Added { &mut told.new } else { &mut told.old }) = entry.node.to_json();
             ledger.add_at_path(*new, told);
         }
     }
 }
 
-fn compare_schemas(old: Crd<'_>, new: Crd<'_>, ledger: &mut Ledger<'_>) {
+fn compare_schemas(old: Crd<'_>, new: Crd<'_>, ledger: &mut SortedChanges<'_>) {
     let root = |index: usize, version: CrdVersion<'_>| {
         if version.schema.is_set() && !version.node.get("schema").is_set() {
             "/spec/validation/openAPIV3Schema".to_owned()
@@ -190,7 +196,7 @@ fn compare_grants<'a>(
     (old, new): (&Grants<'a>, &Grants<'a>),
     counterpart: &dyn Fn(Object<'_>) -> Option<Object<'a>>,
     home: &Location,
-    ledger: &mut Ledger<'_>,
+    ledger: &mut SortedChanges<'_>,
 ) {
     grants::surplus(new, old, Direction::Gained).into_iter().for_each(|gain| add_gain(gain, ledger));
     for loss in grants::surplus(old, new, Direction::Lost) {
@@ -202,7 +208,7 @@ fn compare_grants<'a>(
     }
 }
 
-fn add_gain(gain: Surplus<'_, '_>, ledger: &mut Ledger<'_>) {
+fn add_gain(gain: Surplus<'_, '_>, ledger: &mut SortedChanges<'_>) {
     let (source, message) = (gain.source, gain.message("gains"));
     let told = change(Class::Privilege, source.object, source.pointer.clone(), message, source.node.location());
     ledger.add_at_path(source.object, Change { new: gain.value, ..told });

@@ -1,12 +1,12 @@
 //! Whether a pod or a webhook gains power.
 
-use super::trail::{Edit, ITEM, Trail};
+use super::trail::{Difference, ITEM, Trail};
 use crate::yaml::Node;
 
 /// Whether the difference at `trail`, which starts at a pod's spec, gives the pod more of its host.
 pub fn pod_gains(trail: Trail<'_, '_>) -> bool {
     // What a removed container was denied, nobody gains.
-    let container_left = trail.edit == Edit::Removed && trail.steps.len() == 2;
+    let container_left = trail.edit == Difference::Removed && trail.steps.len() == 2;
     !container_left && loosens(&mut trail.shape(), trail.old, trail.new)
 }
 
@@ -59,15 +59,17 @@ pub fn webhook_gains(trail: Trail<'_, '_>) -> bool {
     let Some(hook) = trail.steps.first() else { return false };
     let selector_operator = || trail.steps[3].new.get("operator").str();
     match trail.shape()[1..] {
-        [] => trail.edit == Edit::Added && hook.new.get("type").str() != "ConversionWebhook",
+        [] => trail.edit == Difference::Added && hook.new.get("type").str() != "ConversionWebhook",
         ["type"] => trail.new.str() == "MutatingAdmissionWebhook" || trail.old.str() == "ConversionWebhook",
         ["matchPolicy"] => trail.old.str() == "Exact",
         ["rules", ITEM, "scope"] => !matches!(trail.old.str(), "" | "*"),
-        ["rules", ITEM, ..] => trail.edit != Edit::Removed && !is_covered(trail.steps[2].new, hook.old.get("rules")),
-        ["objectSelector" | "namespaceSelector", "matchExpressions", ITEM, "values", ITEM] => {
-            trail.edit == if selector_operator() == "NotIn" { Edit::Removed } else { Edit::Added }
+        ["rules", ITEM, ..] => {
+            trail.edit != Difference::Removed && !is_covered(trail.steps[2].new, hook.old.get("rules"))
         }
-        ["objectSelector" | "namespaceSelector" | "matchConditions", ..] => trail.edit != Edit::Added,
+        ["objectSelector" | "namespaceSelector", "matchExpressions", ITEM, "values", ITEM] => {
+            trail.edit == if selector_operator() == "NotIn" { Difference::Removed } else { Difference::Added }
+        }
+        ["objectSelector" | "namespaceSelector" | "matchConditions", ..] => trail.edit != Difference::Added,
         _ => false,
     }
 }

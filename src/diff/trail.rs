@@ -8,7 +8,7 @@ use crate::yaml::Node;
 pub const ITEM: &str = "[]";
 
 #[derive(Clone, Debug)]
-pub enum Via<'a> {
+pub enum KeyOrIndex<'a> {
     Key(&'a str),
     /// Its index on each side, and its name in a list whose items have one.
     Item {
@@ -20,14 +20,14 @@ pub enum Via<'a> {
 
 /// The two values at one place. Either may be absent.
 #[derive(Clone, Debug)]
-pub struct Step<'a> {
-    pub via: Via<'a>,
+pub struct BothSides<'a> {
+    pub via: KeyOrIndex<'a>,
     pub old: Node<'a>,
     pub new: Node<'a>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Edit {
+pub enum Difference {
     Added,
     Removed,
     Changed,
@@ -40,23 +40,23 @@ pub type Token<'a> = (Cow<'a, str>, Option<&'a str>);
 
 #[derive(Clone, Copy)]
 pub struct Trail<'t, 'a> {
-    pub steps: &'t [Step<'a>],
+    pub steps: &'t [BothSides<'a>],
     /// The values at its end.
     pub old: Node<'a>,
     pub new: Node<'a>,
-    pub edit: Edit,
+    pub edit: Difference,
 }
 
-impl<'a> Step<'a> {
+impl<'a> BothSides<'a> {
     pub fn key(&self) -> &'a str {
-        if let Via::Key(key) = self.via { key } else { ITEM }
+        if let KeyOrIndex::Key(key) = self.via { key } else { ITEM }
     }
 }
 
 impl<'t, 'a> Trail<'t, 'a> {
     /// Its keys, with [`ITEM`] for each list item.
     pub fn shape(self) -> Vec<&'a str> {
-        self.steps.iter().map(Step::key).collect()
+        self.steps.iter().map(BothSides::key).collect()
     }
 
     /// What remains after the first `count` steps.
@@ -65,10 +65,10 @@ impl<'t, 'a> Trail<'t, 'a> {
     }
 
     pub fn tokens(self) -> Vec<Token<'t>> {
-        let token = |step: &'t Step<'a>| match &step.via {
-            Via::Key(key) => (Cow::Borrowed(*key), None),
-            Via::Item { old, new, name } => {
-                (if self.edit == Edit::Removed { old } else { new }.to_string().into(), name.as_deref())
+        let token = |step: &'t BothSides<'a>| match &step.via {
+            KeyOrIndex::Key(key) => (Cow::Borrowed(*key), None),
+            KeyOrIndex::Item { old, new, name } => {
+                (if self.edit == Difference::Removed { old } else { new }.to_string().into(), name.as_deref())
             }
         };
         self.steps.iter().map(token).collect()
@@ -83,9 +83,9 @@ impl<'t, 'a> Trail<'t, 'a> {
         let mut words = String::new();
         for (step, (token, name)) in self.steps.iter().zip(self.tokens()) {
             words += &match step.via {
-                Via::Key(_) if words.is_empty() => token.into_owned(),
-                Via::Key(_) => format!(".{token}"),
-                Via::Item { .. } => format!("[{}]", name.unwrap_or(&token)),
+                KeyOrIndex::Key(_) if words.is_empty() => token.into_owned(),
+                KeyOrIndex::Key(_) => format!(".{token}"),
+                KeyOrIndex::Item { .. } => format!("[{}]", name.unwrap_or(&token)),
             };
         }
         words

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::lists;
-use super::trail::{Edit, Step, Trail, Via};
+use super::trail::{BothSides, Difference, KeyOrIndex, Trail};
 use crate::k8s::quantity::millis;
 use crate::yaml::Node;
 
@@ -64,13 +64,13 @@ pub fn differences<'a>(
 }
 
 struct Walk<'f, 'a> {
-    steps: Vec<Step<'a>>,
+    steps: Vec<BothSides<'a>>,
     skip: &'f dyn Fn(&[&str]) -> bool,
     found: &'f mut dyn FnMut(Trail<'_, 'a>),
 }
 
 impl<'a> Walk<'_, 'a> {
-    fn report(&mut self, old: Node<'a>, new: Node<'a>, edit: Edit) {
+    fn report(&mut self, old: Node<'a>, new: Node<'a>, edit: Difference) {
         (self.found)(Trail { steps: &self.steps, old, new, edit });
     }
 
@@ -81,8 +81,8 @@ impl<'a> Walk<'_, 'a> {
             both.entry(key).or_insert((absent_in(old), value)).1 = value;
         }
         for (key, (old, new)) in both.into_iter().filter(|&(key, (old, new))| !same_value(zone, key, old, new)) {
-            self.steps.push(Step { via: Via::Key(key), old, new });
-            if !(self.skip)(&self.steps.iter().map(Step::key).collect::<Vec<_>>()) {
+            self.steps.push(BothSides { via: KeyOrIndex::Key(key), old, new });
+            if !(self.skip)(&self.steps.iter().map(BothSides::key).collect::<Vec<_>>()) {
                 self.field(key, old, new, zone.below(key));
             }
             self.steps.pop();
@@ -102,11 +102,11 @@ impl<'a> Walk<'_, 'a> {
 
     fn values(&mut self, old: Node<'a>, new: Node<'a>, zone: Zone) {
         match (old.is_set(), new.is_set()) {
-            (false, true) => self.report(old, new, Edit::Added),
-            (true, false) => self.report(old, new, Edit::Removed),
+            (false, true) => self.report(old, new, Difference::Added),
+            (true, false) => self.report(old, new, Difference::Removed),
             _ if old.is_map() && new.is_map() => self.entries(old, new, zone),
             _ if old.is_seq() && new.is_seq() => self.items("", old, new, zone),
-            _ => self.report(old, new, Edit::Changed),
+            _ => self.report(old, new, Difference::Changed),
         }
     }
 
@@ -116,7 +116,7 @@ impl<'a> Walk<'_, 'a> {
         // The server compares an immutable selector term by term.
         let in_selector = self.steps.iter().any(|step| step.key() == "selector") && list == "matchExpressions";
         if lists::order_changed(if in_selector { "" } else { list }, &before, &after, &pairs) {
-            self.report(old, new, Edit::Reordered);
+            self.report(old, new, Difference::Reordered);
         }
         for (from, to) in pairs {
             let (from, to) = (from.unwrap_or(usize::MAX), to.unwrap_or(usize::MAX));
@@ -125,10 +125,10 @@ impl<'a> Walk<'_, 'a> {
                 continue;
             }
             let name = lists::name_of(list, if new.exists() { new } else { old });
-            self.steps.push(Step { via: Via::Item { old: from, new: to, name }, old, new });
+            self.steps.push(BothSides { via: KeyOrIndex::Item { old: from, new: to, name }, old, new });
             match (old.exists(), new.exists()) {
-                (false, _) => self.report(old, new, Edit::Added),
-                (_, false) => self.report(old, new, Edit::Removed),
+                (false, _) => self.report(old, new, Difference::Added),
+                (_, false) => self.report(old, new, Difference::Removed),
                 _ => self.values(old, new, zone),
             }
             self.steps.pop();

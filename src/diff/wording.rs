@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::ignore::DEPLOYMENT_DEPTH;
-use super::trail::{Edit, ITEM, Trail};
+use super::trail::{Difference, ITEM, Trail};
 use crate::k8s::Object;
 use crate::yaml::Node;
 
@@ -39,11 +39,11 @@ pub fn sentence(subject: &str, trail: Trail<'_, '_>) -> String {
     let Some((last, parents)) = trail.steps.split_last() else { return format!("{subject} {}", verb(trail.edit)) };
     let list = (last.key() == ITEM).then(|| Trail { steps: parents, ..trail }.words());
     match (trail.edit, shown(trail.old), shown(trail.new), list) {
-        (Edit::Added, _, Some(new), Some(list)) => format!("{subject}: `{list}` gains {new}"),
-        (Edit::Removed, Some(old), _, Some(list)) => format!("{subject}: `{list}` loses {old}"),
-        (Edit::Added, _, Some(new), None) => format!("{subject}: `{}` is set to {new}", trail.words()),
-        (Edit::Removed, Some(old), _, None) => format!("{subject}: `{}` is removed; it was {old}", trail.words()),
-        (Edit::Changed, Some(old), Some(new), _) => {
+        (Difference::Added, _, Some(new), Some(list)) => format!("{subject}: `{list}` gains {new}"),
+        (Difference::Removed, Some(old), _, Some(list)) => format!("{subject}: `{list}` loses {old}"),
+        (Difference::Added, _, Some(new), None) => format!("{subject}: `{}` is set to {new}", trail.words()),
+        (Difference::Removed, Some(old), _, None) => format!("{subject}: `{}` is removed; it was {old}", trail.words()),
+        (Difference::Changed, Some(old), Some(new), _) => {
             format!("{subject}: `{}` changes from {old} to {new}", trail.words())
         }
         (edit, ..) => {
@@ -55,12 +55,12 @@ pub fn sentence(subject: &str, trail: Trail<'_, '_>) -> String {
     }
 }
 
-pub fn verb(edit: Edit) -> &'static str {
+pub fn verb(edit: Difference) -> &'static str {
     match edit {
-        Edit::Added => "is added",
-        Edit::Removed => "is removed",
-        Edit::Changed => "changes",
-        Edit::Reordered => "changes its order",
+        Difference::Added => "is added",
+        Difference::Removed => "is removed",
+        Difference::Changed => "changes",
+        Difference::Reordered => "changes its order",
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use crate::text::one_line;
-pub use crate::yaml::edit::Content;
+pub use crate::yaml::edit::NewValue;
 use crate::yaml::edit::indented;
 use crate::yaml::{self, Location, Node};
 
@@ -22,8 +22,8 @@ pub struct Fix {
 /// One change to one file.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
-    Set(Place, Content),
-    Append(Place, Content),
+    Set(Place, NewValue),
+    Append(Place, NewValue),
     Remove(Place),
     RenameKey(Place, String),
     Quote(Place),
@@ -82,12 +82,12 @@ impl Fix {
     }
 
     /// Gives the place this value. The maps that lead to it are made where they are missing.
-    pub(crate) fn set(self, place: impl Into<Place>, content: impl Into<Content>) -> Self {
+    pub(crate) fn set(self, place: impl Into<Place>, content: impl Into<NewValue>) -> Self {
         self.with(Edit::Set(place.into(), content.into()))
     }
 
     /// Adds an item to the list at the place, unless it is there. A missing list is made.
-    pub(crate) fn append(self, list: impl Into<Place>, item: impl Into<Content>) -> Self {
+    pub(crate) fn append(self, list: impl Into<Place>, item: impl Into<NewValue>) -> Self {
         self.with(Edit::Append(list.into(), item.into()))
     }
 
@@ -227,7 +227,7 @@ mod tests {
     #[test]
     fn a_snippet_shows_entries_as_they_would_stand_in_the_file() {
         let top = || Place::file(Path::new("olmkit.yaml"));
-        let entry = |name| Content::fields([("target", json!({"name": name})), ("reason", json!("unused"))]);
+        let entry = |name| NewValue::fields([("target", json!({"name": name})), ("reason", json!("unused"))]);
         let fix = Fix::choice("leave both out")
             .append(top().at("exclude"), entry("a").comment("why"))
             .append(top().at("exclude"), entry("b"))

@@ -48,12 +48,12 @@ pub struct Verdict {
     pub(crate) install_cause: Option<Arc<Finding>>,
     /// The first finding that decides `upgrade`. There is none if that depends on releases that were not given.
     pub(crate) upgrade_cause: Option<Arc<Finding>>,
-    pub(crate) release: Arc<Subject>,
+    pub(crate) release: Arc<JudgedRelease>,
 }
 
 /// The release that verdicts are about.
 #[derive(Debug, PartialEq)]
-pub struct Subject {
+pub struct JudgedRelease {
     pub package: String,
     /// Its version, else its folder.
     pub label: String,
@@ -65,7 +65,7 @@ impl Verdict {
     /// One for each platform, on which the install is `ok` until findings are weighed.
     pub(crate) fn before_findings(
         bundle: &Arc<Path>,
-        release: Subject,
+        release: JudgedRelease,
         platforms: Platforms,
         upgrade: Outlook,
     ) -> Vec<Self> {

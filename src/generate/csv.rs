@@ -68,11 +68,11 @@ pub fn base(run: &mut Run<'_>) -> Result<Value> {
 }
 
 /// The served versions of the bundle's CRDs. Like operator-sdk, it takes only those that a `PROJECT` lists.
-fn marked_apis(run: &Run<'_>) -> Vec<markers::Api> {
+fn marked_apis(run: &Run<'_>) -> Vec<markers::MarkedVersion> {
     let listed = run.request.assets.project.as_ref().and_then(File::root).map(|project| project.get("resources"));
     let mut apis = Vec::new();
     for crd in run.kept("apiextensions.k8s.io", "CustomResourceDefinition").iter().filter_map(|item| item.as_crd()) {
-        apis.extend(crd.versions().filter(|version| version.served).map(|version| markers::Api {
+        apis.extend(crd.versions().filter(|version| version.served).map(|version| markers::MarkedVersion {
             name: crd.name().to_owned(),
             group: crd.api_group().to_owned(),
             version: version.name.str().to_owned(),

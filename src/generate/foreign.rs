@@ -29,7 +29,7 @@ pub fn names_election_namespace(name: &str) -> bool {
 
 /// A RoleBinding of another namespace that is only for the operator's accounts.
 #[derive(Clone, Copy)]
-struct Grant<'a> {
+struct ForeignBinding<'a> {
     binding: Item<'a>,
     role: Option<Item<'a>>,
     /// The recipe that keeps these rights.
@@ -47,10 +47,10 @@ pub struct Carried {
 pub fn place<'a>(run: &mut Run<'a>) -> Carried {
     let mut foreign = run.unsettled();
     foreign.retain(|item| is_foreign(run, *item));
-    let grants: Vec<Grant<'a>> = foreign.iter().filter_map(|item| grant(run, *item, &foreign)).collect();
+    let grants: Vec<ForeignBinding<'a>> = foreign.iter().filter_map(|item| grant(run, *item, &foreign)).collect();
     let mut carried = Carried::default();
     for item in foreign {
-        let is_part = |grant: &&Grant<'_>| {
+        let is_part = |grant: &&ForeignBinding<'_>| {
             [Some(grant.binding), grant.role].iter().flatten().any(|part| part.index == item.index)
         };
         let grant = grants.iter().find(is_part);
@@ -85,7 +85,7 @@ fn is_foreign(run: &Run<'_>, item: Item<'_>) -> bool {
     lands_there && !has_its_own_rule && !is_left_out && !run.own_namespaces.contains(item.namespace())
 }
 
-fn grant<'a>(run: &Run<'a>, binding: Item<'a>, foreign: &[Item<'a>]) -> Option<Grant<'a>> {
+fn grant<'a>(run: &Run<'a>, binding: Item<'a>, foreign: &[Item<'a>]) -> Option<ForeignBinding<'a>> {
     let (deployments, accounts) = (run.deployments(), run.kept("", "ServiceAccount"));
     let subjects = binding.get("subjects");
     let names = |account: &str| subjects.items().any(|subject| subject.get("name").str() == account);
@@ -111,7 +111,7 @@ fn grant<'a>(run: &Run<'a>, binding: Item<'a>, foreign: &[Item<'a>]) -> Option<G
     let can_move = holders.peek().is_some() && holders.all(|holder| settings(holder.pod()).into_iter().any(is_told));
     let recipe =
         if only_locks && has_leases && can_move { Adaptation::LeaderElection } else { Adaptation::ForeignRoles };
-    Some(Grant { binding, role, recipe })
+    Some(ForeignBinding { binding, role, recipe })
 }
 
 fn stop(run: &mut Run<'_>, item: Item<'_>, recipe: Option<Adaptation>) {

@@ -18,7 +18,7 @@ use crate::text::quoted_list;
 
 /// What the CSV says about its predecessors.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Edges {
+pub struct Predecessors {
     pub replaces: Option<String>,
     pub skips: Vec<String>,
     pub skip_range: Option<String>,
@@ -31,7 +31,7 @@ pub fn edges(
     version: &Version,
     channels: &[String],
     findings: &mut Findings,
-) -> Edges {
+) -> Predecessors {
     let earlier = earlier(package, version);
     History::new(&earlier, config, version).edges(channels, findings)
 }
@@ -124,11 +124,11 @@ impl<'a> History<'a> {
         if lines.is_empty() { vec![Vec::from_iter(self.graph.declared.len().checked_sub(1))] } else { lines }
     }
 
-    fn edges(&self, channels: &[String], findings: &mut Findings) -> Edges {
+    fn edges(&self, channels: &[String], findings: &mut Findings) -> Predecessors {
         let upgrade = &self.config.settings.upgrade;
         let position = upgrade.edges.iter().rposition(|explicit| explicit.release.0 == *self.version);
         let lines = self.lines(channels);
-        let mut edges = Edges::default();
+        let mut edges = Predecessors::default();
         // The first edge in a package that has none would end its order by version, and cut its history apart.
         let keeps_order = self.graph.mode == Mode::Implied && self.graph.declared.len() > 1;
         if !keeps_order || upgrade.skip_range || position.is_some() {
@@ -156,9 +156,9 @@ impl<'a> History<'a> {
     }
 
     /// A CSV has one `replaces`, so it takes the newest head. The heads of its other channels must be skipped.
-    fn derived(&self, lines: &[Vec<usize>]) -> Edges {
+    fn derived(&self, lines: &[Vec<usize>]) -> Predecessors {
         let all: BTreeSet<usize> = lines.iter().flatten().copied().collect();
-        let Some(mut replaced) = all.last().copied() else { return Edges::default() };
+        let Some(mut replaced) = all.last().copied() else { return Predecessors::default() };
         let mut stale: BTreeSet<usize> = lines.iter().filter_map(|line| line.last().copied()).collect();
         match self.graph.mode {
             // Here a channel takes in whatever `replaces` leads through, even from another channel.
@@ -181,7 +181,7 @@ impl<'a> History<'a> {
         let oldest = all.first().copied().max(self.floor).and_then(|release| self.graph.bundle(release).version());
         let bare = |version: &Version| Version { build: BuildMetadata::EMPTY, ..version.clone() };
         let range = oldest.filter(|_| self.config.settings.upgrade.skip_range);
-        Edges {
+        Predecessors {
             replaces: Some(self.name(replaced)),
             skips: stale.into_iter().map(|release| self.name(release)).collect(),
             skip_range: range.map(|oldest| format!(">={} <{}", bare(oldest), bare(self.version))),
@@ -197,14 +197,14 @@ impl<'a> History<'a> {
         }
     }
 
-    fn predecessors(&self, edges: &Edges) -> BTreeSet<usize> {
+    fn predecessors(&self, edges: &Predecessors) -> BTreeSet<usize> {
         let range = edges.skip_range.as_deref().and_then(|text| Range::parse(text).ok());
         let in_range = range.map(|range| self.graph.matching(&range)).unwrap_or_default();
         let named = edges.replaces.iter().chain(&edges.skips).filter_map(|name| self.graph.find(name));
         named.chain(in_range.ones()).collect()
     }
 
-    fn refuse_jumps(&self, edges: &Edges, explicit: Option<usize>, findings: &mut Findings) {
+    fn refuse_jumps(&self, edges: &Predecessors, explicit: Option<usize>, findings: &mut Findings) {
         let Some(floor) = self.floor else { return };
         if let Some(&from) = self.predecessors(edges).range(..floor).next_back() {
             let section = self.config.node().get("upgrade");

@@ -13,13 +13,13 @@ use crate::rules::generation::content::LABEL_SELECTED;
 use crate::yaml::{Document, Node};
 
 /// A selector of the input, and the kind of object that it chooses among.
-struct Selector<'a> {
+struct InputSelector<'a> {
     chooses: &'static str,
     node: Node<'a>,
     owner: Item<'a>,
 }
 
-impl Selector<'_> {
+impl InputSelector<'_> {
     fn matches(&self, candidate: &Value) -> bool {
         let candidate = Document::from_json(candidate, "");
         match self.owner.kind() {
@@ -37,7 +37,7 @@ impl Selector<'_> {
 
 struct Injector<'a> {
     wanted: BTreeMap<String, String>,
-    selectors: Vec<Selector<'a>>,
+    selectors: Vec<InputSelector<'a>>,
 }
 
 /// Labels the files, the Deployments, their pods and the namespace template, and returns the labels for the CSV.
@@ -87,7 +87,7 @@ fn wanted(run: &Run<'_>) -> BTreeMap<String, String> {
     wanted
 }
 
-fn selectors<'a>(run: &Run<'a>) -> Vec<Selector<'a>> {
+fn selectors<'a>(run: &Run<'a>) -> Vec<InputSelector<'a>> {
     fn of_pods<'a>(node: Node<'a>, found: &mut Vec<Node<'a>>) {
         for (key, child) in node.entries() {
             if matches!(key, "selector" | "podSelector" | "labelSelector") {
@@ -116,7 +116,7 @@ fn selectors<'a>(run: &Run<'a>) -> Vec<Selector<'a>> {
             }
             _ => continue,
         };
-        all.extend(nodes.into_iter().map(|node| Selector { chooses, node, owner }));
+        all.extend(nodes.into_iter().map(|node| InputSelector { chooses, node, owner }));
     }
     all
 }
@@ -130,7 +130,7 @@ impl Injector<'_> {
                 continue;
             }
             let disturbed = bearer.and_then(|(item, kind)| {
-                let is_disturbed = |selector: &&Selector<'_>| {
+                let is_disturbed = |selector: &&InputSelector<'_>| {
                     let (before, mut after) = (json!(labels), json!(labels));
                     edit::set(&mut after, &[], key, value.as_str());
                     selector.matches(&before) != selector.matches(&after)

@@ -14,11 +14,11 @@ use crate::yaml::{self, Document, Node};
 
 /// Changes one name of a container: to a value, to a bare flag (`Some(None)`), or away (`None`). It returns
 /// whether the name was there, or why it cannot be done.
-type Change = fn(&mut Value, &str, Option<Option<String>>) -> Result<bool, String>;
+type Setter = fn(&mut Value, &str, Option<Option<String>>) -> Result<bool, String>;
 
 pub fn apply(input: &mut [InputObject], request: &Request<'_>, findings: &mut Findings) {
     let (config, settings) = (request.config, &request.config.settings);
-    for (key, entries, change) in [("flags", &settings.flags, flag as Change), ("env", &settings.env, variable)] {
+    for (key, entries, change) in [("flags", &settings.flags, flag as Setter), ("env", &settings.env, variable)] {
         for (entry, place) in entries.iter().zip(config.entries(key)) {
             let edited = edit_object(input, "Deployment", &entry.deployment, |object, value| {
                 edit_container(object, value, entry, change)
@@ -80,7 +80,7 @@ fn edit_container<'a>(
     object: Object<'_>,
     value: &mut Value,
     entry: &'a ContainerSettings,
-    change: Change,
+    change: Setter,
 ) -> Result<Vec<&'a str>, String> {
     let deployment = Deployment(object.node());
     let main = images::main_container(deployment.pod()).map(|container| container.get("name").str());

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::input::InputObject;
 use super::request::Request;
-use crate::config::patch::{Change, Patch};
+use crate::config::patch::{Patch, PatchBody};
 use crate::error::{Error, Result};
 use crate::finding::Findings;
 use crate::k8s::Object;
@@ -17,8 +17,8 @@ pub fn apply(input: &mut [InputObject], request: &Request<'_>, findings: &mut Fi
     let config = request.config;
     for (patch, place) in config.settings.patches.iter().zip(config.entries("patches")) {
         for content in contents(patch, place, request)? {
-            let change =
-                Change::new(content).map_err(|why| Error::new(format!("this patch is malformed: {why}")).at(place))?;
+            let change = PatchBody::new(content)
+                .map_err(|why| Error::new(format!("this patch is malformed: {why}")).at(place))?;
             let is_meant = |object: Object<'_>| {
                 patch.target.as_ref().map_or_else(|| change.names(object), |target| target.matches(object))
             };
@@ -35,7 +35,7 @@ pub fn apply(input: &mut [InputObject], request: &Request<'_>, findings: &mut Fi
     Ok(())
 }
 
-fn apply_one(change: &Change, input: &mut InputObject, place: Node<'_>, findings: &mut Findings) {
+fn apply_one(change: &PatchBody, input: &mut InputObject, place: Node<'_>, findings: &mut Findings) {
     let object = input.object();
     let outcome = change.apply(object).and_then(|patched| match patched {
         Some(value) if !value["kind"].is_string() || !value["metadata"]["name"].is_string() => {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::edit;
 use super::input::Item;
 use crate::config::adapt::Adaptation;
-use crate::finding::fix::{Content, Fix, Place};
+use crate::finding::fix::{Fix, NewValue, Place};
 use crate::finding::rule::Rule;
 use crate::k8s::Object;
 use crate::rules::needs::settings::Setting;
@@ -24,7 +24,7 @@ pub enum Cost {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Form {
+enum EntryForm {
     /// A map, as an item of a list.
     Item,
     /// A map, as the key's whole value.
@@ -37,7 +37,7 @@ enum Form {
 pub struct Remedy {
     section: &'static str,
     pub cost: Cost,
-    form: Form,
+    form: EntryForm,
     /// In the order that they are written.
     fields: Vec<(&'static str, Value)>,
     /// Why, for an entry that has no `reason` key.
@@ -48,12 +48,12 @@ impl Remedy {
     /// An item of a list. Fields that are null are not written.
     pub fn item(section: &'static str, mut fields: Vec<(&'static str, Value)>) -> Self {
         fields.retain(|(_, value)| !value.is_null());
-        Self { section, cost: Cost::Choice, form: Form::Item, fields, comment: None }
+        Self { section, cost: Cost::Choice, form: EntryForm::Item, fields, comment: None }
     }
 
     /// The whole value of a key.
     pub fn whole(section: &'static str, fields: Vec<(&'static str, Value)>) -> Self {
-        Self { form: Form::Whole, ..Self::item(section, fields) }
+        Self { form: EntryForm::Whole, ..Self::item(section, fields) }
     }
 
     pub fn adapt(adaptation: Adaptation) -> Self {
@@ -70,7 +70,7 @@ impl Remedy {
             Adaptation::RemoveFixedIds => "OpenShift assigns user and group IDs.",
         };
         let cost = if adaptation == Adaptation::WiderWebhooks { Cost::Choice } else { Cost::Recipe };
-        Self { form: Form::Word(adaptation), cost, ..Self::item("adapt", Vec::new()) }.because(why)
+        Self { form: EntryForm::Word(adaptation), cost, ..Self::item("adapt", Vec::new()) }.because(why)
     }
 
     pub fn exclude(object: Object<'_>, reason: &str) -> Self {
@@ -142,12 +142,12 @@ impl Remedy {
         fix(std::slice::from_ref(self), path)
     }
 
-    fn content(&self) -> Content {
+    fn content(&self) -> NewValue {
         let content = match self.form {
-            Form::Word(word) => json!(word).into(),
-            Form::Item | Form::Whole => Content::fields(self.fields.clone()),
+            EntryForm::Word(word) => json!(word).into(),
+            EntryForm::Item | EntryForm::Whole => NewValue::fields(self.fields.clone()),
         };
-        self.comment.iter().fold(content, Content::comment)
+        self.comment.iter().fold(content, NewValue::comment)
     }
 }
 
@@ -158,7 +158,11 @@ pub fn fix(remedies: &[Remedy], path: &Path) -> Fix {
     let title = format!("add to {} in olmkit.yaml", crate::text::quoted_list(sections));
     remedies.iter().fold(Fix::choice(title), |fix, remedy| {
         let place = Place::file(path).key(remedy.section);
-        if remedy.form == Form::Whole { fix.set(place, remedy.content()) } else { fix.append(place, remedy.content()) }
+        if remedy.form == EntryForm::Whole {
+            fix.set(place, remedy.content())
+        } else {
+            fix.append(place, remedy.content())
+        }
     })
 }
 

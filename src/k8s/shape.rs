@@ -97,14 +97,14 @@ impl<'de> Deserializer<'de> for Recorder<'_> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let mut item = Offered::new(&[""]);
+        let mut item = KeyProbe::new(&[""]);
         let value = visitor.visit_seq(&mut item);
         *self.shape = Shape::List(item.only());
         value
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let mut entry = Offered::new(&[""]);
+        let mut entry = KeyProbe::new(&[""]);
         let value = visitor.visit_map(&mut entry);
         *self.shape = Shape::Map(entry.only());
         value
@@ -118,12 +118,12 @@ impl<'de> Deserializer<'de> for Recorder<'_> {
     ) -> Result<V::Value, Error> {
         // A schema contains itself, and `rules::crd` walks it.
         if name == "JSONSchemaProps" {
-            return visitor.visit_map(&mut Offered::new(&[]));
+            return visitor.visit_map(&mut KeyProbe::new(&[]));
         }
         // A resource's type would refuse the samples for these two.
         let fixed: &[&str] = if self.is_root && fields.contains(&"metadata") { &["apiVersion", "kind"] } else { &[] };
         let offered: Vec<_> = fields.iter().copied().filter(|field| !fixed.contains(field)).collect();
-        let mut children = Offered::new(&offered);
+        let mut children = KeyProbe::new(&offered);
         let value = visitor.visit_map(&mut children);
         children.found.extend(fixed.iter().map(|&field| (field, Shape::String)));
         *self.shape = Shape::Struct(
@@ -143,12 +143,12 @@ impl<'de> Deserializer<'de> for Recorder<'_> {
 }
 
 /// Offers each key once, and records its value's shape.
-struct Offered<'a> {
+struct KeyProbe<'a> {
     keys: &'a [&'static str],
     found: Vec<(&'static str, Shape)>,
 }
 
-impl<'a> Offered<'a> {
+impl<'a> KeyProbe<'a> {
     fn new(keys: &'a [&'static str]) -> Self {
         Self { keys, found: Vec::new() }
     }
@@ -162,7 +162,7 @@ impl<'a> Offered<'a> {
     }
 }
 
-impl<'de> MapAccess<'de> for Offered<'_> {
+impl<'de> MapAccess<'de> for KeyProbe<'_> {
     type Error = Error;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
@@ -175,7 +175,7 @@ impl<'de> MapAccess<'de> for Offered<'_> {
     }
 }
 
-impl<'de> SeqAccess<'de> for Offered<'_> {
+impl<'de> SeqAccess<'de> for KeyProbe<'_> {
     type Error = Error;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {

@@ -13,7 +13,7 @@ use super::{bundles, image};
 use crate::catalog::exclusions::{self, Exclusions};
 use crate::error::{Error, Result};
 use crate::olm::File;
-use crate::olm::file::{Content, Entry};
+use crate::olm::file::{Content, FolderEntry};
 
 /// Like [`read`], and `path` may name an image too.
 pub fn open(path: &Path) -> Result<Vec<File>> {
@@ -52,8 +52,11 @@ fn parse(file: &File) {
     file.tree();
 }
 
-pub fn entry(read: io::Result<Vec<u8>>) -> Entry {
-    read.map_or_else(|error| Entry::Unreadable(error.to_string()), |bytes| Entry::File(Arc::new(Content::new(bytes))))
+pub fn entry(read: io::Result<Vec<u8>>) -> FolderEntry {
+    read.map_or_else(
+        |error| FolderEntry::Unreadable(error.to_string()),
+        |bytes| FolderEntry::File(Arc::new(Content::new(bytes))),
+    )
 }
 
 /// All but folders, with `/` between the parts.

@@ -44,7 +44,7 @@ pub fn survey(paths: &[PathBuf], findings: &mut Findings) -> Result<Vec<Found>> 
         if !fs::metadata(&path).map_err(Error::io("read", &path))?.is_dir() {
             return Err(not_a_bundle(&path, "is a file, not a bundle folder"));
         }
-        let mut search = Search { found: Vec::new(), links: Vec::new(), findings };
+        let mut search = Discoverer { found: Vec::new(), links: Vec::new(), findings };
         search.start(&path);
         if search.found.is_empty() {
             return Err(not_a_bundle(&path, "holds no bundle"));
@@ -161,14 +161,14 @@ pub fn is_one_bundle(path: &Path) -> bool {
     is_evident_bundle(path) || (is_bundle(path) && releases(path).is_empty())
 }
 
-struct Search<'a> {
+struct Discoverer<'a> {
     found: Vec<Found>,
     /// Links to folders. They are followed last, so that a folder is known by its own name if it can be.
     links: Vec<PathBuf>,
     findings: &'a mut Findings,
 }
 
-impl Search<'_> {
+impl Discoverer<'_> {
     fn start(&mut self, path: &Path) {
         if is_one_bundle(path) {
             self.found.push(around(path));

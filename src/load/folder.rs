@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Store;
 use crate::limits;
-use crate::olm::file::Entry;
+use crate::olm::file::FolderEntry;
 use crate::olm::{Bundle, File, Package};
 use crate::rules::bundle::near_miss;
 
@@ -32,7 +32,7 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     read_bounded(file, size)
 }
 
-/// Never fails: what cannot be read becomes an [`Entry::Unreadable`], which the rules report.
+/// Never fails: what cannot be read becomes an [`FolderEntry::Unreadable`], which the rules report.
 pub fn bundle(dir: &Path, store: &Store) -> Bundle {
     let wanted = |relative: &str| BUNDLE_FOLDERS.contains(&relative) || relative.starts_with("tests/");
     let mut files = Vec::new();
@@ -76,7 +76,7 @@ fn list(root: &Path, folder: &str, enter: &dyn Fn(&str) -> bool, store: &Store, 
         Ok(children) => children,
         Err(error) => {
             files.retain(|file| file.relative != folder);
-            return files.push(File::new(root, folder, Entry::Unreadable(error.to_string())));
+            return files.push(File::new(root, folder, FolderEntry::Unreadable(error.to_string())));
         }
     };
     for (name, kind) in children {
@@ -93,10 +93,10 @@ fn list(root: &Path, folder: &str, enter: &dyn Fn(&str) -> bool, store: &Store, 
 }
 
 /// A link is followed only to a file below `root`, so that a report cannot quote a file from elsewhere.
-fn entry(root: &Path, path: &Path, kind: fs::FileType, store: &Store) -> Entry {
+fn entry(root: &Path, path: &Path, kind: fs::FileType, store: &Store) -> FolderEntry {
     let read = || {
         if kind.is_dir() {
-            return Ok(Entry::Folder);
+            return Ok(FolderEntry::Folder);
         }
         if kind.is_symlink() {
             let target = fs::canonicalize(path)?;
@@ -111,5 +111,5 @@ fn entry(root: &Path, path: &Path, kind: fs::FileType, store: &Store) -> Entry {
         }
         Ok(store.entry(read_file(path)?))
     };
-    read().unwrap_or_else(|error| Entry::Unreadable(error.to_string()))
+    read().unwrap_or_else(|error| FolderEntry::Unreadable(error.to_string()))
 }

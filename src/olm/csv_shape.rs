@@ -10,9 +10,9 @@ use crate::k8s::shape::StructField;
 
 pub static CSV: LazyLock<Shape> = LazyLock::new(csv);
 
-type Declared = (&'static str, Shape, Presence);
+type FieldShape = (&'static str, Shape, Presence);
 
-fn fields<const N: usize>(declared: [Declared; N]) -> Shape {
+fn fields<const N: usize>(declared: [FieldShape; N]) -> Shape {
     Shape::Struct(declared.map(|(name, shape, presence)| StructField { name, shape, presence }).into())
 }
 
@@ -28,16 +28,16 @@ fn text_map() -> Shape {
     Shape::Map(Shape::String.into())
 }
 
-fn text(name: &'static str) -> Declared {
+fn text(name: &'static str) -> FieldShape {
     (name, Shape::String, Optional)
 }
 
-fn filled(name: &'static str) -> Declared {
+fn filled(name: &'static str) -> FieldShape {
     (name, Shape::String, Filled)
 }
 
 /// Decoded apart, with a shape of Kubernetes', or not at all.
-fn any(name: &'static str) -> Declared {
+fn any(name: &'static str) -> FieldShape {
     (name, Any, Optional)
 }
 
@@ -135,7 +135,7 @@ fn permissions() -> Shape {
     list(fields([("serviceAccountName", Shape::String, Required), ("rules", Any, Required)]))
 }
 
-fn resources() -> Declared {
+fn resources() -> FieldShape {
     ("resources", list(fields([filled("name"), filled("kind"), filled("version")])), Optional)
 }
 

@@ -35,7 +35,7 @@ impl Content {
 }
 
 #[derive(Clone, Debug)]
-pub enum Entry {
+pub enum FolderEntry {
     File(Arc<Content>),
     Folder,
     /// With the reason.
@@ -48,11 +48,11 @@ pub struct File {
     pub path: Arc<Path>,
     /// Below the bundle or package folder, with `/` between the parts.
     pub relative: String,
-    pub entry: Entry,
+    pub entry: FolderEntry,
 }
 
 impl File {
-    pub fn new(dir: &Path, relative: impl Into<String>, entry: Entry) -> Self {
+    pub fn new(dir: &Path, relative: impl Into<String>, entry: FolderEntry) -> Self {
         let relative = relative.into();
         Self { path: dir.join(&relative).into(), relative, entry }
     }
@@ -67,7 +67,7 @@ impl File {
     }
 
     pub fn content(&self) -> Option<&Arc<Content>> {
-        if let Entry::File(content) = &self.entry { Some(content) } else { None }
+        if let FolderEntry::File(content) = &self.entry { Some(content) } else { None }
     }
 
     pub fn bytes(&self) -> Option<&[u8]> {

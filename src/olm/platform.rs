@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::{BitAnd, BitOr, Sub};
 use std::str::FromStr;
 
-use super::openshift::{self, Release};
+use super::openshift::{self, OpenShiftRelease};
 use super::version;
 use crate::error::{Error, Result};
 use crate::k8s::removals::NEWEST_KNOWN;
@@ -46,7 +46,7 @@ pub enum Distribution {
     Any,
     /// Kubernetes of this minor release.
     Kubernetes(u64),
-    OpenShift(Release),
+    OpenShift(OpenShiftRelease),
 }
 
 /// One OLM on one kind of cluster, written as `olm-v0`, `olm-v1`, `kubernetes-1.34` or `openshift-4.20`.
@@ -76,7 +76,7 @@ impl Platform {
         }
     }
 
-    pub(crate) fn openshift(self) -> Option<Release> {
+    pub(crate) fn openshift(self) -> Option<OpenShiftRelease> {
         if let Distribution::OpenShift(release) = self.on { Some(release) } else { None }
     }
 
@@ -105,7 +105,7 @@ impl Platform {
         match self.on {
             Distribution::Any => 0,
             Distribution::Kubernetes(minor) => minor.clamp(1, LAST_KUBERNETES),
-            Distribution::OpenShift(Release { major, minor }) => {
+            Distribution::OpenShift(OpenShiftRelease { major, minor }) => {
                 (if major > 4 { 96 } else { 64 }) + minor.min(LAST_OPENSHIFT)
             }
         }
@@ -115,7 +115,7 @@ impl Platform {
         let on = match bit {
             0 => Distribution::Any,
             1..64 => Distribution::Kubernetes(bit),
-            _ => Distribution::OpenShift(Release { major: bit / 32 + 2, minor: bit % 32 }),
+            _ => Distribution::OpenShift(OpenShiftRelease { major: bit / 32 + 2, minor: bit % 32 }),
         };
         Self { olm, on }
     }
@@ -153,7 +153,9 @@ impl FromStr for Platform {
             let version = version::tolerant(number).filter(|it| number.contains('.') && it.pre.is_empty())?;
             match (product, version.major, version.minor) {
                 ("kubernetes", 1, 1..=LAST_KUBERNETES) => Some(Distribution::Kubernetes(version.minor)),
-                ("openshift", 4 | 5, ..=LAST_OPENSHIFT) => Some(Distribution::OpenShift(Release::of(&version))),
+                ("openshift", 4 | 5, ..=LAST_OPENSHIFT) => {
+                    Some(Distribution::OpenShift(OpenShiftRelease::of(&version)))
+                }
                 _ => None,
             }
         });

@@ -14,7 +14,7 @@ pub struct Properties<'a> {
     /// The annotation, and the list inside its text.
     inline: Option<(Node<'a>, Document)>,
     /// The annotation and the reason, if it could not be read.
-    pub faults: Option<(Location, String)>,
+    pub fault: Option<(Location, String)>,
 }
 
 impl<'a> Properties<'a> {
@@ -34,7 +34,7 @@ impl<'a> Properties<'a> {
                 .ok()?;
             Some((node, Document::from_json(&list.into(), node.location().path())))
         });
-        Self { file: bundle.metadata("properties"), inline, faults: fault }
+        Self { file: bundle.metadata("properties"), inline, fault }
     }
 
     /// Each `{type, value}`, with the place to report it at.

@@ -28,7 +28,7 @@ pub enum Holder<'a> {
 
 /// Where a grant holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Scope {
+pub enum GrantScope {
     Namespace,
     Cluster,
 }
@@ -43,7 +43,7 @@ pub enum Rights<'a> {
 
 /// A node, with the manifest or the CSV that it comes from and its JSON pointer there.
 #[derive(Clone, Debug)]
-pub struct Written<'a> {
+pub struct SourcedNode<'a> {
     pub object: Object<'a>,
     pub pointer: String,
     pub node: Node<'a>,
@@ -51,16 +51,16 @@ pub struct Written<'a> {
 
 #[derive(Clone, Debug)]
 pub struct Grant<'a> {
-    pub scope: Scope,
+    pub scope: GrantScope,
     pub rights: Rights<'a>,
     /// The namespace that a binding names for an account, unless that is known to be the install namespace.
     pub pinned: Option<&'a str>,
     /// The binding, or the role if nothing binds it.
     pub by: &'a Created,
     /// The rule, or the subject if the rules are unknown.
-    pub source: Written<'a>,
+    pub source: SourcedNode<'a>,
     /// The subject that connects the holder to a shipped role.
-    pub binding: Option<Written<'a>>,
+    pub binding: Option<SourcedNode<'a>>,
 }
 
 /// Every grant of a release, by holder.
@@ -97,8 +97,8 @@ impl DerefMut for Grants<'_> {
     }
 }
 
-/// The rules among `grants` that hold in `scope`. [`Scope::Namespace`] is the install namespace.
-pub fn index<'g, 'a: 'g>(grants: impl IntoIterator<Item = &'g Grant<'a>>, scope: Scope) -> RuleIndex<'a> {
+/// The rules among `grants` that hold in `scope`. [`GrantScope::Namespace`] is the install namespace.
+pub fn index<'g, 'a: 'g>(grants: impl IntoIterator<Item = &'g Grant<'a>>, scope: GrantScope) -> RuleIndex<'a> {
     let holding = grants.into_iter().filter(|grant| grant.scope >= scope && grant.by.elsewhere.is_none());
     holding.filter_map(|grant| if let Rights::Rule(rule) = grant.rights { Some(rule) } else { None }).collect()
 }
@@ -110,7 +110,7 @@ pub fn grants<'a>(rendered: &'a Rendered, namespace: &'a str) -> Grants<'a> {
     let mut grants = Grants { namespace, ..Grants::default() };
     let objects = rendered.objects.iter().filter(|it| !matches!(it.origin, Origin::Condition | Origin::UserRole));
     let roles = objects.clone().filter(|it| matches!(it.kind(), "Role" | "ClusterRole"));
-    let roles: Roles<'a> = roles.map(|role| ((role.kind(), role.name()), role)).collect();
+    let roles: RolesByName<'a> = roles.map(|role| ((role.kind(), role.name()), role)).collect();
     let mut bound = BTreeSet::new();
     let (shipped, own): (Vec<_>, Vec<_>) = objects
         .filter(|it| matches!(it.kind(), "RoleBinding" | "ClusterRoleBinding"))
@@ -134,15 +134,15 @@ pub fn grants<'a>(rendered: &'a Rendered, namespace: &'a str) -> Grants<'a> {
 }
 
 /// By kind and name.
-type Roles<'a> = BTreeMap<(&'a str, &'a str), &'a Created>;
+type RolesByName<'a> = BTreeMap<(&'a str, &'a str), &'a Created>;
 
-fn grant<'a>(by: &'a Created, rule: Written<'a>) -> Grant<'a> {
-    let scope = if by.is_namespaced() { Scope::Namespace } else { Scope::Cluster };
+fn grant<'a>(by: &'a Created, rule: SourcedNode<'a>) -> Grant<'a> {
+    let scope = if by.is_namespaced() { GrantScope::Namespace } else { GrantScope::Cluster };
     Grant { scope, rights: Rights::Rule(rule.node), pinned: None, by, source: rule, binding: None }
 }
 
 /// The items of a rendered object's list. One that OLM added has the pointer of the CSV's entry.
-fn items<'a>(created: &'a Created, key: &'a str) -> impl Iterator<Item = Written<'a>> {
+fn items<'a>(created: &'a Created, key: &'a str) -> impl Iterator<Item = SourcedNode<'a>> {
     let list = created.object().get(key);
     let written = match (created.origin, key) {
         (Origin::Manifest, _) | (Origin::Permissions, "rules") => list.len(),
@@ -152,22 +152,26 @@ fn items<'a>(created: &'a Created, key: &'a str) -> impl Iterator<Item = Written
     list.items().enumerate().map(move |(index, node)| {
         let pointer =
             if index < written { format!("{}/{key}/{index}", created.pointer) } else { created.pointer.clone() };
-        Written { object: created.source(), pointer, node }
+        SourcedNode { object: created.source(), pointer, node }
     })
 }
 
 /// The entries of `permissions` and `clusterPermissions`.
-pub fn permission_entries(csv: Csv<'_>) -> impl Iterator<Item = (Written<'_>, Scope)> {
-    let lists = [("permissions", Scope::Namespace), ("clusterPermissions", Scope::Cluster)];
+pub fn permission_entries(csv: Csv<'_>) -> impl Iterator<Item = (SourcedNode<'_>, GrantScope)> {
+    let lists = [("permissions", GrantScope::Namespace), ("clusterPermissions", GrantScope::Cluster)];
     lists.into_iter().flat_map(move |(field, scope)| {
         csv.install().get(field).items().enumerate().map(move |(index, node)| {
-            (Written { object: *csv, pointer: format!("/spec/install/spec/{field}/{index}"), node }, scope)
+            (SourcedNode { object: *csv, pointer: format!("/spec/install/spec/{field}/{index}"), node }, scope)
         })
     })
 }
 
 /// Returns the role that it gives to someone.
-fn add_binding<'a>(binding: &'a Created, roles: &Roles<'a>, grants: &mut Grants<'a>) -> Option<(&'a str, &'a str)> {
+fn add_binding<'a>(
+    binding: &'a Created,
+    roles: &RolesByName<'a>,
+    grants: &mut Grants<'a>,
+) -> Option<(&'a str, &'a str)> {
     let reference = binding.object().get("roleRef");
     let role = (reference.get("kind").str(), reference.get("name").str());
     let rules = roles.get(&role).map(|&role| rules_of(role, roles));
@@ -194,7 +198,7 @@ fn add_binding<'a>(binding: &'a Created, roles: &Roles<'a>, grants: &mut Grants<
 }
 
 /// A role's own rules, and those of the shipped roles that it aggregates at any depth.
-fn rules_of<'a>(role: &'a Created, roles: &Roles<'a>) -> Vec<Written<'a>> {
+fn rules_of<'a>(role: &'a Created, roles: &RolesByName<'a>) -> Vec<SourcedNode<'a>> {
     let mut seen = BTreeSet::from([role.name()]);
     let mut pending = vec![role];
     let mut rules = Vec::new();

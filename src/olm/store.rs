@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use super::file::{Content, Entry};
+use super::file::{Content, FolderEntry};
 use super::{Bundle, File};
 
 /// The distinct file contents seen so far. One store serves one package.
@@ -16,14 +16,14 @@ use super::{Bundle, File};
 pub struct Store(Mutex<HashMap<u64, Arc<Content>>>);
 
 impl Store {
-    pub fn entry(&self, bytes: Vec<u8>) -> Entry {
+    pub fn entry(&self, bytes: Vec<u8>) -> FolderEntry {
         let hash = FixedState::default().hash_one(&bytes);
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let Some(content) = known.get(&hash).cloned() else {
-            return Entry::File(Arc::clone(known.entry(hash).or_insert(Arc::new(Content::new(bytes)))));
+            return FolderEntry::File(Arc::clone(known.entry(hash).or_insert(Arc::new(Content::new(bytes)))));
         };
         drop(known);
-        Entry::File(if content.bytes() == bytes { content } else { Arc::new(Content::new(bytes)) })
+        FolderEntry::File(if content.bytes() == bytes { content } else { Arc::new(Content::new(bytes)) })
     }
 
     /// A bundle that is not on disk, from relative paths and their bytes. `dir` is what reports call it.
@@ -34,7 +34,7 @@ impl Store {
             .iter()
             .flat_map(|file| file.relative.match_indices('/').map(|(at, _)| file.relative[..at].to_owned()))
             .collect();
-        files.extend(folders.into_iter().map(|relative| File::new(dir, relative, Entry::Folder)));
+        files.extend(folders.into_iter().map(|relative| File::new(dir, relative, FolderEntry::Folder)));
         Bundle::new(dir.into(), files)
     }
 }

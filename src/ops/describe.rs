@@ -91,7 +91,7 @@ const FAMILIES: &[Family] = &[
 
 /// A case that fires and its near miss. A test writes them from the rule's cases.
 #[derive(Deserialize)]
-struct Example {
+struct RuleExample {
     failing: String,
     passing: String,
     /// Why the second one passes.
@@ -100,7 +100,7 @@ struct Example {
     fix: Option<String>,
 }
 
-static EXAMPLES: LazyLock<BTreeMap<String, Example>> =
+static EXAMPLES: LazyLock<BTreeMap<String, RuleExample>> =
     LazyLock::new(|| serde_json::from_str(include_str!("../rules/examples.json")).unwrap_or_default());
 
 /// The rule's family and its source.
@@ -146,7 +146,7 @@ pub fn explain(rule: &Rule) -> String {
     if let Some((_, source)) = family_of(rule) {
         let _ = writeln!(text, "- Source: {source}");
     }
-    if let Some(Example { failing, passing, because, .. }) = example {
+    if let Some(RuleExample { failing, passing, because, .. }) = example {
         let _ = write!(
             text,
             "\nThis fails:\n\n```yaml\n{failing}```\n\nThis passes ({because}):\n\n```yaml\n{passing}```\n"

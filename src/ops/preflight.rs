@@ -21,14 +21,14 @@ use crate::rules::upgrade::{crd, csv, objects, schema, stored};
 use crate::rules::{self, Options};
 use crate::text::one_line;
 
-pub use crate::cluster::Target;
+pub use crate::cluster::ClusterChoice;
 
 /// The version of the release that stands for the cluster. It comes before every other.
 const INSTALLED: &str = "0.0.0-0";
 
 /// What [`preflight`] found.
 #[derive(Debug)]
-pub struct Verdict {
+pub struct PreflightResult {
     /// The bundle's own faults, and those that the cluster shows.
     pub report: Report,
     /// False if something that matters is among what was not checked.
@@ -41,7 +41,7 @@ pub struct PreflightOptions {
     /// A bundle, a bundle image, or a package for its newest release.
     pub path: PathBuf,
     /// The cluster.
-    pub target: Target,
+    pub target: ClusterChoice,
     /// As `--platform` spells it. The cluster is what it is, so this only chooses the OLM.
     pub platform: String,
     /// In the place of the package's `olmkit.yaml`.
@@ -49,7 +49,7 @@ pub struct PreflightOptions {
 }
 
 /// Checks one bundle against a cluster, whose state takes the place of the bundle's history. It only reads.
-pub fn preflight(options: &PreflightOptions) -> Result<Verdict> {
+pub fn preflight(options: &PreflightOptions) -> Result<PreflightResult> {
     let (target, olm) = (&options.target, options.platform.parse::<Platform>()?.olm);
     target.namespace.as_deref().map(checked_namespace).transpose()?;
     let (bundle, config) = open_with(&options.path, options.config.as_deref())?;
@@ -73,7 +73,7 @@ pub fn preflight(options: &PreflightOptions) -> Result<Verdict> {
     report.add(live);
     report.keep_sources(&bundle);
     report.actions.push(summary(&bundle, &facts, &client.server()));
-    Ok(Verdict { report: report.finish(), is_complete })
+    Ok(PreflightResult { report: report.finish(), is_complete })
 }
 
 /// A package stands for its newest release.

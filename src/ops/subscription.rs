@@ -50,7 +50,7 @@ pub struct SubscriptionOptions {
 /// The install manifests as a YAML stream, and warnings about them, one line each.
 pub fn subscription(options: &SubscriptionOptions) -> Result<(String, Vec<String>)> {
     let platform: Platform = options.platform.parse()?;
-    let Release { bundle, config, package_dir } = find_release(&options.dir, options.version.as_deref())?;
+    let ChosenRelease { bundle, config, package_dir } = find_release(&options.dir, options.version.as_deref())?;
     let named_config = options.config.as_deref().map(|file| assets::config(&package_dir, Some(file))).transpose()?;
     let (bundle, config) = (&bundle, named_config.flatten().unwrap_or(config));
     let Some(csv) = bundle.csv().filter(|_| !bundle.package().is_empty()) else {
@@ -113,14 +113,14 @@ fn faults(bundle: &Bundle, namespace: &str, platform: Platform) -> Result<Vec<St
 }
 
 /// One release, with the folder and the configuration of its package.
-pub(crate) struct Release {
+pub(crate) struct ChosenRelease {
     pub bundle: Bundle,
     pub package_dir: PathBuf,
     pub config: Config,
 }
 
 /// The release of the package or bundle at `dir` that has this version, else its newest.
-pub(crate) fn find_release(dir: &Path, wanted: Option<&str>) -> Result<Release> {
+pub(crate) fn find_release(dir: &Path, wanted: Option<&str>) -> Result<ChosenRelease> {
     let found = discover::packages(&[dir.to_owned()])?;
     let [found] = found.as_slice() else {
         return Err(
@@ -142,5 +142,5 @@ pub(crate) fn find_release(dir: &Path, wanted: Option<&str>) -> Result<Release> 
             .with_help(format!("`olmkit release` adds one; its newest are {newest}")));
     };
     let config = assets::config_of(found, None)?;
-    Ok(Release { bundle: folder::bundle(release, &store), package_dir: found.dir.clone(), config })
+    Ok(ChosenRelease { bundle: folder::bundle(release, &store), package_dir: found.dir.clone(), config })
 }

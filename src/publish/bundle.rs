@@ -8,7 +8,7 @@ use super::atomic;
 use crate::error::{Error, Result};
 use crate::load::{Store, discover, folder};
 use crate::olm::bundle::EXTRAS_FILE;
-use crate::olm::file::Entry;
+use crate::olm::file::FolderEntry;
 use crate::olm::{Bundle, File};
 use crate::rules::bundle::dockerfile::labels;
 
@@ -50,7 +50,7 @@ pub fn replace(bundle: &Bundle) -> Result<()> {
     }
     let old = folder::bundle(dir, &Store::default());
     let others = || old.files.iter().filter(|file| !is_generated(file));
-    if let Some(stranger) = others().find(|file| !matches!(file.entry, Entry::File(_))) {
+    if let Some(stranger) = others().find(|file| !matches!(file.entry, FolderEntry::File(_))) {
         return Err(refuse(format!("`{}` in it is no part of a bundle", stranger.relative)));
     }
     atomic::replace_folder(dir, contents(bundle.files.iter().chain(others())))

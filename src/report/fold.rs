@@ -21,9 +21,9 @@ pub enum Past {
 
 /// The findings that are not new, by bundle and rule, and then by message. An error is always new.
 #[derive(Debug, Default)]
-pub struct History(HashMap<(Option<Arc<Path>>, &'static str), HashMap<String, Past>>);
+pub struct EarlierFindings(HashMap<(Option<Arc<Path>>, &'static str), HashMap<String, Past>>);
 
-impl History {
+impl EarlierFindings {
     pub fn record(&mut self, finding: &Finding, past: Past) {
         self.0.entry((finding.bundle.clone(), finding.rule.id)).or_default().insert(finding.message.clone(), past);
     }

@@ -18,15 +18,15 @@ use crate::yaml::Location;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Output<'a> {
-    findings: Vec<Entry<'a>>,
+struct JsonReport<'a> {
+    findings: Vec<JsonFinding<'a>>,
     not_checked: &'a [NotChecked],
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    verdicts: Vec<Judged<'a>>,
+    verdicts: Vec<JsonVerdict<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    allowed: Vec<Allowed<'a>>,
+    allowed: Vec<JsonAllowed<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    objects: Option<Vec<Object<'a>>>,
+    objects: Option<Vec<JsonObject<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     compared: Option<Vec<Compared<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -39,7 +39,7 @@ struct Output<'a> {
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct JsonFinding<'a> {
     rule: &'a str,
     severity: Severity,
     blocks: &'a [Platform],
@@ -47,22 +47,22 @@ struct Entry<'a> {
     help: &'a str,
     bundle: Option<Cow<'a, str>>,
     #[serde(flatten)]
-    place: Place<'a>,
+    place: JsonPlace<'a>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     related: Vec<Related<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     notes: &'a [String],
-    fixes: Vec<Offered<'a>>,
+    fixes: Vec<JsonFix<'a>>,
 }
 
 #[derive(Serialize)]
-struct Offered<'a> {
+struct JsonFix<'a> {
     title: &'a str,
     safe: bool,
 }
 
 #[derive(Serialize)]
-struct Judged<'a> {
+struct JsonVerdict<'a> {
     bundle: Cow<'a, str>,
     platform: Platform,
     install: Outlook,
@@ -70,7 +70,7 @@ struct Judged<'a> {
 }
 
 #[derive(Serialize)]
-struct Place<'a> {
+struct JsonPlace<'a> {
     file: Cow<'a, str>,
     line: Option<u32>,
     column: Option<u32>,
@@ -80,24 +80,24 @@ struct Place<'a> {
 struct Related<'a> {
     message: &'a str,
     #[serde(flatten)]
-    place: Place<'a>,
+    place: JsonPlace<'a>,
 }
 
 #[derive(Serialize)]
-struct Allowed<'a> {
+struct JsonAllowed<'a> {
     #[serde(flatten)]
-    finding: Entry<'a>,
+    finding: JsonFinding<'a>,
     reason: &'a str,
 }
 
 #[derive(Serialize)]
-struct Object<'a> {
+struct JsonObject<'a> {
     kind: &'a str,
     name: &'a str,
     fate: Fate,
     reason: &'a str,
     #[serde(flatten)]
-    place: Place<'a>,
+    place: JsonPlace<'a>,
 }
 
 #[derive(Serialize)]
@@ -117,7 +117,7 @@ struct Changed<'a> {
     message: &'a str,
     bundle: Cow<'a, str>,
     #[serde(flatten)]
-    place: Place<'a>,
+    place: JsonPlace<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
 }
@@ -134,12 +134,12 @@ struct Summary {
     ignored: Option<usize>,
 }
 
-fn place(location: &Location) -> Place<'_> {
-    Place { file: location.path().to_string_lossy(), line: location.line(), column: location.column() }
+fn place(location: &Location) -> JsonPlace<'_> {
+    JsonPlace { file: location.path().to_string_lossy(), line: location.line(), column: location.column() }
 }
 
-fn entry(finding: &Finding) -> Entry<'_> {
-    Entry {
+fn entry(finding: &Finding) -> JsonFinding<'_> {
+    JsonFinding {
         rule: finding.rule.id,
         severity: finding.severity,
         blocks: &finding.blocks,
@@ -153,18 +153,18 @@ fn entry(finding: &Finding) -> Entry<'_> {
             .map(|(location, message)| Related { message, place: place(location) })
             .collect(),
         notes: &finding.notes,
-        fixes: finding.fixes.iter().map(|fix| Offered { title: &fix.title, safe: fix.safe }).collect(),
+        fixes: finding.fixes.iter().map(|fix| JsonFix { title: &fix.title, safe: fix.safe }).collect(),
     }
 }
 
-fn judged(verdict: &Verdict) -> Judged<'_> {
+fn judged(verdict: &Verdict) -> JsonVerdict<'_> {
     let &Verdict { platform, install, upgrade, .. } = verdict;
-    Judged { bundle: verdict.bundle.to_string_lossy(), platform, install, upgrade }
+    JsonVerdict { bundle: verdict.bundle.to_string_lossy(), platform, install, upgrade }
 }
 
-fn object(object: &Accounted) -> Object<'_> {
+fn object(object: &Accounted) -> JsonObject<'_> {
     let Accounted { kind, name, fate, reason, location } = object;
-    Object { kind, name, fate: *fate, reason, place: place(location) }
+    JsonObject { kind, name, fate: *fate, reason, place: place(location) }
 }
 
 fn compared(comparison: &Comparison) -> Compared<'_> {
@@ -188,11 +188,15 @@ fn ignored(comparison: &Comparison) -> impl Iterator<Item = Changed<'_>> {
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let comparisons = report.changes.as_deref();
-    let output = Output {
+    let output = JsonReport {
         findings: report.findings.iter().map(entry).collect(),
         not_checked: &report.not_checked,
         verdicts: report.verdicts.iter().map(judged).collect(),
-        allowed: report.allowed.iter().map(|(finding, reason)| Allowed { finding: entry(finding), reason }).collect(),
+        allowed: report
+            .allowed
+            .iter()
+            .map(|(finding, reason)| JsonAllowed { finding: entry(finding), reason })
+            .collect(),
         objects: report.objects.as_ref().map(|objects| objects.iter().map(object).collect()),
         compared: comparisons.map(|all| all.iter().map(compared).collect()),
         changes: comparisons.map(|all| all.iter().flat_map(changes).collect()),

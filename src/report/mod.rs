@@ -30,7 +30,7 @@ use crate::text::count;
 use crate::yaml::Location;
 
 pub use diagnostic::write_error;
-pub use fold::{History, Past};
+pub use fold::{EarlierFindings, Past};
 pub use quote::Quote;
 
 /// How a [`Report`] is written.
@@ -82,7 +82,7 @@ pub struct Report {
     /// Whether a gate passed, and why not. It is the last line.
     pub(crate) outcome: Option<String>,
     /// Which findings the release before had too.
-    pub(crate) history: History,
+    pub(crate) history: EarlierFindings,
     /// The rules whose findings come before all else.
     pub(crate) leading: Vec<&'static Rule>,
     /// The text of files that findings point at and that may not be on disk.

@@ -21,12 +21,12 @@ struct Log<'a> {
     #[serde(rename = "$schema")]
     schema: &'a str,
     version: &'a str,
-    runs: [Run<'a>; 1],
+    runs: [SarifRun<'a>; 1],
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Run<'a> {
+struct SarifRun<'a> {
     tool: Value,
     invocations: [Value; 1],
     column_kind: &'a str,
@@ -51,7 +51,7 @@ fn write_at_most(most: usize, report: &Report, out: &mut dyn Write) -> io::Resul
         .chain(report.actions.iter().cloned())
         .map(|text| json!({"level": "note", "message": message(&text)}))
         .collect();
-    let run = Run {
+    let run = SarifRun {
         tool: json!({"driver": {"name": "olmkit", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": rules}}),
         invocations: [json!({"executionSuccessful": true, "toolExecutionNotifications": notifications})],
         column_kind: "unicodeCodePoints",

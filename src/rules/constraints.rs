@@ -8,7 +8,7 @@ use crate::k8s::Deployment;
 use crate::k8s::rbac::{self, Permission, Protected};
 use crate::olm::install::{InstallMode, Placement};
 use crate::olm::openshift::constraints::{self, BUILT_IN, Constraint, Demand, FIRST_WITH_V2, ROLE_PREFIX};
-use crate::olm::openshift::{KNOWN, Release};
+use crate::olm::openshift::{KNOWN, OpenShiftRelease};
 use crate::olm::platform::{Olm, Platforms};
 use crate::olm::rights::{self, Rights};
 use crate::rules::{BundleContext, Check, Group};
@@ -41,17 +41,17 @@ const RESOURCE: &str = "securitycontextconstraints";
 type Demands<'a> = Vec<(Demand<'a>, Node<'a>)>;
 
 /// What the constraint that comes closest to admitting a pod refuses of it.
-struct Refusal<'a> {
+struct PodRefusal<'a> {
     constraint: &'static Constraint,
     refused: Demands<'a>,
     /// The first of the releases on which it is so.
-    release: Release,
+    release: OpenShiftRelease,
     platforms: Platforms,
 }
 
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let (chosen, options) = (context.options.chosen(), context.options);
-    let mut targets: Vec<(Release, Platforms)> =
+    let mut targets: Vec<(OpenShiftRelease, Platforms)> =
         chosen.iter().filter_map(|platform| Some((platform.openshift()?, platform.into()))).collect();
     // The hub's catalogs are for OpenShift, whatever the platform is called.
     if targets.is_empty() && (options.has(Suite::Community) || options.has(Suite::Certified)) {
@@ -64,13 +64,13 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
             continue;
         }
         let Some(granted) = granted(context, deployment.account()) else { continue };
-        let mut refusals: Vec<Refusal<'_>> = Vec::new();
+        let mut refusals: Vec<PodRefusal<'_>> = Vec::new();
         for &(release, platforms) in &targets {
             let Some((constraint, refused)) = refusal(deployment, &demands, &granted, release) else { continue };
             match refusals.iter_mut().find(|known| known.constraint.name == constraint.name && known.refused == refused)
             {
                 Some(known) => known.platforms = known.platforms | platforms,
-                None => refusals.push(Refusal { constraint, refused, release, platforms }),
+                None => refusals.push(PodRefusal { constraint, refused, release, platforms }),
             }
         }
         refusals.iter().for_each(|refusal| report(deployment, &demands, refusal, findings));
@@ -82,7 +82,7 @@ fn refusal<'a>(
     deployment: Deployment<'a>,
     demands: &Demands<'a>,
     granted: &BTreeSet<&str>,
-    release: Release,
+    release: OpenShiftRelease,
 ) -> Option<(&'static Constraint, Demands<'a>)> {
     let is_usable = |it: &&Constraint| {
         it.applies(release, deployment.pod()) && (it.is_default(release) || granted.contains(it.name))
@@ -132,8 +132,8 @@ fn rule_for(demand: Demand<'_>) -> &'static Rule {
 }
 
 /// One finding for each rule, with the first thing that is refused as its place.
-fn report(deployment: Deployment<'_>, demands: &Demands<'_>, refusal: &Refusal<'_>, findings: &mut Findings) {
-    let &Refusal { constraint, release, platforms, .. } = refusal;
+fn report(deployment: Deployment<'_>, demands: &Demands<'_>, refusal: &PodRefusal<'_>, findings: &mut Findings) {
+    let &PodRefusal { constraint, release, platforms, .. } = refusal;
     let by = match constraint.is_default(release) {
         true if release < FIRST_WITH_V2 => format!("the default constraint of OpenShift {release}"),
         true => "OpenShift's default constraint".to_owned(),

@@ -15,7 +15,7 @@ use crate::olm::File;
 use crate::olm::platform::Olm;
 
 /// What the object checks found in a file's content, and the path that they found it under.
-type Checked = OnceLock<(Arc<Path>, Findings)>;
+type ObjectFindings = OnceLock<(Arc<Path>, Findings)>;
 
 /// The findings of the chosen suites in the bundles that were asked for, before their severity is derived.
 /// `done` is called after each bundle.
@@ -39,10 +39,10 @@ fn check_bundles(context: &PackageContext<'_>, active: &[&Group], done: &(dyn Fn
         .filter_map(|(bundle, &asked)| asked.then_some(bundle))
         .collect();
     let content_of = |file: &File| file.content().map_or(0, |content| Arc::as_ptr(content).addr());
-    let checked: HashMap<usize, Checked> = asked
+    let checked: HashMap<usize, ObjectFindings> = asked
         .iter()
         .flat_map(|bundle| bundle.manifests())
-        .map(|(file, _)| (content_of(file), Checked::new()))
+        .map(|(file, _)| (content_of(file), ObjectFindings::new()))
         .collect();
     let check_one = |&bundle: &&crate::olm::Bundle| {
         let mut findings = Findings::default();

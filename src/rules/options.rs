@@ -5,7 +5,7 @@ use semver::Version;
 use crate::config::Config;
 use crate::error::Result;
 use crate::finding::rule::{Rule, Suite};
-use crate::olm::openshift::Release;
+use crate::olm::openshift::OpenShiftRelease;
 use crate::olm::platform::{Distribution, Olm, Platform, Platforms};
 
 /// What the findings are wanted for, where that bears on their severity.
@@ -60,7 +60,7 @@ impl Options {
     /// The releases that `kubernetes` and `openshift` name.
     fn targets(&self) -> impl Iterator<Item = Distribution> {
         let kubernetes = self.kubernetes.iter().map(|version| Distribution::Kubernetes(version.minor));
-        kubernetes.chain(self.openshift.iter().map(|version| Distribution::OpenShift(Release::of(version))))
+        kubernetes.chain(self.openshift.iter().map(|version| Distribution::OpenShift(OpenShiftRelease::of(version))))
     }
 
     /// The platforms that the run is about.

@@ -29,7 +29,7 @@ pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
 /// A finding that an `allow` entry took out of the report, with that entry's reason.
 pub type Allowed = (Finding, String);
 
-struct Entry<'a> {
+struct Exception<'a> {
     allow: &'a Allow,
     rule: &'static Rule,
     versions: Option<Range>,
@@ -41,7 +41,7 @@ struct Entry<'a> {
 pub struct Policy<'a> {
     config: &'a Config,
     options: Options,
-    entries: Vec<Entry<'a>>,
+    entries: Vec<Exception<'a>>,
 }
 
 impl<'a> Policy<'a> {
@@ -58,7 +58,7 @@ impl<'a> Policy<'a> {
                         Error::new(format!("`{text}` is neither a version nor a range: {why}")).at(node.get("version"))
                     })
             });
-            Ok(Entry { allow, rule, versions: versions.transpose()?, node, used: false })
+            Ok(Exception { allow, rule, versions: versions.transpose()?, node, used: false })
         });
         Ok(Self { config, options: Options::default(), entries: entries.collect::<Result<_>>()? })
     }
@@ -108,7 +108,7 @@ impl<'a> Policy<'a> {
     }
 }
 
-impl Entry<'_> {
+impl Exception<'_> {
     fn covers_version(&self, version: Option<&Version>) -> bool {
         self.versions.as_ref().is_none_or(|range| version.is_some_and(|version| range.contains(version)))
     }

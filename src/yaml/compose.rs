@@ -18,13 +18,13 @@ pub(crate) use part;
 /// A value under construction. A node stays a reference until something inside it is changed.
 #[derive(Clone, Debug, Default)]
 pub struct Part<'a> {
-    content: Content<'a>,
+    content: PartContent<'a>,
     /// What it is located at.
     origin: Option<Node<'a>>,
 }
 
 #[derive(Clone, Debug, Default)]
-enum Content<'a> {
+enum PartContent<'a> {
     /// The origin as it is, or nothing if there is none.
     #[default]
     Unchanged,
@@ -37,16 +37,16 @@ enum Content<'a> {
 
 impl<'a> Part<'a> {
     pub fn map<K: Into<Cow<'a, str>>>(entries: impl IntoIterator<Item = (K, Self)>) -> Self {
-        Content::Map(entries.into_iter().map(|(key, value)| (key.into(), value)).collect()).into()
+        PartContent::Map(entries.into_iter().map(|(key, value)| (key.into(), value)).collect()).into()
     }
 
     pub fn list<T: Into<Self>>(items: impl IntoIterator<Item = T>) -> Self {
-        Content::List(items.into_iter().map(Into::into).collect()).into()
+        PartContent::List(items.into_iter().map(Into::into).collect()).into()
     }
 
     /// Locates a new value at the node that it was derived from.
     pub fn at(mut self, origin: Node<'a>) -> Self {
-        if !matches!(self.content, Content::Unchanged) {
+        if !matches!(self.content, PartContent::Unchanged) {
             self.origin = Some(origin);
         }
         self
@@ -54,21 +54,21 @@ impl<'a> Part<'a> {
 
     /// The entries, for editing. Anything but a map becomes an empty one.
     pub fn entries(&mut self) -> &mut Vec<(Cow<'a, str>, Self)> {
-        if !matches!(self.content, Content::Map(_)) {
+        if !matches!(self.content, PartContent::Map(_)) {
             let written = self.unchanged().into_iter().flat_map(Node::entries);
-            self.content = Content::Map(written.map(|(key, value)| (key.into(), value.into())).collect());
+            self.content = PartContent::Map(written.map(|(key, value)| (key.into(), value.into())).collect());
         }
-        let Content::Map(entries) = &mut self.content else { unreachable!("it was just made a map") };
+        let PartContent::Map(entries) = &mut self.content else { unreachable!("it was just made a map") };
         entries
     }
 
     /// The items, for editing. Anything but a list becomes an empty one.
     pub fn items(&mut self) -> &mut Vec<Self> {
-        if !matches!(self.content, Content::List(_)) {
+        if !matches!(self.content, PartContent::List(_)) {
             let written = self.unchanged().into_iter().flat_map(Node::items);
-            self.content = Content::List(written.map(Self::from).collect());
+            self.content = PartContent::List(written.map(Self::from).collect());
         }
-        let Content::List(items) = &mut self.content else { unreachable!("it was just made a list") };
+        let PartContent::List(items) = &mut self.content else { unreachable!("it was just made a list") };
         items
     }
 
@@ -93,41 +93,43 @@ impl<'a> Part<'a> {
     /// The string under `key` of a map, or `""`.
     pub fn text_of(&self, key: &str) -> &str {
         match &self.content {
-            Content::Map(entries) => entries.iter().find(|(name, _)| name == key).map_or("", |(_, value)| value.text()),
+            PartContent::Map(entries) => {
+                entries.iter().find(|(name, _)| name == key).map_or("", |(_, value)| value.text())
+            }
             _ => self.unchanged().map_or("", |node| node.get(key).str()),
         }
     }
 
     fn text(&self) -> &str {
-        if let Content::Text(text) = &self.content { text } else { self.unchanged().map_or("", Node::str) }
+        if let PartContent::Text(text) = &self.content { text } else { self.unchanged().map_or("", Node::str) }
     }
 
     fn unchanged(&self) -> Option<Node<'a>> {
-        self.origin.filter(|_| matches!(self.content, Content::Unchanged))
+        self.origin.filter(|_| matches!(self.content, PartContent::Unchanged))
     }
 
     fn is_absent(&self) -> bool {
-        matches!(self.content, Content::Unchanged) && !self.origin.is_some_and(Node::exists)
+        matches!(self.content, PartContent::Unchanged) && !self.origin.is_some_and(Node::exists)
     }
 
     /// The document, in the file of `home` and located there. What came from another file has no place of its own.
     pub fn finish(&self, home: Node<'_>) -> Document {
         let Location { path, span } = home.location();
-        let mut builder = Builder { tree: Tree::default(), path: &path, pending: Vec::new() };
+        let mut builder = Composer { tree: Tree::default(), path: &path, pending: Vec::new() };
         let root = Slot { span, ..builder.part(self) };
         let tree = builder.tree;
         Document::from_parts(path, tree, root)
     }
 }
 
-struct Builder<'p> {
+struct Composer<'p> {
     tree: Tree,
     path: &'p Arc<Path>,
     /// The children of the lists and maps that are still open.
     pending: Vec<Slot>,
 }
 
-impl Builder<'_> {
+impl Composer<'_> {
     fn span(&self, location: Option<Location>) -> Span {
         let is_here = |it: &Location| Arc::ptr_eq(&it.path, self.path) || it.path == *self.path;
         location.filter(is_here).map_or(Span::UNKNOWN, |location| location.span)
@@ -137,19 +139,19 @@ impl Builder<'_> {
         let span = self.span(part.origin.map(Node::location));
         let start = self.pending.len();
         let data = match (&part.content, part.origin) {
-            (Content::Unchanged, Some(node)) => return self.copy(node, span.is_known()),
-            (Content::Unchanged, None) => Data::Null,
-            (Content::Bool(value), _) => Data::Bool(*value),
-            (Content::Int(value), _) => Data::Int(value.to_ne_bytes()),
-            (Content::Text(text), _) => self.tree.push_str(text),
-            (Content::List(items), _) => {
+            (PartContent::Unchanged, Some(node)) => return self.copy(node, span.is_known()),
+            (PartContent::Unchanged, None) => Data::Null,
+            (PartContent::Bool(value), _) => Data::Bool(*value),
+            (PartContent::Int(value), _) => Data::Int(value.to_ne_bytes()),
+            (PartContent::Text(text), _) => self.tree.push_str(text),
+            (PartContent::List(items), _) => {
                 for item in items.iter().filter(|item| !item.is_absent()) {
                     let slot = self.part(item);
                     self.pending.push(slot);
                 }
                 self.close(start, false)
             }
-            (Content::Map(entries), _) => {
+            (PartContent::Map(entries), _) => {
                 for (key, value) in entries.iter().filter(|(_, value)| !value.is_absent()) {
                     let span = self.span(value.origin.map(Node::key_location));
                     let pair = [Slot { data: self.tree.push_str(key), span }, self.part(value)];
@@ -196,39 +198,39 @@ impl Builder<'_> {
     }
 }
 
-impl<'a> From<Content<'a>> for Part<'a> {
-    fn from(content: Content<'a>) -> Self {
+impl<'a> From<PartContent<'a>> for Part<'a> {
+    fn from(content: PartContent<'a>) -> Self {
         Self { content, origin: None }
     }
 }
 
 impl<'a> From<Node<'a>> for Part<'a> {
     fn from(node: Node<'a>) -> Self {
-        Self { content: Content::Unchanged, origin: Some(node) }
+        Self { content: PartContent::Unchanged, origin: Some(node) }
     }
 }
 
 impl<'a> From<&'a str> for Part<'a> {
     fn from(text: &'a str) -> Self {
-        Content::Text(text.into()).into()
+        PartContent::Text(text.into()).into()
     }
 }
 
 impl From<String> for Part<'_> {
     fn from(text: String) -> Self {
-        Content::Text(text.into()).into()
+        PartContent::Text(text.into()).into()
     }
 }
 
 impl From<i64> for Part<'_> {
     fn from(number: i64) -> Self {
-        Content::Int(number).into()
+        PartContent::Int(number).into()
     }
 }
 
 impl From<bool> for Part<'_> {
     fn from(flag: bool) -> Self {
-        Content::Bool(flag).into()
+        PartContent::Bool(flag).into()
     }
 }
 

@@ -10,7 +10,7 @@ use crate::text::{closest, quoted_list};
 
 /// Reads `node` as a `T`. An absent or null node stands for an empty list or map.
 pub fn deserialize<T: DeserializeOwned>(node: Node<'_>) -> Result<T> {
-    T::deserialize(Reader(node)).map_err(|fault| {
+    T::deserialize(NodeDeserializer(node)).map_err(|fault| {
         let error = Error::new(fault.message).at(fault.location.unwrap_or_else(|| node.location()));
         match fault.help {
             Some(help) => error.with_help(help),
@@ -62,9 +62,9 @@ impl de::Error for Fault {
 }
 
 #[derive(Clone, Copy)]
-struct Reader<'a>(Node<'a>);
+struct NodeDeserializer<'a>(Node<'a>);
 
-impl Reader<'_> {
+impl NodeDeserializer<'_> {
     fn mismatch(self, wanted: &str) -> Fault {
         let found = self.0.type_name();
         let help = match (wanted, self.0.value()) {
@@ -82,12 +82,12 @@ impl Reader<'_> {
     }
 }
 
-type Read<T> = std::result::Result<T, Fault>;
+type Decoded<T> = std::result::Result<T, Fault>;
 
-impl<'de> de::Deserializer<'de> for Reader<'_> {
+impl<'de> de::Deserializer<'de> for NodeDeserializer<'_> {
     type Error = Fault;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Decoded<V::Value> {
         match self.0.value() {
             Value::Null => visitor.visit_unit(),
             Value::Bool(value) => visitor.visit_bool(value),
@@ -99,15 +99,15 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
         }
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Decoded<V::Value> {
         if self.0.is_set() { visitor.visit_some(self) } else { visitor.visit_none() }
     }
 
-    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Decoded<V::Value> {
         visitor.visit_str(self.0.as_str().ok_or_else(|| self.mismatch("a string"))?)
     }
 
-    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Decoded<V::Value> {
         if self.0.is_set() && !self.0.is_seq() {
             return Err(self.mismatch("a list"));
         }
@@ -117,7 +117,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
         })
     }
 
-    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Decoded<V::Value> {
         if self.0.is_set() && !self.0.is_map() {
             return Err(self.mismatch("a map"));
         }
@@ -129,11 +129,11 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
         _: &'static str,
         _: &'static [&'static str],
         visitor: V,
-    ) -> Read<V::Value> {
+    ) -> Decoded<V::Value> {
         self.deserialize_map(visitor)
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Read<V::Value> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Decoded<V::Value> {
         visitor.visit_newtype_struct(self)
     }
 
@@ -142,7 +142,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
         _: &'static str,
         _: &'static [&'static str],
         visitor: V,
-    ) -> Read<V::Value> {
+    ) -> Decoded<V::Value> {
         visitor.visit_enum(self.0.as_str().ok_or_else(|| self.mismatch("a string"))?.into_deserializer())
     }
 
@@ -161,21 +161,21 @@ struct Children<'a> {
 impl<'de> de::SeqAccess<'de> for Children<'_> {
     type Error = Fault;
 
-    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Read<Option<S::Value>> {
-        self.rest.next().map(|(_, item)| Reader(item).seed(seed)).transpose()
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Decoded<Option<S::Value>> {
+        self.rest.next().map(|(_, item)| NodeDeserializer(item).seed(seed)).transpose()
     }
 }
 
 impl<'de> de::MapAccess<'de> for Children<'_> {
     type Error = Fault;
 
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Read<Option<S::Value>> {
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Decoded<Option<S::Value>> {
         let Some((key, value)) = self.rest.next() else { return Ok(None) };
         self.node = value;
         seed.deserialize(key.into_deserializer()).map(Some).map_err(|fault: Fault| fault.or_at(|| value.key_location()))
     }
 
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Read<S::Value> {
-        Reader(self.node).seed(seed)
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Decoded<S::Value> {
+        NodeDeserializer(self.node).seed(seed)
     }
 }

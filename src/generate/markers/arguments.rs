@@ -10,7 +10,7 @@ const NAME: &str = "operator-sdk:csv:customresourcedefinitions";
 
 /// What a marker stands on.
 #[derive(Clone, Copy)]
-pub enum Target {
+pub enum Marked {
     Type,
     Field,
 }
@@ -33,10 +33,10 @@ pub struct ManagedResource {
 }
 
 /// The error says what is wrong.
-type Read<T> = std::result::Result<T, String>;
+type ArgumentResult<T> = std::result::Result<T, String>;
 
 impl Marker {
-    pub fn all(comments: &Comments, target: Target) -> Result<Vec<Self>> {
+    pub fn all(comments: &Comments, target: Marked) -> Result<Vec<Self>> {
         let mut markers = Vec::new();
         for (text, location) in &comments.markers {
             let Some(arguments) = text.strip_prefix(NAME).and_then(|rest| rest.strip_prefix([':', '='])) else {
@@ -44,20 +44,20 @@ impl Marker {
             };
             markers.push(Self::parse(Arguments(arguments), target).map_err(|why| {
                 Error::new(format!("this marker is malformed: {why}")).at(location).with_help(match target {
-                    Target::Type => {
+                    Marked::Type => {
                         r#"write it like `displayName="Kettle",resources={{Deployment,v1,kettle}},order=1`"#
                     }
-                    Target::Field => r#"write it like `type=spec,displayName="Size",xDescriptors={"urn:…"},order=1`"#,
+                    Marked::Field => r#"write it like `type=spec,displayName="Size",xDescriptors={"urn:…"},order=1`"#,
                 })
             })?);
         }
         Ok(markers)
     }
 
-    fn parse(mut rest: Arguments<'_>, target: Target) -> Read<Self> {
+    fn parse(mut rest: Arguments<'_>, target: Marked) -> ArgumentResult<Self> {
         let known: &[&str] = match target {
-            Target::Type => &["displayName", "resources", "order"],
-            Target::Field => &["type", "displayName", "xDescriptors", "order"],
+            Marked::Type => &["displayName", "resources", "order"],
+            Marked::Field => &["type", "displayName", "xDescriptors", "order"],
         };
         let mut marker = Self::default();
         loop {
@@ -87,7 +87,7 @@ impl Arguments<'_> {
         self.0.trim_start().strip_prefix(sign).inspect(|rest| self.0 = rest).is_some()
     }
 
-    fn expect(&mut self, sign: char) -> Read<()> {
+    fn expect(&mut self, sign: char) -> ArgumentResult<()> {
         match self.take(sign) {
             true => Ok(()),
             false if self.0.trim().is_empty() => Err(format!("it ends where `{sign}` belongs")),
@@ -95,7 +95,7 @@ impl Arguments<'_> {
         }
     }
 
-    fn string(&mut self) -> Read<String> {
+    fn string(&mut self) -> ArgumentResult<String> {
         if self.take('`') {
             let (text, rest) = self.0.split_once('`').ok_or("a backtick is never closed")?;
             self.0 = rest;
@@ -116,7 +116,7 @@ impl Arguments<'_> {
     }
 
     /// `{A,B}` or `A;B`.
-    fn list<T>(&mut self, item: impl Fn(&mut Self) -> Read<T>) -> Read<Vec<T>> {
+    fn list<T>(&mut self, item: impl Fn(&mut Self) -> ArgumentResult<T>) -> ArgumentResult<Vec<T>> {
         let mut items = Vec::new();
         if self.take('{') {
             while !self.take('}') {
@@ -133,7 +133,7 @@ impl Arguments<'_> {
         Ok(items)
     }
 
-    fn resource(&mut self) -> Read<ManagedResource> {
+    fn resource(&mut self) -> ArgumentResult<ManagedResource> {
         let parts = self.list(Self::string)?;
         let part = |index: usize| parts.get(index).map_or("", |part| part.trim()).to_owned();
         match parts.len() {

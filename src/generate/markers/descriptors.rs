@@ -2,16 +2,16 @@
 
 use serde_json::{Value, json};
 
-use super::arguments::{Marker, Target};
+use super::arguments::{Marked, Marker};
 use super::comments::Comments;
-use super::go::{Declaration, GoField, Package};
+use super::go::{Declaration, GoField, GoPackage};
 use crate::error::{Error, Result};
 use crate::generate::edit;
 use crate::limits;
 
 /// The descriptors of `kind`, a type of `home`, for its field `section`: by `order`, then by path.
-pub fn of(packages: &[Package], home: &Package, kind: &Declaration, section: &str) -> Result<Vec<Value>> {
-    let mut walk = Walk { packages, home, section, above: vec![kind], visited: 0, found: Vec::new() };
+pub fn of(packages: &[GoPackage], home: &GoPackage, kind: &Declaration, section: &str) -> Result<Vec<Value>> {
+    let mut walk = TypeWalk { packages, home, section, above: vec![kind], visited: 0, found: Vec::new() };
     if let Some(field) = kind.fields.iter().find(|field| field.json.split(',').next() == Some(section)) {
         walk.below(field, "")?;
     }
@@ -19,9 +19,9 @@ pub fn of(packages: &[Package], home: &Package, kind: &Declaration, section: &st
     Ok(walk.found.into_iter().map(|(_, descriptor)| descriptor).collect())
 }
 
-struct Walk<'a> {
-    packages: &'a [Package],
-    home: &'a Package,
+struct TypeWalk<'a> {
+    packages: &'a [GoPackage],
+    home: &'a GoPackage,
     section: &'a str,
     /// The types that lead to the current field, so that one that holds itself ends the walk.
     above: Vec<&'a Declaration>,
@@ -29,7 +29,7 @@ struct Walk<'a> {
     found: Vec<(i64, Value)>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> TypeWalk<'a> {
     /// `prefix` is the path to `parent`'s children, with its last dot.
     fn below(&mut self, parent: &'a GoField, prefix: &str) -> Result<()> {
         for declaration in self.types_of(parent) {
@@ -64,9 +64,9 @@ impl<'a> Walk<'a> {
     }
 
     /// The project's own package that `alias` stands for.
-    fn imported(&self, alias: &str) -> Option<&'a Package> {
+    fn imported(&self, alias: &str) -> Option<&'a GoPackage> {
         let at = |path: &str| {
-            let is_at = |package: &&Package| {
+            let is_at = |package: &&GoPackage| {
                 path.strip_suffix(&package.folder).is_some_and(|module| module.ends_with('/') && module != "k8s.io/")
             };
             self.packages.iter().filter(is_at).max_by_key(|package| package.folder.len())
@@ -80,7 +80,7 @@ impl<'a> Walk<'a> {
     }
 
     fn describe(&mut self, field: &GoField, path: String) -> Result<()> {
-        let mut markers = Marker::all(&field.comments, Target::Field)?;
+        let mut markers = Marker::all(&field.comments, Marked::Field)?;
         markers.retain(|marker| marker.section == self.section);
         if markers.is_empty() {
             return Ok(());

@@ -7,12 +7,12 @@ use tree_sitter::{Node, Parser};
 use super::comments::{self, Comments, FileComments};
 use crate::error::{Error, Result};
 use crate::olm::File;
-use crate::olm::file::Entry;
+use crate::olm::file::FolderEntry;
 use crate::yaml::{self, Span};
 
 /// The files of one folder.
 #[derive(Default)]
-pub struct Package {
+pub struct GoPackage {
     /// From the project's root.
     pub folder: String,
     pub name: String,
@@ -48,15 +48,15 @@ pub struct GoField {
     pub comments: Comments,
 }
 
-pub fn packages(files: &[File]) -> Result<Vec<Package>> {
+pub fn packages(files: &[File]) -> Result<Vec<GoPackage>> {
     let mut parser = Parser::new();
     parser
         .set_language(&tree_sitter_go::LANGUAGE.into())
         .map_err(|why| Error::new(format!("cannot read Go: {why}")))?;
-    let mut packages: BTreeMap<&str, Package> = BTreeMap::new();
+    let mut packages: BTreeMap<&str, GoPackage> = BTreeMap::new();
     let is_source = |name: &str| !name.ends_with("_test.go") && !name.starts_with("zz_generated");
     for file in files.iter().filter(|file| is_source(file.name())) {
-        if let Entry::Unreadable(why) = &file.entry {
+        if let FolderEntry::Unreadable(why) = &file.entry {
             return Err(Error::new(format!("cannot read {}: {why}", file.path.display())));
         }
         let source = yaml::decode(file.bytes().unwrap_or_default()).map_err(|error| error.in_file(&file.path))?;
@@ -64,14 +64,14 @@ pub fn packages(files: &[File]) -> Result<Vec<Package>> {
         let tree = parser.parse(&source, None).ok_or_else(|| Error::new("this is not Go").at(file))?;
         let folder = file.relative.rsplit_once('/').map_or("", |(folder, _)| folder);
         let package =
-            packages.entry(folder).or_insert_with(|| Package { folder: folder.to_owned(), ..Package::default() });
+            packages.entry(folder).or_insert_with(|| GoPackage { folder: folder.to_owned(), ..GoPackage::default() });
         let ranges = descendants(tree.root_node()).filter(|node| node.kind() == "comment").map(|node| node.range());
         package.add(tree.root_node(), &FileComments { file, source: &source, ranges: ranges.collect() })?;
     }
     Ok(packages.into_values().collect())
 }
 
-impl Package {
+impl GoPackage {
     fn add(&mut self, root: Node<'_>, comments: &FileComments<'_>) -> Result<()> {
         let (file, text) = (comments.file, |node: Node<'_>| &comments.source[node.byte_range()]);
         for node in children(root) {

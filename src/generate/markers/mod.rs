@@ -18,11 +18,11 @@ use super::edit;
 use crate::error::Result;
 use crate::k8s::crd::version_priority;
 use crate::olm::File;
-use arguments::{Marker, Target};
-use go::{Declaration, Package};
+use arguments::{Marked, Marker};
+use go::{Declaration, GoPackage};
 
 /// One version of a CRD.
-pub struct Api {
+pub struct MarkedVersion {
     /// `PLURAL.GROUP`.
     pub name: String,
     pub group: String,
@@ -32,11 +32,12 @@ pub struct Api {
 
 /// Gives each of `apis` that has a type in `go` a new entry in `owned`, a CSV's list of its own CRDs. The other entries
 /// stay. The files' `relative` paths start at the project's root.
-pub fn apply(go: &[File], owned: &mut Vec<Value>, apis: &[Api]) -> Result<()> {
+pub fn apply(go: &[File], owned: &mut Vec<Value>, apis: &[MarkedVersion]) -> Result<()> {
     let packages = go::packages(go)?;
     let mut fresh = Vec::new();
     for api in apis {
-        let serves = |package: &&Package| package.group.as_ref() == Some(&api.group) && package.version == api.version;
+        let serves =
+            |package: &&GoPackage| package.group.as_ref() == Some(&api.group) && package.version == api.version;
         let found = packages.iter().filter(serves).find_map(|package| Some((package, package.types.get(&api.kind)?)));
         let Some((package, declaration)) = found else { continue };
         let (order, mut entry) = describe(api, declaration)?;
@@ -64,8 +65,8 @@ fn is_same_api(one: &Value, other: &Value) -> bool {
 }
 
 /// An entry but for its descriptors, and its `order`.
-fn describe(api: &Api, declaration: &Declaration) -> Result<(i64, Value)> {
-    let markers = Marker::all(&declaration.comments, Target::Type)?;
+fn describe(api: &MarkedVersion, declaration: &Declaration) -> Result<(i64, Value)> {
+    let markers = Marker::all(&declaration.comments, Marked::Type)?;
     let name = markers.iter().rev().find_map(|marker| marker.display_name.clone());
     let name = name.unwrap_or_else(|| descriptors::display_name(&api.kind));
     let mut entry = json!({"name": api.name, "version": api.version, "kind": api.kind, "displayName": name});

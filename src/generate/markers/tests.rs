@@ -2,7 +2,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Api, apply};
+use super::{MarkedVersion, apply};
 use crate::error::Result;
 use crate::olm::{File, Store};
 
@@ -65,7 +65,7 @@ fn applied(kettle: &str, mut owned: Vec<Value>) -> Result<Vec<Value>> {
         File::new(Path::new(""), path, Store::default().entry(text.into()))
     };
     let files = [("api/v1/kettle.go", kettle), ("api/shared/power.go", SHARED), ("api/v1/a_test.go", "!")].map(file);
-    let api = |version: &str| Api {
+    let api = |version: &str| MarkedVersion {
         name: "kettles.example.com".into(),
         group: "example.com".into(),
         version: version.into(),

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::generate::run::Item;
 
 /// The rules that one account gets from one binding.
-pub struct Grant<'a> {
+pub struct BoundRules<'a> {
     pub(super) account: &'a str,
     pub(super) binding: Item<'a>,
     pub(super) cluster_wide: bool,
@@ -17,7 +17,7 @@ pub struct Grant<'a> {
 /// What goes into the CSV's permissions.
 #[derive(Default)]
 pub struct Access<'a> {
-    pub(super) grants: Vec<Grant<'a>>,
+    pub(super) grants: Vec<BoundRules<'a>>,
     /// Every account that needs an entry, with or without rules.
     pub(super) accounts: BTreeSet<&'a str>,
     /// The ServiceAccount objects that OLM's own stand in for.

@@ -27,7 +27,7 @@ use crate::rules::generation::access::{
 };
 use crate::text::quoted_list;
 pub use access::Access;
-use access::Grant;
+use access::BoundRules;
 use roles::Roles;
 use subjects::Subjects;
 
@@ -118,7 +118,7 @@ fn place_binding<'a>(
         let Some(rules) = rules_to_inline(run, binding, &subjects.own, roles) else {
             return run.block(binding);
         };
-        let grant = |account: &&'a str| Grant { account, binding, cluster_wide, rules: rules.clone() };
+        let grant = |account: &&'a str| BoundRules { account, binding, cluster_wide, rules: rules.clone() };
         access.grants.extend(subjects.own.iter().map(grant));
     }
 
@@ -244,7 +244,7 @@ fn place_authentication_reader<'a>(
         "apiGroups": [""], "resources": ["configmaps"], "resourceNames": ["extension-apiserver-authentication"],
         "verbs": ["get", "list", "watch"],
     });
-    access.grants.extend(unserved.iter().map(|account| Grant {
+    access.grants.extend(unserved.iter().map(|account| BoundRules {
         account,
         binding,
         cluster_wide: true,

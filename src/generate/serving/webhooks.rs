@@ -90,7 +90,7 @@ pub fn conversion<'a>(run: &mut Run<'a>, serving: &mut Serving<'a>, modes: &[&st
         let refusal = item
             .at("spec.preserveUnknownFields")
             .is_true()
-            .then(|| Refusal { why: "`preserveUnknownFields` is true".to_owned(), remedy: None });
+            .then(|| WebhookRefusal { why: "`preserveUnknownFields` is true".to_owned(), remedy: None });
         let Some(backend) = carried(run, item, "conversion", config, refusal) else {
             serving.dropped_conversions.insert(item.index);
             continue;
@@ -155,15 +155,15 @@ fn carried<'a>(
     item: Item<'a>,
     name: &str,
     config: Node<'_>,
-    refusal: Option<Refusal>,
+    refusal: Option<WebhookRefusal>,
 ) -> Option<Backend<'a>> {
     if let Some(reason) = run.exclusion(item, Some(name)) {
         run.findings.add(&ACCEPTED, config, format!("the webhook `{name}` of {} is left out: {reason}", item.object));
         return None;
     }
-    let found = || Backend::find(run, config.get("service")).map_err(|why| Refusal { why, remedy: None });
+    let found = || Backend::find(run, config.get("service")).map_err(|why| WebhookRefusal { why, remedy: None });
     let outcome = refusal.map_or_else(found, Err);
-    let stop = |Refusal { why, remedy }| {
+    let stop = |WebhookRefusal { why, remedy }| {
         let remedy = remedy.unwrap_or_else(|| Remedy::exclude_webhook(item.object, name, &why.replace('`', "")));
         run.stop(
             &UNSERVABLE,
@@ -176,15 +176,18 @@ fn carried<'a>(
 }
 
 /// Why OLM does not serve a webhook, and what mends that short of leaving it out.
-struct Refusal {
+struct WebhookRefusal {
     why: String,
     remedy: Option<Remedy>,
 }
 
-fn refusal(run: &Run<'_>, webhook: Node<'_>) -> Option<Refusal> {
+fn refusal(run: &Run<'_>, webhook: Node<'_>) -> Option<WebhookRefusal> {
     let (group, what) = webhook.get("rules").items().find_map(forbidden_on_v0)?;
     let can_be_listed = group.str() == "*" && run.settings.wildcard_groups.is_none();
-    Some(Refusal { why: format!("OLM refuses a rule on {what}"), remedy: can_be_listed.then(|| listed_groups(run)) })
+    Some(WebhookRefusal {
+        why: format!("OLM refuses a rule on {what}"),
+        remedy: can_be_listed.then(|| listed_groups(run)),
+    })
 }
 
 /// The groups of Kubernetes' everyday kinds, and the bundle's own.

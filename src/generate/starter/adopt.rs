@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::text::Outline;
+use super::text::ConfigDraft;
 use crate::error::{Error, Result};
 use crate::generate::files::SCORECARD_FILE;
 use crate::generate::namespace::TARGET_NAMESPACES;
@@ -22,7 +22,7 @@ const BASE_FILE: &str = "csv.yaml";
 const SCORECARD_COPY: &str = "scorecard.yaml";
 
 /// What a new release must share with an earlier one for clusters to upgrade to it.
-pub fn continuity(bundle: &Bundle, package: &str, outline: &mut Outline) {
+pub fn continuity(bundle: &Bundle, package: &str, outline: &mut ConfigDraft) {
     channels(bundle, package, outline);
     let modes: Vec<&str> = bundle.csv().into_iter().flat_map(Csv::supported_modes).collect();
     if modes != ["AllNamespaces"] {
@@ -32,7 +32,7 @@ pub fn continuity(bundle: &Bundle, package: &str, outline: &mut Outline) {
 }
 
 /// Where the bundle stands in its catalogs, and how its CSV is named.
-pub fn channels(bundle: &Bundle, package: &str, outline: &mut Outline) {
+pub fn channels(bundle: &Bundle, package: &str, outline: &mut ConfigDraft) {
     let channels = bundle.channels();
     if !channels.is_empty() {
         outline.set("channels", json!(channels));
@@ -53,7 +53,7 @@ pub fn with_version_variable(text: &str, bundle: &Bundle) -> Option<String> {
     Some(format!("{before}{{{{ version }}}}{after}"))
 }
 
-pub fn everything(bundle: &Bundle, outline: &mut Outline, files: &mut BTreeMap<String, String>) -> Result<()> {
+pub fn everything(bundle: &Bundle, outline: &mut ConfigDraft, files: &mut BTreeMap<String, String>) -> Result<()> {
     let csv = bundle.csv().ok_or_else(|| {
         Error::new("the bundle has no CSV to adopt").at(bundle).with_help("`olmkit validate` shows what is wrong")
     })?;
@@ -73,7 +73,7 @@ pub fn everything(bundle: &Bundle, outline: &mut Outline, files: &mut BTreeMap<S
 
 /// The keys that make generation do as the bundle's own tool did, and its metadata files. Where the objects of its
 /// `source` are known, entries that would change nothing are left out.
-pub fn behaviour(bundle: &Bundle, csv: Csv<'_>, source: Option<&[Object<'_>]>, outline: &mut Outline) {
+pub fn behaviour(bundle: &Bundle, csv: Csv<'_>, source: Option<&[Object<'_>]>, outline: &mut ConfigDraft) {
     let watching = watching_variables(csv);
     let variables = csv.deployments().flat_map(|it| it.containers()).flat_map(|container| container.get("env").items());
     let usual = variables.map(|variable| variable.get("name").str()).filter(|name| *name == "WATCH_NAMESPACE");
@@ -166,7 +166,7 @@ pub fn base(csv: Csv<'_>) -> Value {
 }
 
 /// Images that the Deployments hold follow the manifests. The others are carried over, with their version as a variable.
-fn images(bundle: &Bundle, csv: Csv<'_>, outline: &mut Outline) {
+fn images(bundle: &Bundle, csv: Csv<'_>, outline: &mut ConfigDraft) {
     let shown = csv.annotations().get("containerImage").str();
     let main = csv.deployments().find(|deployment| {
         images::main_container(deployment.pod()).is_some_and(|container| container.get("image").str() == shown)

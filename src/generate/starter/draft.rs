@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::generate::edit;
 use crate::k8s::Crd;
-use crate::k8s::schema::{self, Mode};
+use crate::k8s::schema::{self, JudgedBy};
 use crate::yaml::{Document, Node};
 
 /// How many changes are tried to satisfy the CEL rules.
@@ -76,7 +76,7 @@ pub fn example(crd: Crd<'_>) -> Option<Value> {
 }
 
 fn fits(schema: Node<'_>, value: &Value) -> bool {
-    schema::validate(schema, Document::from_json(value, "").root(), Mode::Write).is_empty()
+    schema::validate(schema, Document::from_json(value, "").root(), JudgedBy::Write).is_empty()
 }
 
 /// `example` with one field that the broken rule names set to one plausible value.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::text::Outline;
+use super::text::ConfigDraft;
 use crate::olm::version;
 use crate::rules::hub::CATEGORIES;
 use crate::text::{list, quoted_list};
@@ -26,7 +26,7 @@ const WANTED: [(&str, &str); 13] = [
 ];
 
 /// Takes over what a `Chart.yaml` says.
-pub fn from_chart(chart: Node<'_>, outline: &mut Outline) {
+pub fn from_chart(chart: Node<'_>, outline: &mut ConfigDraft) {
     let text = |key: &str| Some(chart.get(key).str().trim()).filter(|text| !text.is_empty());
     let has_address = |person: &Node<'_>| !person.get("name").is_empty() && person.get("email").str().contains('@');
     let person = |person: Node<'_>| json!({"name": person.get("name").text(), "email": person.get("email").str()});
@@ -51,7 +51,7 @@ pub fn from_chart(chart: Node<'_>, outline: &mut Outline) {
 }
 
 /// Those of [`WANTED`] that neither the base CSV nor the outline gives.
-fn open(base: &Value, outline: &Outline) -> Vec<(&'static str, &'static str)> {
+fn open(base: &Value, outline: &ConfigDraft) -> Vec<(&'static str, &'static str)> {
     // What operator-sdk's scaffolding fills in.
     let is_filler = |value: &Value| {
         ["your@email.com", "Provider Name", "TODO", ".domain\""].iter().any(|filler| value.to_string().contains(filler))
@@ -65,7 +65,7 @@ fn open(base: &Value, outline: &Outline) -> Vec<(&'static str, &'static str)> {
 }
 
 /// Asks for what the hubs want in a base CSV that the maintainer edits.
-pub fn ask_in_base(base: &Value, outline: &Outline, questions: &mut Vec<String>) {
+pub fn ask_in_base(base: &Value, outline: &ConfigDraft, questions: &mut Vec<String>) {
     let open = open(base, outline);
     if !open.is_empty() {
         let keys = open.iter().map(|(path, _)| path.trim_start_matches("csv."));
@@ -74,7 +74,7 @@ pub fn ask_in_base(base: &Value, outline: &Outline, questions: &mut Vec<String>)
 }
 
 /// Asks for what the hubs want, with a hint in the configuration for each.
-pub fn ask(base: &Value, deployments: &[&str], outline: &mut Outline, questions: &mut Vec<String>) {
+pub fn ask(base: &Value, deployments: &[&str], outline: &mut ConfigDraft, questions: &mut Vec<String>) {
     let open = open(base, outline);
     if deployments.len() > 1
         && outline.get("csv")["mainDeployment"].is_null()

@@ -21,7 +21,7 @@ use crate::olm::{Bundle, File};
 use crate::rules::generation::input::IMAGES_UNCHANGED;
 use crate::text::{list, quoted_list};
 use crate::yaml::{self, Node};
-use text::Outline;
+use text::ConfigDraft;
 
 const EXAMPLES_FILE: &str = "examples.yaml";
 
@@ -50,11 +50,11 @@ pub struct Starter {
     /// For the lock: the digests that a committed bundle has pinned.
     pub digests: BTreeMap<String, String>,
     /// What `config` was first written from.
-    pub outline: Outline,
+    pub outline: ConfigDraft,
 }
 
 impl Starter {
-    fn finish(self, mut outline: Outline) -> Self {
+    fn finish(self, mut outline: ConfigDraft) -> Self {
         let comment = "Refuse a release that runs only the images of the one before.";
         outline.set_with_comment("severity", json!({IMAGES_UNCHANGED.id: "error"}), comment);
         Self { config: outline.to_text(), outline, ..self }
@@ -87,7 +87,7 @@ pub fn start(seed: &Seed<'_>) -> Result<Starter> {
     let inferred = OwnNamespaces::infer(&objects).suggestion().filter(|_| seed.adopted.is_none());
     let namespace = seed.namespace.or(inferred);
 
-    let (mut starter, mut outline) = (Starter::default(), Outline::default());
+    let (mut starter, mut outline) = (Starter::default(), ConfigDraft::default());
     outline.set("package", seed.package);
     outline.set("namespace", json!(namespace));
     outline.set("source", json!(seed.source));
@@ -139,7 +139,7 @@ pub fn start(seed: &Seed<'_>) -> Result<Starter> {
     Ok(starter.finish(outline))
 }
 
-fn draft_examples(objects: &[Object<'_>], outline: &mut Outline, starter: &mut Starter) {
+fn draft_examples(objects: &[Object<'_>], outline: &mut ConfigDraft, starter: &mut Starter) {
     let base = objects.iter().find_map(|object| object.as_csv());
     let inherited: Vec<Value> =
         base.and_then(|csv| serde_json::from_str(csv.annotations().get(EXAMPLES).str()).ok()).unwrap_or_default();

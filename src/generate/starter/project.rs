@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::text::Outline;
+use super::text::ConfigDraft;
 use super::{Starter, adopt, listing};
 use crate::finding::Findings;
 use crate::generate::files::{SCORECARD_FILE, SCORECARD_GROUP};
@@ -79,7 +79,7 @@ pub fn distance(manifests: &File, committed: Option<&Bundle>) -> Option<impl Ord
 pub fn start(variant: &Variant<'_>) -> Starter {
     let documents = documents(variant.manifests);
     let objects = objects(&documents);
-    let (mut starter, mut outline) = (Starter::default(), Outline::default());
+    let (mut starter, mut outline) = (Starter::default(), ConfigDraft::default());
     outline.set("package", variant.package);
     outline.set("namespace", variant.namespace);
     outline.set_inner(&["source"], "kustomize", variant.kustomization.as_str());
@@ -124,7 +124,7 @@ pub fn start(variant: &Variant<'_>) -> Starter {
 }
 
 /// The base CSV: the one that the kustomization includes, else the nearest one beside it, else one made from the bundle.
-fn base(variant: &Variant<'_>, objects: &[Object<'_>], outline: &mut Outline, starter: &mut Starter) -> Value {
+fn base(variant: &Variant<'_>, objects: &[Object<'_>], outline: &mut ConfigDraft, starter: &mut Starter) -> Value {
     if let Some(csv) = objects.iter().find(|object| object.as_csv().is_some()) {
         return csv::metadata_of(*csv);
     }
@@ -148,7 +148,7 @@ fn base(variant: &Variant<'_>, objects: &[Object<'_>], outline: &mut Outline, st
 
 /// What the Makefile adds to the CSV. What the base CSV says is never overruled, so that an edit there always counts,
 /// unless it is a placeholder for the content of another of the project's files.
-fn added_metadata(variant: &Variant<'_>, bundle: &Bundle, csv: Csv<'_>, base: &Value, outline: &mut Outline) {
+fn added_metadata(variant: &Variant<'_>, bundle: &Bundle, csv: Csv<'_>, base: &Value, outline: &mut ConfigDraft) {
     let is_derived = |key: &str| {
         matches!(key, EXAMPLES | "createdAt" | "containerImage" | "operators.operatorframework.io/builder")
             || key == "operators.operatorframework.io/project_layout"
@@ -190,7 +190,7 @@ fn images(
     objects: &[Object<'_>],
     main: Option<Object<'_>>,
     base: &Value,
-    outline: &mut Outline,
+    outline: &mut ConfigDraft,
     starter: &mut Starter,
 ) {
     // By the name that `images.set` takes: the source's image, and the committed one.
@@ -243,7 +243,7 @@ fn kept(
     variant: &Variant<'_>,
     bundle: &Bundle,
     objects: &[Object<'_>],
-    outline: &mut Outline,
+    outline: &mut ConfigDraft,
     questions: &mut Vec<String>,
 ) {
     let path = |file: &File| format!("{}/{}", variant.out, file.relative);

@@ -12,7 +12,7 @@ const ONE_LINE: usize = 100;
 type Hint<'a> = (&'a [&'a str], &'a str);
 
 #[derive(Clone)]
-struct Section {
+struct TopLevelKey {
     key: String,
     value: Value,
     comment: Option<&'static str>,
@@ -20,16 +20,16 @@ struct Section {
 
 /// Top-level keys in the order that they were first set, and hints, which are written as comments.
 #[derive(Clone, Default)]
-pub struct Outline {
-    sections: Vec<Section>,
+pub struct ConfigDraft {
+    sections: Vec<TopLevelKey>,
     hints: Vec<(Vec<&'static str>, String)>,
 }
 
-impl Outline {
-    fn section(&mut self, key: &str) -> &mut Section {
+impl ConfigDraft {
+    fn section(&mut self, key: &str) -> &mut TopLevelKey {
         match self.sections.iter().position(|section| section.key == key) {
             Some(place) => &mut self.sections[place],
-            None => self.sections.push_mut(Section { key: key.to_owned(), value: Value::Null, comment: None }),
+            None => self.sections.push_mut(TopLevelKey { key: key.to_owned(), value: Value::Null, comment: None }),
         }
     }
 
@@ -98,7 +98,7 @@ impl Outline {
     pub fn to_text(&self) -> String {
         let mut text = "# `olmkit schema` describes every key.\n".to_owned();
         let hints: Vec<Hint<'_>> = self.hints.iter().map(|(keys, sample)| (&keys[..], sample.as_str())).collect();
-        for Section { key, value, comment } in &self.sections {
+        for TopLevelKey { key, value, comment } in &self.sections {
             text.extend(comment.filter(|_| !value.is_null()).map(|comment| format!("# {comment}\n")));
             text += &entry(key, value, &below(&hints, key), true);
         }

@@ -13,7 +13,7 @@ use crate::k8s::{Crd, Deployment, Object};
 use crate::yaml::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Field {
+pub enum FixedField {
     Selector,
     /// A Service's address, IP family, load balancer class or health check port.
     Service,
@@ -30,7 +30,7 @@ pub enum Field {
 /// A change that does not take effect.
 #[derive(Clone, Copy, Debug)]
 pub struct Refusal<'a> {
-    pub field: Field,
+    pub field: FixedField,
     /// From the object, or from the CSV's deployment entry.
     pub pointer: &'static str,
     pub old: Node<'a>,
@@ -49,7 +49,7 @@ impl fmt::Display for Refusal<'_> {
             None => format!("`{node}`"),
         };
         match self.field {
-            Field::Data => write!(f, "is immutable and changes `{name}`"),
+            FixedField::Data => write!(f, "is immutable and changes `{name}`"),
             _ if !self.refused => write!(f, "drops `{name}: None` but stays headless"),
             _ => write!(f, "changes the immutable `{name}` from {} to {}", show(self.old), show(self.new)),
         }
@@ -58,9 +58,9 @@ impl fmt::Display for Refusal<'_> {
 
 /// Two objects of one kind and name.
 #[derive(Clone, Copy)]
-struct Pair<'a>(Node<'a>, Node<'a>);
+struct ObjectPair<'a>(Node<'a>, Node<'a>);
 
-impl<'a> Pair<'a> {
+impl<'a> ObjectPair<'a> {
     fn at(self, pointer: &str) -> Self {
         let follow = |node: Node<'a>| {
             pointer.split('/').skip(1).fold(node, |node, key| if key == "0" { node.item(0) } else { node.get(key) })
@@ -75,32 +75,32 @@ impl<'a> Pair<'a> {
         filled(old) != filled(new)
     }
 
-    fn refusal(self, field: Field, pointer: &'static str) -> Refusal<'a> {
+    fn refusal(self, field: FixedField, pointer: &'static str) -> Refusal<'a> {
         let Self(old, new) = self.at(pointer);
         Refusal { field, pointer, old, new, refused: true }
     }
 
-    fn changed(self, field: Field, pointer: &'static str, default: &str) -> Option<Refusal<'a>> {
+    fn changed(self, field: FixedField, pointer: &'static str, default: &str) -> Option<Refusal<'a>> {
         self.differs(pointer, default).then(|| self.refusal(field, pointer))
     }
 }
 
 /// What cannot be updated from `old`, a manifest or a live object, to `new`.
 pub fn changes<'a>(old: Object<'a>, new: Object<'a>) -> Vec<Refusal<'a>> {
-    let pair = Pair(*old, *new);
+    let pair = ObjectPair(*old, *new);
     let found = match new.kind() {
         "Deployment" => vec![selector(Deployment(*old), Deployment(*new))],
         "Service" => service(pair),
         "RoleBinding" | "ClusterRoleBinding" => {
             let parts = [("/roleRef/apiGroup", kinds::RBAC), ("/roleRef/kind", ""), ("/roleRef/name", "")];
             let differs = parts.iter().any(|(pointer, default)| pair.differs(pointer, default));
-            vec![differs.then(|| pair.refusal(Field::RoleRef, "/roleRef"))]
+            vec![differs.then(|| pair.refusal(FixedField::RoleRef, "/roleRef"))]
         }
         "PriorityClass" => vec![
-            pair.changed(Field::PriorityClass, "/value", "0"),
-            pair.changed(Field::PriorityClass, "/preemptionPolicy", "PreemptLowerPriority"),
+            pair.changed(FixedField::PriorityClass, "/value", "0"),
+            pair.changed(FixedField::PriorityClass, "/preemptionPolicy", "PreemptLowerPriority"),
         ],
-        "Secret" => vec![pair.changed(Field::SecretType, "/type", "Opaque"), data(pair, true)],
+        "Secret" => vec![pair.changed(FixedField::SecretType, "/type", "Opaque"), data(pair, true)],
         "ConfigMap" => vec![data(pair, false)],
         _ => old.as_crd().zip(new.as_crd()).map(|(old, new)| crd(old, new)).unwrap_or_default(),
     };
@@ -109,7 +109,7 @@ pub fn changes<'a>(old: Object<'a>, new: Object<'a>) -> Vec<Refusal<'a>> {
 
 /// For two Deployments of one name.
 pub fn selector<'a>(old: Deployment<'a>, new: Deployment<'a>) -> Option<Refusal<'a>> {
-    let pair = Pair(old.0, new.0);
+    let pair = ObjectPair(old.0, new.0);
     let same = |old: Node<'_>, new: Node<'_>| old == new || (old.is_empty() && new.is_empty());
     let (labels, terms) = (pair.at("/spec/selector/matchLabels"), pair.at("/spec/selector/matchExpressions"));
     // The server compares the lists in order, and takes an empty value for an absent one.
@@ -119,25 +119,25 @@ pub fn selector<'a>(old: Deployment<'a>, new: Deployment<'a>) -> Option<Refusal<
     let is_same = same(labels.0, labels.1)
         && terms.0.len() == terms.1.len()
         && terms.0.items().zip(terms.1.items()).all(same_term);
-    (!is_same).then(|| pair.refusal(Field::Selector, "/spec/selector"))
+    (!is_same).then(|| pair.refusal(FixedField::Selector, "/spec/selector"))
 }
 
-fn service(pair: Pair<'_>) -> Vec<Option<Refusal<'_>>> {
-    let Pair(old, new) = pair.at("/spec");
+fn service(pair: ObjectPair<'_>) -> Vec<Option<Refusal<'_>>> {
+    let ObjectPair(old, new) = pair.at("/spec");
     let both = |key: &str, value: &str| old.get(key).str() == value && new.get(key).str() == value;
     // An ExternalName Service has no address, so it may gain or lose any.
     if [old, new].iter().any(|spec| spec.get("type").str() == "ExternalName") {
         return Vec::new();
     }
     // Where the new manifest is silent, the server keeps what it allocated.
-    let set_anew = |pointer| pair.changed(Field::Service, pointer, "").filter(|change| !change.new.is_empty());
+    let set_anew = |pointer| pair.changed(FixedField::Service, pointer, "").filter(|change| !change.new.is_empty());
     let address = address(pair);
     let is_balanced = both("type", "LoadBalancer");
     let is_headless = address_of(old).str() == "None";
     vec![
         address,
         set_anew("/spec/ipFamilies/0").filter(|change| change.old.is_set() && !is_headless),
-        pair.changed(Field::Service, "/spec/loadBalancerClass", "").filter(|_| is_balanced),
+        pair.changed(FixedField::Service, "/spec/loadBalancerClass", "").filter(|_| is_balanced),
         set_anew("/spec/healthCheckNodePort").filter(|_| is_balanced && both("externalTrafficPolicy", "Local")),
     ]
 }
@@ -147,10 +147,10 @@ fn address_of(spec: Node<'_>) -> Node<'_> {
     if single.is_empty() && !first.is_empty() { first } else { single }
 }
 
-fn address(pair: Pair<'_>) -> Option<Refusal<'_>> {
+fn address(pair: ObjectPair<'_>) -> Option<Refusal<'_>> {
     let specs = pair.at("/spec");
     let (old, new) = (address_of(specs.0), address_of(specs.1));
-    let change = |refused| Refusal { field: Field::Service, pointer: "/spec/clusterIP", old, new, refused };
+    let change = |refused| Refusal { field: FixedField::Service, pointer: "/spec/clusterIP", old, new, refused };
     match (old.str(), new.str()) {
         // It stays headless, which these two types cannot be.
         ("None", "") => Some(change(matches!(specs.1.get("type").str(), "NodePort" | "LoadBalancer"))),
@@ -158,8 +158,8 @@ fn address(pair: Pair<'_>) -> Option<Refusal<'_>> {
     }
 }
 
-fn data(pair: Pair<'_>, is_secret: bool) -> Option<Refusal<'_>> {
-    let Pair(old, new) = pair;
+fn data(pair: ObjectPair<'_>, is_secret: bool) -> Option<Refusal<'_>> {
+    let ObjectPair(old, new) = pair;
     if !old.get("immutable").is_true() {
         return None;
     }
@@ -176,7 +176,7 @@ fn data(pair: Pair<'_>, is_secret: bool) -> Option<Refusal<'_>> {
         false if differs("binaryData") => "/binaryData",
         false => return None,
     };
-    Some(pair.refusal(Field::Data, pointer))
+    Some(pair.refusal(FixedField::Data, pointer))
 }
 
 /// As the server stores it: `stringData` laid over `data`.
@@ -187,13 +187,13 @@ fn secret_data(secret: Node<'_>) -> BTreeMap<&str, String> {
 }
 
 fn crd<'a>(old: Crd<'a>, new: Crd<'a>) -> Vec<Option<Refusal<'a>>> {
-    let pair = Pair(old.node(), new.node());
+    let pair = ObjectPair(old.node(), new.node());
     let preserved = old.at("spec.preserveUnknownFields").as_bool().unwrap_or(old.is_v1beta1());
     let preserves = new.at("spec.preserveUnknownFields").is_true() && !new.is_v1beta1();
     vec![
-        (old.scope() != new.scope()).then(|| pair.refusal(Field::CrdScope, "/spec/scope")),
-        pair.changed(Field::CrdKind, "/spec/names/kind", ""),
-        (preserves && !preserved).then(|| pair.refusal(Field::CrdPreserveUnknown, "/spec/preserveUnknownFields")),
+        (old.scope() != new.scope()).then(|| pair.refusal(FixedField::CrdScope, "/spec/scope")),
+        pair.changed(FixedField::CrdKind, "/spec/names/kind", ""),
+        (preserves && !preserved).then(|| pair.refusal(FixedField::CrdPreserveUnknown, "/spec/preserveUnknownFields")),
     ]
 }
 

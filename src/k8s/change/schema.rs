@@ -13,7 +13,7 @@ use crate::yaml::Node;
 
 /// From a schema to one inside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Step<'a> {
+pub enum Descent<'a> {
     Property(&'a str),
     Items,
     /// The values of a map.
@@ -21,12 +21,12 @@ pub enum Step<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub struct Change<'a> {
+pub struct SchemaChange<'a> {
     pub kind: Kind,
     /// It can refuse, or lose a part of, an object that the old schema took.
     pub tightens: bool,
     /// To the schema that changed, came or went.
-    pub path: Vec<Step<'a>>,
+    pub path: Vec<Descent<'a>>,
     /// `""` where a whole field came or went.
     pub keyword: &'a str,
     /// The keyword's value; the field's schema; or the one name that `required` gains or loses.
@@ -34,13 +34,13 @@ pub struct Change<'a> {
     pub new: Node<'a>,
 }
 
-impl Change<'_> {
+impl SchemaChange<'_> {
     /// As a user writes it: `.spec.ports[*].name`.
     pub fn field(&self) -> String {
-        let step = |step: &Step<'_>| match step {
-            Step::Property(name) => format!(".{name}"),
-            Step::Items => "[*]".to_owned(),
-            Step::Values => ".*".to_owned(),
+        let step = |step: &Descent<'_>| match step {
+            Descent::Property(name) => format!(".{name}"),
+            Descent::Items => "[*]".to_owned(),
+            Descent::Values => ".*".to_owned(),
         };
         let mut field: String = self.path.iter().map(step).collect();
         if matches!(self.kind, Kind::RequiredAdded | Kind::RequiredRemoved) {
@@ -53,16 +53,16 @@ impl Change<'_> {
     pub fn pointer(&self) -> String {
         let escape = |key: &str| key.replace('~', "~0").replace('/', "~1");
         let steps = self.path.iter().map(|step| match step {
-            Step::Property(name) => format!("/properties/{}", escape(name)),
-            Step::Items => "/items".to_owned(),
-            Step::Values => "/additionalProperties".to_owned(),
+            Descent::Property(name) => format!("/properties/{}", escape(name)),
+            Descent::Items => "/items".to_owned(),
+            Descent::Values => "/additionalProperties".to_owned(),
         });
         steps.chain((!self.keyword.is_empty()).then(|| format!("/{}", escape(self.keyword)))).collect()
     }
 }
 
 /// A clause that starts with the field.
-impl fmt::Display for Change<'_> {
+impl fmt::Display for SchemaChange<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { keyword, old, new, .. } = *self;
         let values = |from, to| quoted_list(lacking(from, to).take(8).map(short));
@@ -94,13 +94,13 @@ fn short(node: Node<'_>) -> String {
 }
 
 /// The changes from one `openAPIV3Schema` to another, parents first. Nothing is listed below a field that came or went.
-pub fn compare<'a>(old: Node<'a>, new: Node<'a>) -> Vec<Change<'a>> {
-    Schema::new(new).changes_from(&[&Schema::new(old)]).into_iter().map(|(_, change)| change).collect()
+pub fn compare<'a>(old: Node<'a>, new: Node<'a>) -> Vec<SchemaChange<'a>> {
+    DigestedSchema::new(new).changes_from(&[&DigestedSchema::new(old)]).into_iter().map(|(_, change)| change).collect()
 }
 
 /// A schema with a digest of each part, so that a comparison looks only at the parts that differ.
 #[derive(Debug)]
-pub struct Schema<'a> {
+pub struct DigestedSchema<'a> {
     node: Node<'a>,
     /// Of its own keywords, without its description.
     own: u64,
@@ -109,22 +109,22 @@ pub struct Schema<'a> {
     /// Of the descriptions in it and below it.
     prose: u64,
     /// Sorted.
-    children: Vec<(Step<'a>, Schema<'a>)>,
+    children: Vec<(Descent<'a>, DigestedSchema<'a>)>,
 }
 
-impl<'a> Schema<'a> {
+impl<'a> DigestedSchema<'a> {
     pub fn new(node: Node<'a>) -> Self {
         let (mut own, mut prose) = (FixedState::default().build_hasher(), FixedState::default().build_hasher());
         let mut children = Vec::new();
         for (keyword, value) in node.entries() {
             match keyword {
                 "properties" => {
-                    children.extend(value.entries().map(|(name, child)| (Step::Property(name), Self::new(child))));
+                    children.extend(value.entries().map(|(name, child)| (Descent::Property(name), Self::new(child))));
                 }
-                "items" if value.is_map() => children.push((Step::Items, Self::new(value))),
+                "items" if value.is_map() => children.push((Descent::Items, Self::new(value))),
                 "additionalProperties" if value.is_map() => {
                     keyword.hash(&mut own);
-                    children.push((Step::Values, Self::new(value)));
+                    children.push((Descent::Values, Self::new(value)));
                 }
                 "description" => value.hash_content(&mut prose),
                 _ => {
@@ -147,30 +147,30 @@ impl<'a> Schema<'a> {
         self.digest
     }
 
-    fn child(&self, step: Step<'a>) -> Option<&Self> {
+    fn child(&self, step: Descent<'a>) -> Option<&Self> {
         self.children.binary_search_by_key(&step, |(step, _)| *step).ok().map(|index| &self.children[index].1)
     }
 
     /// The changes from any of `olds`, each once, with the index of the first that shows it. Descriptions are
     /// compared with the first alone. The work grows with the distinct parts of `olds`, not with their number.
-    pub fn changes_from(&self, olds: &[&Self]) -> Vec<(usize, Change<'a>)> {
-        let mut walk = Walk::default();
+    pub fn changes_from(&self, olds: &[&Self]) -> Vec<(usize, SchemaChange<'a>)> {
+        let mut walk = ChangeWalk::default();
         walk.visit(olds.iter().copied().enumerate().collect(), self);
         walk.changes
     }
 }
 
 #[derive(Default)]
-struct Walk<'a> {
-    path: Vec<Step<'a>>,
-    changes: Vec<(usize, Change<'a>)>,
+struct ChangeWalk<'a> {
+    path: Vec<Descent<'a>>,
+    changes: Vec<(usize, SchemaChange<'a>)>,
 }
 
 /// What tells two changes at one place apart.
-type Seen<'a> = HashSet<(Kind, bool, &'a str)>;
+type ChangeKey<'a> = HashSet<(Kind, bool, &'a str)>;
 
-impl<'a> Walk<'a> {
-    fn visit(&mut self, mut olds: Vec<(usize, &Schema<'a>)>, new: &Schema<'a>) {
+impl<'a> ChangeWalk<'a> {
+    fn visit(&mut self, mut olds: Vec<(usize, &DigestedSchema<'a>)>, new: &DigestedSchema<'a>) {
         let mut digests = HashSet::default();
         olds.retain(|&(index, old)| {
             (old.digest != new.digest && digests.insert(old.digest)) || (index == 0 && old.prose != new.prose)
@@ -178,8 +178,8 @@ impl<'a> Walk<'a> {
         if olds.is_empty() {
             return;
         }
-        let (mut seen, mut owns) = (Seen::default(), HashSet::default());
-        let mut by_step: HashMap<Step<'a>, Vec<(usize, &Schema<'a>)>> = HashMap::default();
+        let (mut seen, mut owns) = (ChangeKey::default(), HashSet::default());
+        let mut by_step: HashMap<Descent<'a>, Vec<(usize, &DigestedSchema<'a>)>> = HashMap::default();
         for &(index, old) in &olds {
             if (old.own != new.own && owns.insert(old.own)) || index == 0 {
                 self.keywords(index, old.node, new.node, &mut seen);
@@ -190,7 +190,7 @@ impl<'a> Walk<'a> {
         }
         for (step, child) in &new.children {
             self.path.push(*step);
-            if let (Step::Property(name), (0, nearest)) = (*step, olds[0])
+            if let (Descent::Property(name), (0, nearest)) = (*step, olds[0])
                 && nearest.child(*step).is_none()
             {
                 self.add(0, (Kind::FieldAdded, false), "", nearest.node.get("properties").get(name), child.node);
@@ -205,9 +205,9 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn removed(&mut self, index: usize, step: Step<'a>, old: Node<'a>, parent: Node<'a>) {
+    fn removed(&mut self, index: usize, step: Descent<'a>, old: Node<'a>, parent: Node<'a>) {
         // A lost `items` or `additionalProperties` shows as a change of that keyword.
-        let Step::Property(name) = step else { return };
+        let Descent::Property(name) = step else { return };
         let is_kept = parent.get("x-kubernetes-preserve-unknown-fields").is_true()
             || parent.get("additionalProperties").is_map()
             || (self.path.is_empty() && matches!(name, "apiVersion" | "kind" | "metadata"));
@@ -216,7 +216,7 @@ impl<'a> Walk<'a> {
         self.path.pop();
     }
 
-    fn keywords(&mut self, index: usize, old: Node<'a>, new: Node<'a>, seen: &mut Seen<'a>) {
+    fn keywords(&mut self, index: usize, old: Node<'a>, new: Node<'a>, seen: &mut ChangeKey<'a>) {
         let only_old = old.entries().filter(|(keyword, _)| !new.get(keyword).exists());
         for (keyword, _) in new.entries().chain(only_old) {
             let (before, after) = (old.get(keyword), new.get(keyword));
@@ -236,7 +236,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn required(&mut self, index: usize, old: Node<'a>, new: Node<'a>, seen: &mut Seen<'a>) {
+    fn required(&mut self, index: usize, old: Node<'a>, new: Node<'a>, seen: &mut ChangeKey<'a>) {
         let (before, after) = (old.get("required"), new.get("required"));
         if before == after {
             return;
@@ -254,7 +254,7 @@ impl<'a> Walk<'a> {
     }
 
     fn add(&mut self, index: usize, (kind, tightens): (Kind, bool), keyword: &'a str, old: Node<'a>, new: Node<'a>) {
-        self.changes.push((index, Change { kind, tightens, path: self.path.clone(), keyword, old, new }));
+        self.changes.push((index, SchemaChange { kind, tightens, path: self.path.clone(), keyword, old, new }));
     }
 }
 
@@ -301,7 +301,7 @@ mod tests {
     #[test]
     fn a_change_from_several_schemas_is_listed_once_for_the_first() {
         let documents = [1, 9, 8, 3].map(|most| document(json!({"maximum": most})));
-        let [a, b, c, new] = documents.each_ref().map(|document| Schema::new(document.root()));
+        let [a, b, c, new] = documents.each_ref().map(|document| DigestedSchema::new(document.root()));
         let found: Vec<_> = new.changes_from(&[&a, &b, &c]).iter().map(|(from, change)| (*from, change.kind)).collect();
         assert_eq!(found, [(0, Kind::BoundRelaxed), (1, Kind::MaximumLowered)]);
     }

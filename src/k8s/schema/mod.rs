@@ -10,7 +10,7 @@ mod validate;
 
 pub use path::Path;
 pub use prune::pruned;
-pub use validate::{Mode, validate};
+pub use validate::{JudgedBy, validate};
 
 use crate::yaml::Node;
 

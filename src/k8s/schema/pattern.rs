@@ -36,11 +36,16 @@ pub fn matches(pattern: &str, text: &str) -> Option<bool> {
     Some(regex??.is_match(text))
 }
 
-type Read<T = ()> = Result<T, &'static str>;
+type Respelt<T = ()> = Result<T, &'static str>;
 
-fn respell(pattern: &str) -> Read<String> {
-    let mut reader =
-        Reader { rest: pattern, out: String::with_capacity(pattern.len() * 2), operand: None, most: 1, outer: vec![] };
+fn respell(pattern: &str) -> Respelt<String> {
+    let mut reader = PatternReader {
+        rest: pattern,
+        out: String::with_capacity(pattern.len() * 2),
+        operand: None,
+        most: 1,
+        outer: vec![],
+    };
     let mut was_repeat = false;
     while let Some(next) = reader.next() {
         was_repeat = match reader.repeat(next) {
@@ -52,7 +57,7 @@ fn respell(pattern: &str) -> Read<String> {
     if reader.outer.is_empty() { Ok(reader.out) } else { Err("a `(` is never closed") }
 }
 
-struct Reader<'a> {
+struct PatternReader<'a> {
     rest: &'a str,
     out: String,
     /// How often the last term multiplies its innermost part; `None` when there is nothing to repeat.
@@ -62,7 +67,7 @@ struct Reader<'a> {
     outer: Vec<u32>,
 }
 
-impl Reader<'_> {
+impl PatternReader<'_> {
     fn next(&mut self) -> Option<char> {
         let mut chars = self.rest.chars();
         let next = chars.next();
@@ -103,7 +108,7 @@ impl Reader<'_> {
         }
     }
 
-    fn apply(&mut self, (least, most): (u32, Option<u32>)) -> Read {
+    fn apply(&mut self, (least, most): (u32, Option<u32>)) -> Respelt {
         let inner = self.operand.ok_or("a repeat operator has nothing to repeat")?;
         let times = if most == Some(0) { 1 } else { inner.saturating_mul(most.unwrap_or(least).max(1)) };
         if times > MOST_REPEATS || most.is_some_and(|most| most < least) {
@@ -118,7 +123,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn term(&mut self, first: char) -> Read {
+    fn term(&mut self, first: char) -> Respelt {
         let before = self.operand.replace(1);
         match first {
             '(' => return self.group(before),
@@ -139,7 +144,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn group(&mut self, before: Option<u32>) -> Read {
+    fn group(&mut self, before: Option<u32>) -> Respelt {
         if ["?=", "?!", "?<=", "?<!"].iter().any(|start| self.rest.starts_with(start)) {
             return Err("Go has no lookahead or lookbehind");
         }
@@ -166,7 +171,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn escape_outside_class(&mut self) -> Read {
+    fn escape_outside_class(&mut self) -> Respelt {
         let anchors = [("A", r"\A"), ("z", r"\z"), ("b", r"(?-u:\b)"), ("B", r"(?-u:\B)")];
         if let Some((_, ours)) = anchors.into_iter().find(|(letter, _)| self.eat(letter)) {
             self.out.push_str(ours);
@@ -182,7 +187,7 @@ impl Reader<'_> {
     }
 
     /// Reads `\d` or `\p{Greek}` after its backslash, if that is what follows.
-    fn escaped_class(&mut self) -> Read<bool> {
+    fn escaped_class(&mut self) -> Respelt<bool> {
         let Some(letter) = self.rest.chars().next().filter(|c| "dDsSwWpP".contains(*c)) else { return Ok(false) };
         self.next();
         let mut is_negated = letter.is_ascii_uppercase();
@@ -208,7 +213,7 @@ impl Reader<'_> {
         Ok(true)
     }
 
-    fn escaped_char(&mut self) -> Read<char> {
+    fn escaped_char(&mut self) -> Respelt<char> {
         const UNKNOWN: &str = "it has a backslash escape that Go does not know";
         let is_octal = |c: &u8| (b'0'..=b'7').contains(c);
         let octal = self.rest.bytes().take(3).take_while(is_octal).count();
@@ -229,7 +234,7 @@ impl Reader<'_> {
         Ok(char::from_u32(code.ok_or(UNKNOWN)?).unwrap_or(char::REPLACEMENT_CHARACTER))
     }
 
-    fn class(&mut self) -> Read {
+    fn class(&mut self) -> Respelt {
         let open = if self.eat("^") { "[^" } else { "[" };
         self.out.push_str(open);
         // A `]` in first place is a member.
@@ -242,7 +247,7 @@ impl Reader<'_> {
         }
     }
 
-    fn class_member(&mut self) -> Read {
+    fn class_member(&mut self) -> Respelt {
         if let Some((name, rest)) = self.rest.strip_prefix("[:").and_then(|rest| rest.split_once(":]")) {
             if !POSIX_CLASSES.split(' ').any(|known| known == name.strip_prefix('^').unwrap_or(name)) {
                 return Err("Go does not know the class after a `[:`");
@@ -269,7 +274,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn class_char(&mut self) -> Read<char> {
+    fn class_char(&mut self) -> Respelt<char> {
         match self.next().ok_or("a `[` is never closed")? {
             '\\' => self.escaped_char(),
             c => Ok(c),

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::yaml::Document;
 
-fn violations(schema: &Value, value: &Value, mode: Mode) -> Vec<String> {
+fn violations(schema: &Value, value: &Value, mode: JudgedBy) -> Vec<String> {
     let (schema, value) = (Document::from_json(schema, "schema"), Document::from_json(value, "value"));
     validate(schema.root(), value.root(), mode).iter().map(ToString::to_string).collect()
 }
@@ -28,8 +28,8 @@ fn each_keyword_takes_one_value_and_refuses_its_neighbour() {
         (json!({"oneOf": [{"required": ["a"]}, {"required": ["b"]}]}), json!({"a": 1}), json!({"a": 1, "b": 1})),
         (json!({"not": {"required": ["a"]}}), json!({}), json!({"a": 1})),
     ] {
-        assert_eq!(violations(&schema, &good, Mode::AsIs), [""; 0], "{schema}");
-        assert_eq!(violations(&schema, &bad, Mode::AsIs).len(), 1, "{schema}");
+        assert_eq!(violations(&schema, &good, JudgedBy::AsIs), [""; 0], "{schema}");
+        assert_eq!(violations(&schema, &bad, JudgedBy::AsIs).len(), 1, "{schema}");
     }
 }
 
@@ -41,8 +41,11 @@ fn only_a_write_fills_defaults_drops_nulls_and_enforces_list_types() {
         "tags": {"type": "array", "x-kubernetes-list-type": "set"},
     }});
     let value = json!({"note": null, "tags": ["a", "a"]});
-    assert_eq!(violations(&schema, &value, Mode::Write), [r#"`tags[1]` repeats "a""#]);
-    assert_eq!(violations(&schema, &value, Mode::AsIs), ["`size` is required", "`note` must be a string, not null"]);
+    assert_eq!(violations(&schema, &value, JudgedBy::Write), [r#"`tags[1]` repeats "a""#]);
+    assert_eq!(
+        violations(&schema, &value, JudgedBy::AsIs),
+        ["`size` is required", "`note` must be a string, not null"]
+    );
 }
 
 #[test]

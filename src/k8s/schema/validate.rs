@@ -10,7 +10,7 @@ use crate::yaml::{Node, Value};
 
 /// Who judges the value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
+pub enum JudgedBy {
     /// The API server, on a write. It first drops nulls and fills in defaults, and it enforces list types.
     Write,
     /// The schema alone: how OLM judges existing resources before an upgrade.
@@ -39,7 +39,7 @@ impl fmt::Display for Violation<'_> {
 }
 
 /// Every way in which `value` breaks `schema`. Undeclared fields are no violation; see [`super::pruned`].
-pub fn validate<'a>(schema: Node<'_>, value: Node<'a>, mode: Mode) -> Vec<Violation<'a>> {
+pub fn validate<'a>(schema: Node<'_>, value: Node<'a>, mode: JudgedBy) -> Vec<Violation<'a>> {
     let mut validator = Validator { mode, found: Vec::new() };
     validator.any(Schemas { own: schema, outer: schema }, value, &Path::Root);
     validator.found
@@ -53,7 +53,7 @@ struct Schemas<'s> {
 }
 
 struct Validator<'a> {
-    mode: Mode,
+    mode: JudgedBy,
     found: Vec<Violation<'a>>,
 }
 
@@ -87,7 +87,7 @@ impl<'a> Validator<'a> {
 
     /// Whether the server puts the default in place of a value that is not set.
     fn is_defaulted(&self, schema: Node<'_>, value: Node<'_>) -> bool {
-        self.mode == Mode::Write
+        self.mode == JudgedBy::Write
             && schema.get("default").is_set()
             && !(value.exists() && schema.get("nullable").is_true())
     }
@@ -141,7 +141,7 @@ impl<'a> Validator<'a> {
         for (index, item) in value.items().enumerate() {
             self.any(items, item, &path.index(index));
         }
-        if self.mode == Mode::Write && value.len() > 1 {
+        if self.mode == JudgedBy::Write && value.len() > 1 {
             self.repeats(schemas.own, value, path);
         }
     }
@@ -168,7 +168,7 @@ impl<'a> Validator<'a> {
         let Schemas { own: schema, outer } = schemas;
         let mode = self.mode;
         let is_kept = |key: &str, child: Node<'_>| {
-            let is_dropped = |declared: Node<'_>| mode == Mode::Write && !declared.get("nullable").is_true();
+            let is_dropped = |declared: Node<'_>| mode == JudgedBy::Write && !declared.get("nullable").is_true();
             child.is_set() || (child.exists() && !field(outer, key).is_some_and(is_dropped))
         };
         let filled = outer.get("properties").entries();
@@ -179,7 +179,7 @@ impl<'a> Validator<'a> {
         let size = kept.clone().count() + filled.len();
         self.size(schema, ["minProperties", "maxProperties"], (size, "field"), value, path);
 
-        let is_embedded = mode == Mode::Write && schema.get(EMBEDDED_RESOURCE).is_true();
+        let is_embedded = mode == JudgedBy::Write && schema.get(EMBEDDED_RESOURCE).is_true();
         let type_fields = ["apiVersion", "kind"].into_iter().filter(|_| is_embedded);
         for key in schema.get("required").strings().chain(type_fields) {
             if !is_kept(key, value.get(key)) && !filled.contains(&key) {
@@ -222,11 +222,11 @@ impl<'a> Validator<'a> {
 }
 
 /// The type that the schema asks for, unless `value` has it.
-fn other_type(schema: Node<'_>, value: Node<'_>, mode: Mode) -> Option<&'static str> {
+fn other_type(schema: Node<'_>, value: Node<'_>, mode: JudgedBy) -> Option<&'static str> {
     let found = value.value();
     let is_integer = matches!(found, Value::Int(_));
     let (wanted, fits) = match schema.get("type").str() {
-        _ if mode != Mode::Default && schema.get(INT_OR_STRING).is_true() => {
+        _ if mode != JudgedBy::Default && schema.get(INT_OR_STRING).is_true() => {
             ("an integer or a string", is_integer || matches!(found, Value::Str(_)))
         }
         "string" => ("a string", matches!(found, Value::Str(_))),

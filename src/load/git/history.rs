@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::finding::Findings;
 use crate::load::Store;
 use crate::olm::Bundle;
-use crate::olm::file::Entry;
+use crate::olm::file::FolderEntry;
 
 /// How many of the commits that changed the folder are read.
 const COMMITS: usize = 200;
@@ -66,7 +66,7 @@ pub fn defect(bundle: &Bundle) -> Option<String> {
     let mut read = bundle.files_in("manifests").chain(bundle.files_in("metadata"));
     let broken = read.find_map(|file| match (&file.entry, file.syntax_error()) {
         _ if ![".yaml", ".yml", ".json"].iter().any(|ending| file.name().ends_with(ending)) => None,
-        (Entry::Unreadable(why), _) => Some(format!("`{}` cannot be read: {why}", file.relative)),
+        (FolderEntry::Unreadable(why), _) => Some(format!("`{}` cannot be read: {why}", file.relative)),
         (_, error) => error.map(|error| format!("`{}` does not parse: {}", file.relative, error.message)),
     });
     broken.or_else(|| bundle.csv().is_none().then(|| "it has no CSV".to_owned()))

@@ -9,12 +9,12 @@ use super::{Git, cannot_start, folder_prefix};
 use crate::error::{Error, Result};
 use crate::load::Store;
 use crate::load::folder::{BUNDLE_FOLDERS, read_bounded};
-use crate::olm::file::Entry;
+use crate::olm::file::FolderEntry;
 use crate::olm::{Bundle, File, version};
 
 const LINK_MODE: &str = "120000";
 
-struct Blob {
+struct GitBlob {
     id: String,
     is_link: bool,
 }
@@ -22,7 +22,7 @@ struct Blob {
 pub struct Snapshot<'g> {
     git: &'g Git,
     /// By path from the root.
-    blobs: BTreeMap<String, Blob>,
+    blobs: BTreeMap<String, GitBlob>,
     /// The commit of each submodule, by path from the root.
     submodules: BTreeMap<String, String>,
 }
@@ -43,7 +43,7 @@ impl<'g> Snapshot<'g> {
         let blob = |line: &str| {
             let (head, path) = line.split_once('\t')?;
             let (mode, id) = head.split_once(" blob ")?;
-            Some((path.to_owned(), Blob { id: id.to_owned(), is_link: mode == LINK_MODE }))
+            Some((path.to_owned(), GitBlob { id: id.to_owned(), is_link: mode == LINK_MODE }))
         };
         let submodule = |line: &str| {
             let (id, path) = line.strip_prefix("160000 commit ")?.split_once('\t')?;
@@ -106,7 +106,7 @@ impl<'g> Snapshot<'g> {
             .iter()
             .flat_map(|file| file.relative.match_indices('/').map(|(at, _)| file.relative[..at].to_owned()))
             .collect();
-        files.extend(folders.into_iter().map(|relative| File::new(shown, relative, Entry::Folder)));
+        files.extend(folders.into_iter().map(|relative| File::new(shown, relative, FolderEntry::Folder)));
         Ok(Bundle::new(shown.into(), files))
     }
 
@@ -119,10 +119,10 @@ impl<'g> Snapshot<'g> {
         let mut command = self.git.command(&["cat-file", "--batch"]);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(cannot_start)?;
         let read_all = |(requests, answers)| {
-            let mut reader = Reader { requests: Box::new(requests), answers: Box::new(BufReader::new(answers)) };
+            let mut reader = CatFile { requests: Box::new(requests), answers: Box::new(BufReader::new(answers)) };
             let file = |&name: &&str| {
                 let content = self.content(&(folder_prefix(dir) + name), &mut reader)?;
-                Ok(File::new(shown, name, content.map_or_else(Entry::Unreadable, |bytes| store.entry(bytes))))
+                Ok(File::new(shown, name, content.map_or_else(FolderEntry::Unreadable, |bytes| store.entry(bytes))))
             };
             names.iter().map(file).collect::<io::Result<Vec<File>>>()
         };
@@ -134,7 +134,7 @@ impl<'g> Snapshot<'g> {
         })
     }
 
-    fn content(&self, path: &str, reader: &mut Reader) -> io::Result<Content> {
+    fn content(&self, path: &str, reader: &mut CatFile) -> io::Result<BlobContent> {
         let blob = &self.blobs[path];
         match reader.read(&blob.id)? {
             Ok(target) if blob.is_link => {
@@ -150,16 +150,16 @@ impl<'g> Snapshot<'g> {
 }
 
 /// A file's bytes, or why it has none to give.
-type Content = std::result::Result<Vec<u8>, String>;
+type BlobContent = std::result::Result<Vec<u8>, String>;
 
 /// The two pipes of `git cat-file --batch`.
-struct Reader {
+struct CatFile {
     requests: Box<dyn Write>,
     answers: Box<dyn BufRead>,
 }
 
-impl Reader {
-    fn read(&mut self, id: &str) -> io::Result<Content> {
+impl CatFile {
+    fn read(&mut self, id: &str) -> io::Result<BlobContent> {
         self.requests.write_all(format!("{id}\n").as_bytes())?;
         let mut header = String::new();
         self.answers.read_line(&mut header)?;

@@ -7,14 +7,14 @@ use serde_json::Value;
 
 use super::credentials::{self, Credentials, Secret};
 use super::oci::DOCUMENT_BYTES;
-use super::registry::Access;
+use super::registry::Permission;
 use super::transport::{self, Attempt, Failure};
 
 /// What is known about the user's standing with one repository.
 pub struct Session {
     host: String,
     path: String,
-    access: Access,
+    access: Permission,
     plain_http: bool,
     /// Looked up at the first challenge, so that an open registry never runs a helper.
     credentials: Option<Credentials>,
@@ -22,7 +22,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(host: &str, path: &str, access: Access, plain_http: bool) -> Self {
+    pub fn new(host: &str, path: &str, access: Permission, plain_http: bool) -> Self {
         Self { host: host.to_owned(), path: path.to_owned(), access, plain_http, credentials: None, token: None }
     }
 
@@ -62,7 +62,7 @@ impl Session {
     }
 
     fn fetch_token(&self, realm: Url, service: Option<String>) -> Attempt<String> {
-        let actions = if self.access == Access::Push { "pull,push" } else { "pull" };
+        let actions = if self.access == Permission::Push { "pull,push" } else { "pull" };
         let mut asking = realm.clone();
         asking.query_pairs_mut().append_pair("scope", &format!("repository:{}:{actions}", self.path));
         asking.query_pairs_mut().extend_pairs(service.map(|service| ("service", service)));

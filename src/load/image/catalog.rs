@@ -5,11 +5,11 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::layers::Filesystem;
-use super::{Source, preferred, unpack};
+use super::{ImageSource, preferred, unpack};
 use crate::error::{Error, Result};
 use crate::load::Store;
 use crate::olm::File;
-use crate::olm::file::Entry;
+use crate::olm::file::FolderEntry;
 
 /// The labels that say where an image keeps its file-based catalog, or its SQLite database. Source: operator-registry
 /// in openshift/operator-framework-olm ebb467559, pkg/containertools/dockerfilegenerator.go.
@@ -21,7 +21,7 @@ const UNPACKED_BYTES: u64 = 2 << 30;
 
 /// All files below the catalog's root, with every digest verified. Reports call the root by `reference`.
 pub fn files(reference: &str) -> Result<Vec<File>> {
-    let source = Source::open(reference, false)?;
+    let source = ImageSource::open(reference, false)?;
     let manifest = preferred(&source, source.root()?.1)?;
     let config: Value = manifest.config.as_ref().map(|config| source.json(config)).transpose()?.unwrap_or_default();
     let labels = &config["config"]["Labels"];
@@ -40,7 +40,7 @@ pub fn files(reference: &str) -> Result<Vec<File>> {
         let relative = Path::new(&file.relative).strip_prefix(root).ok()?.to_str()?;
         Some(File::new(Path::new(reference), relative, file.entry))
     };
-    Ok(files.filter(|file| !matches!(file.entry, Entry::Folder)).filter_map(below).collect())
+    Ok(files.filter(|file| !matches!(file.entry, FolderEntry::Folder)).filter_map(below).collect())
 }
 
 /// The paths at and below `folder` that these layers leave.

@@ -9,7 +9,7 @@ use tar::EntryType;
 use crate::load::Store;
 use crate::load::folder::read_bounded;
 use crate::olm::File;
-use crate::olm::file::Entry;
+use crate::olm::file::FolderEntry;
 
 /// The most entries in the layers of one image.
 const ENTRIES: usize = 100_000;
@@ -21,7 +21,7 @@ const WHITEOUT: &str = ".wh.";
 const OPAQUE: &str = ".wh..wh..opq";
 
 #[derive(Clone)]
-enum Item {
+enum LayerEntry {
     File(Vec<u8>),
     Folder,
     /// The path in the image that it leads to; `None` if that is above the root.
@@ -34,7 +34,7 @@ pub struct Filesystem<'a> {
     folders: Vec<&'a str>,
     /// How far the layers may expand, in bytes.
     limit: u64,
-    items: BTreeMap<String, Item>,
+    items: BTreeMap<String, LayerEntry>,
     unpacked: u64,
     entries: usize,
 }
@@ -55,7 +55,7 @@ impl<'f> Filesystem<'f> {
             return Err(io::Error::other(format!("it expands beyond the limit of {} MiB", self.limit >> 20)));
         }
         for (path, item) in added? {
-            if !matches!(item, Item::Folder) {
+            if !matches!(item, LayerEntry::Folder) {
                 self.remove_below(&path);
             }
             self.items.insert(path, item);
@@ -64,7 +64,7 @@ impl<'f> Filesystem<'f> {
     }
 
     /// What the layer adds. Its whiteouts take effect at once, as they hide only what lower layers have.
-    fn read(&mut self, archive: &mut tar::Archive<impl Read>) -> io::Result<Vec<(String, Item)>> {
+    fn read(&mut self, archive: &mut tar::Archive<impl Read>) -> io::Result<Vec<(String, LayerEntry)>> {
         let mut added = Vec::new();
         for entry in archive.entries()? {
             let entry = entry?;
@@ -104,14 +104,16 @@ impl<'f> Filesystem<'f> {
         let mut entries = BTreeMap::new();
         for (path, item) in &mut self.items {
             match item {
-                Item::File(bytes) => entries.insert(path.clone(), store.entry(std::mem::take(bytes))),
-                Item::Folder => entries.insert(path.clone(), Entry::Folder),
-                Item::Special => entries.insert(path.clone(), Entry::Unreadable("it is not a regular file".into())),
-                Item::Link(_) => None,
+                LayerEntry::File(bytes) => entries.insert(path.clone(), store.entry(std::mem::take(bytes))),
+                LayerEntry::Folder => entries.insert(path.clone(), FolderEntry::Folder),
+                LayerEntry::Special => {
+                    entries.insert(path.clone(), FolderEntry::Unreadable("it is not a regular file".into()))
+                }
+                LayerEntry::Link(_) => None,
             };
         }
         let astray =
-            || Entry::Unreadable("it is a link to something other than a file of the bundle or catalog".into());
+            || FolderEntry::Unreadable("it is a link to something other than a file of the bundle or catalog".into());
         let listed = self.items.keys().map(|path| {
             let entry = self.follow(path).and_then(|target| entries.get(target).cloned());
             File::new(dir, path, entry.unwrap_or_else(astray))
@@ -120,15 +122,15 @@ impl<'f> Filesystem<'f> {
         let parents: BTreeSet<&str> =
             self.items.keys().flat_map(|path| path.match_indices('/').take(2).map(|(at, _)| &path[..at])).collect();
         let implied = parents.into_iter().filter(|path| !self.items.contains_key(*path));
-        listed.chain(implied.map(|path| File::new(dir, path, Entry::Folder))).collect()
+        listed.chain(implied.map(|path| File::new(dir, path, FolderEntry::Folder))).collect()
     }
 
     /// The path of the content of `path`, which is itself unless it is a link.
     fn follow<'a>(&'a self, mut path: &'a str) -> Option<&'a str> {
         for hop in 0..LINK_HOPS {
             match self.items.get(path)? {
-                Item::Link(target) => path = target.as_deref()?,
-                Item::Folder if hop > 0 => break,
+                LayerEntry::Link(target) => path = target.as_deref()?,
+                LayerEntry::Folder if hop > 0 => break,
                 _ => return Some(path),
             }
         }
@@ -167,17 +169,17 @@ fn checked_path(written: &[u8]) -> io::Result<String> {
     resolve("", &written).ok_or_else(|| io::Error::other(format!("the entry `{written}` leads out of the image")))
 }
 
-fn item(entry: tar::Entry<'_, impl Read>, folder: &str) -> io::Result<Item> {
+fn item(entry: tar::Entry<'_, impl Read>, folder: &str) -> io::Result<LayerEntry> {
     let target = String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
     Ok(match entry.header().entry_type() {
         EntryType::Regular | EntryType::Continuous => {
             let size = entry.size();
-            Item::File(read_bounded(entry, size)?)
+            LayerEntry::File(read_bounded(entry, size)?)
         }
-        EntryType::Directory => Item::Folder,
-        EntryType::Symlink => Item::Link(resolve(folder, &target)),
-        EntryType::Link => Item::Link(resolve("", &target)),
-        _ => Item::Special,
+        EntryType::Directory => LayerEntry::Folder,
+        EntryType::Symlink => LayerEntry::Link(resolve(folder, &target)),
+        EntryType::Link => LayerEntry::Link(resolve("", &target)),
+        _ => LayerEntry::Special,
     })
 }
 

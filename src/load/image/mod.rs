@@ -14,13 +14,13 @@ use std::path::Path;
 
 use super::Store;
 use crate::error::{Error, Result};
-use crate::k8s::image::{ImageRef, Platform};
+use crate::k8s::image::{ImagePlatform, ImageRef};
 use crate::olm::Bundle;
 use layers::Filesystem;
 use oci::Manifest;
 
-pub use registry::{Access, Repository};
-pub use source::Source;
+pub use registry::{Permission, Repository};
+pub use source::ImageSource;
 
 /// The folders of a bundle that its image holds.
 pub const FOLDERS: [&str; 3] = ["manifests", "metadata", "tests"];
@@ -52,7 +52,7 @@ pub fn looks_like_reference(text: &str) -> bool {
 
 /// The bundle in an image, with every digest verified. Reports call it by `reference`.
 pub fn bundle(reference: &str, store: &Store) -> Result<Bundle> {
-    let source = Source::open(reference, false)?;
+    let source = ImageSource::open(reference, false)?;
     let manifest = preferred(&source, source.root()?.1)?;
     let filesystem = unpack(&source, &manifest, Filesystem::new(&FOLDERS, UNPACKED_BYTES))?;
     let dir = Path::new(reference);
@@ -66,7 +66,7 @@ pub fn bundle(reference: &str, store: &Store) -> Result<Bundle> {
     Ok(bundle)
 }
 
-fn unpack<'a>(source: &Source, manifest: &Manifest, mut filesystem: Filesystem<'a>) -> Result<Filesystem<'a>> {
+fn unpack<'a>(source: &ImageSource, manifest: &Manifest, mut filesystem: Filesystem<'a>) -> Result<Filesystem<'a>> {
     for layer in &manifest.layers {
         let failed = |error| Error::new(format!("cannot unpack the layer {} of {source}: {error}", layer.digest));
         filesystem.apply(&source.blob(layer)?).map_err(failed)?;
@@ -76,35 +76,36 @@ fn unpack<'a>(source: &Source, manifest: &Manifest, mut filesystem: Filesystem<'
 
 /// Whether the registry has the image. Only its "not found" means no; any other failure is an error.
 pub fn exists(reference: &str) -> Result<bool> {
-    Repository::open(reference, Access::Pull, false)?.has_target()
+    Repository::open(reference, Permission::Pull, false)?.has_target()
 }
 
 /// The digest that `reference` names now. For an image of several platforms it is that of the index.
 pub fn resolve_digest(reference: &str) -> Result<String> {
-    Ok(Source::registry(reference, false)?.root()?.0.digest)
+    Ok(ImageSource::registry(reference, false)?.root()?.0.digest)
 }
 
 /// The platforms that a container image runs on.
-pub fn platforms(reference: &str) -> Result<BTreeSet<Platform>> {
-    let source = Source::registry(reference, false)?;
+pub fn platforms(reference: &str) -> Result<BTreeSet<ImagePlatform>> {
+    let source = ImageSource::registry(reference, false)?;
     let (_, root) = source.root()?;
     let all = match &root.config {
         Some(config) => vec![source.json(config)?],
         None => root.manifests.into_iter().filter_map(|entry| entry.platform).collect(),
     };
-    let without_variant = |platform| Platform { variant: None, ..platform };
-    Ok(all.into_iter().filter(Platform::is_known).map(without_variant).collect())
+    let without_variant = |platform| ImagePlatform { variant: None, ..platform };
+    Ok(all.into_iter().filter(ImagePlatform::is_known).map(without_variant).collect())
 }
 
 /// One image of an index. A bundle is the same on every platform, so any will do but an attestation.
-fn preferred(source: &Source, mut manifest: Manifest) -> Result<Manifest> {
+fn preferred(source: &ImageSource, mut manifest: Manifest) -> Result<Manifest> {
     const NESTING: usize = 4;
     for _ in 0..NESTING {
         if manifest.config.is_some() {
             return Ok(manifest);
         }
-        let images = manifest.manifests.iter().filter(|entry| entry.platform.as_ref().is_none_or(Platform::is_known));
-        let Some(entry) = images.min_by_key(|entry| entry.platform != Some(Platform::usual())) else { break };
+        let images =
+            manifest.manifests.iter().filter(|entry| entry.platform.as_ref().is_none_or(ImagePlatform::is_known));
+        let Some(entry) = images.min_by_key(|entry| entry.platform != Some(ImagePlatform::usual())) else { break };
         manifest = source.manifest(entry)?;
     }
     Err(Error::new(format!("{source} is an index that leads to no image")))

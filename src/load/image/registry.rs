@@ -21,7 +21,7 @@ pub(super) const DOCKER_HUB: &str = "docker.io";
 const CONTENT_DIGEST: HeaderName = HeaderName::from_static("docker-content-digest");
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Access {
+pub enum Permission {
     Pull,
     Push,
 }
@@ -32,7 +32,7 @@ pub struct Repository {
     origin: Url,
     path: String,
     target: String,
-    access: Access,
+    access: Permission,
     plain_http: bool,
     /// The origin with the scheme that it turned out to speak.
     reached: OnceCell<Url>,
@@ -41,7 +41,7 @@ pub struct Repository {
 
 impl Repository {
     /// Connects only when first used. `plain_http` allows a registry that has no TLS.
-    pub fn open(reference: &str, access: Access, plain_http: bool) -> Result<Self> {
+    pub fn open(reference: &str, access: Permission, plain_http: bool) -> Result<Self> {
         let reference = reference.strip_prefix(SCHEME).unwrap_or(reference);
         let invalid = |why: &str| {
             // What stands before an `@` that starts no digest may be a password.
@@ -137,7 +137,7 @@ impl Repository {
 
     fn attempt<T>(&self, step: impl FnMut() -> Attempt<T>) -> Result<T> {
         transport::retry(step).map_err(|failure| {
-            let verb = if self.access == Access::Push { "push" } else { "pull" };
+            let verb = if self.access == Permission::Push { "push" } else { "pull" };
             let reason = self.session.borrow().redact(failure.reason);
             let error = Error::new(format!("cannot {verb} {self}: {reason}"));
             failure.help.into_iter().fold(error, Error::with_help)
@@ -214,7 +214,7 @@ mod tests {
             ("docker://index.docker.io/team/app:1", "https://registry-1.docker.io/", "team/app", "1"),
             ("example.com:8443/app:2", "https://example.com:8443/", "app", "2"),
         ] {
-            let repository = Repository::open(reference, Access::Pull, false).unwrap();
+            let repository = Repository::open(reference, Permission::Pull, false).unwrap();
             assert_eq!((repository.origin.as_str(), &*repository.path, repository.target()), (origin, path, target));
         }
     }

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 
 use super::oci::{self, Descriptor, Manifest};
-use super::registry::{Access, Repository};
+use super::registry::{Permission, Repository};
 use super::transport::read_at_most;
 use crate::error::{Error, Result};
 use crate::k8s::image::is_digest;
 
-pub enum Source {
+pub enum ImageSource {
     Registry(Box<Repository>),
     Layout(PathBuf),
 }
@@ -23,14 +23,14 @@ pub(super) fn layout_dir(text: &str) -> Option<&Path> {
     dir.join(oci::LAYOUT_MARKER).is_file().then_some(dir)
 }
 
-impl Source {
+impl ImageSource {
     /// A layout if `reference` names one, else a registry.
     pub fn open(reference: &str, plain_http: bool) -> Result<Self> {
         layout_dir(reference).map_or_else(|| Self::registry(reference, plain_http), |dir| Ok(Self::Layout(dir.into())))
     }
 
     pub(super) fn registry(reference: &str, plain_http: bool) -> Result<Self> {
-        Ok(Self::Registry(Box::new(Repository::open(reference, Access::Pull, plain_http)?)))
+        Ok(Self::Registry(Box::new(Repository::open(reference, Permission::Pull, plain_http)?)))
     }
 
     /// The image or index that the reference names.
@@ -116,7 +116,7 @@ fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     fs::metadata(path).and_then(open).and_then(|file| read_at_most(file, limit)).map_err(Error::io("read", path))
 }
 
-impl fmt::Display for Source {
+impl fmt::Display for ImageSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Registry(repository) => repository.fmt(f),

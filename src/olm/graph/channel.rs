@@ -6,12 +6,12 @@ use crate::yaml::{Location, Node};
 
 /// A name or a range, and where it is written.
 #[derive(Clone, Debug)]
-pub struct Link {
+pub struct DeclaredEdge {
     pub text: String,
     pub at: Location,
 }
 
-impl Link {
+impl DeclaredEdge {
     fn new(node: Node<'_>) -> Self {
         Self { text: node.text().into_owned(), at: node.location() }
     }
@@ -29,9 +29,9 @@ pub struct Entry {
     pub at: Location,
     /// Its index among the package's bundles, if it is one of them.
     pub release: Option<usize>,
-    pub replaces: Option<Link>,
-    pub skips: Vec<Link>,
-    pub skip_range: Option<Link>,
+    pub replaces: Option<DeclaredEdge>,
+    pub skips: Vec<DeclaredEdge>,
+    pub skip_range: Option<DeclaredEdge>,
 }
 
 impl Entry {
@@ -41,9 +41,9 @@ impl Entry {
             name,
             at,
             release: None,
-            replaces: Link::non_empty(field(edges, "replaces")),
-            skips: field(edges, "skips").items().map(Link::new).collect(),
-            skip_range: Link::non_empty(skip_range),
+            replaces: DeclaredEdge::non_empty(field(edges, "replaces")),
+            skips: field(edges, "skips").items().map(DeclaredEdge::new).collect(),
+            skip_range: DeclaredEdge::non_empty(skip_range),
         }
     }
 
@@ -53,12 +53,12 @@ impl Entry {
     }
 
     /// A link to this entry that is derived for `from`, and so is written nowhere.
-    pub(super) fn linked_from(&self, from: &Self) -> Link {
-        Link { text: self.name.clone(), at: from.at.clone() }
+    pub(super) fn linked_from(&self, from: &Self) -> DeclaredEdge {
+        DeclaredEdge { text: self.name.clone(), at: from.at.clone() }
     }
 
     /// `replaces`, then `skips`.
-    pub fn named(&self) -> impl Iterator<Item = &Link> {
+    pub fn named(&self) -> impl Iterator<Item = &DeclaredEdge> {
         self.replaces.iter().chain(&self.skips)
     }
 
@@ -78,7 +78,7 @@ pub struct Channel {
 
 /// Indexes into [`Channel::entries`].
 #[derive(Clone, Debug, Default)]
-pub struct Shape {
+pub struct ChannelShape {
     /// The entries that no entry replaces or skips. A sound channel has one.
     pub heads: Vec<usize>,
     /// What OLM v0 offers, head first: the `replaces` walk without skipped entries. Empty unless there is one head.
@@ -110,9 +110,9 @@ impl Channel {
         self.entries.iter().enumerate().map(|(index, entry)| (entry.name.as_str(), index)).collect()
     }
 
-    pub fn shape(&self) -> Shape {
+    pub fn shape(&self) -> ChannelShape {
         let positions = self.positions();
-        let find = |link: &Link| positions.get(link.text.as_str()).copied();
+        let find = |link: &DeclaredEdge| positions.get(link.text.as_str()).copied();
         let superseded: HashSet<usize> = self.entries.iter().flat_map(Entry::named).filter_map(find).collect();
         let skipped: HashSet<usize> = self.entries.iter().flat_map(|entry| &entry.skips).filter_map(find).collect();
         let distinct =
@@ -131,12 +131,12 @@ impl Channel {
         }
         let cycle = walk.iter().copied().skip_while(|&index| Some(index) != next).collect();
         if heads.len() != 1 {
-            return Shape { heads, cycle, ..Shape::default() };
+            return ChannelShape { heads, cycle, ..ChannelShape::default() };
         }
         let reached: HashSet<usize> = walk.iter().copied().take_while(|index| !skipped.contains(index)).collect();
         let stranded = distinct().filter(|index| !reached.contains(index) && !skipped.contains(index)).collect();
         walk.retain(|index| !skipped.contains(index));
-        Shape { heads, chain: walk, cycle, stranded }
+        ChannelShape { heads, chain: walk, cycle, stranded }
     }
 }
 

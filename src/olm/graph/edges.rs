@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use fixedbitset::FixedBitSet;
 
 /// A set of releases.
-pub type Releases = FixedBitSet;
+pub type ReleaseSet = FixedBitSet;
 
 /// What makes one release the successor of another. Where several do, the first of these counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,17 +21,17 @@ pub enum Via {
 /// Every upgrade that a cluster can take, whatever the channel.
 #[derive(Clone, Debug)]
 pub struct Edges {
-    into: Vec<Releases>,
+    into: Vec<ReleaseSet>,
     /// For each release, the predecessors that it has by other means than a range.
     named: Vec<Vec<(usize, Via)>>,
-    out_of: OnceLock<Vec<Releases>>,
+    out_of: OnceLock<Vec<ReleaseSet>>,
 }
 
 impl Edges {
     /// No edges between this many releases.
     pub fn new(releases: usize) -> Self {
         Self {
-            into: vec![Releases::with_capacity(releases); releases],
+            into: vec![ReleaseSet::with_capacity(releases); releases],
             named: vec![Vec::new(); releases],
             out_of: OnceLock::new(),
         }
@@ -46,7 +46,7 @@ impl Edges {
     }
 
     /// Adds an edge from each release that a range takes in.
-    pub(super) fn add_range(&mut self, from: &Releases, to: usize) {
+    pub(super) fn add_range(&mut self, from: &ReleaseSet, to: usize) {
         self.into[to].union_with(from);
         self.out_of.take();
     }
@@ -57,17 +57,17 @@ impl Edges {
     }
 
     /// An empty set with room for every release.
-    pub fn none(&self) -> Releases {
-        Releases::with_capacity(self.into.len())
+    pub fn none(&self) -> ReleaseSet {
+        ReleaseSet::with_capacity(self.into.len())
     }
 
-    pub fn set(&self, releases: impl IntoIterator<Item = usize>) -> Releases {
+    pub fn set(&self, releases: impl IntoIterator<Item = usize>) -> ReleaseSet {
         let mut set = self.none();
         set.extend(releases);
         set
     }
 
-    pub fn predecessors(&self, release: usize) -> &Releases {
+    pub fn predecessors(&self, release: usize) -> &ReleaseSet {
         &self.into[release]
     }
 
@@ -82,7 +82,7 @@ impl Edges {
         self.named[to].iter().filter(|edge| edge.0 == from).map(|edge| edge.1).min().unwrap_or(Via::SkipRange)
     }
 
-    fn successors(&self) -> &[Releases] {
+    fn successors(&self) -> &[ReleaseSet] {
         self.out_of.get_or_init(|| {
             let mut out_of = vec![self.none(); self.into.len()];
             for (to, sources) in self.into.iter().enumerate() {
@@ -93,18 +93,18 @@ impl Edges {
     }
 
     /// Takes out of `open`, and returns, the releases that `start` leads to by a path within `open`.
-    pub fn take_later(&self, start: impl IntoIterator<Item = usize>, open: &mut Releases) -> Vec<usize> {
+    pub fn take_later(&self, start: impl IntoIterator<Item = usize>, open: &mut ReleaseSet) -> Vec<usize> {
         spread(self.successors(), start, open)
     }
 
     /// The same against the direction of the edges.
-    pub fn take_earlier(&self, start: impl IntoIterator<Item = usize>, open: &mut Releases) -> Vec<usize> {
+    pub fn take_earlier(&self, start: impl IntoIterator<Item = usize>, open: &mut ReleaseSet) -> Vec<usize> {
         spread(&self.into, start, open)
     }
 }
 
 /// Visits each release once, however many paths lead to it.
-fn spread(next: &[Releases], start: impl IntoIterator<Item = usize>, open: &mut Releases) -> Vec<usize> {
+fn spread(next: &[ReleaseSet], start: impl IntoIterator<Item = usize>, open: &mut ReleaseSet) -> Vec<usize> {
     let mut pending: Vec<usize> = start.into_iter().collect();
     let mut reached = Vec::new();
     while let Some(release) = pending.pop().filter(|_| !open.is_clear()) {

@@ -12,8 +12,8 @@ mod templates;
 use foldhash::HashMap;
 use semver::Version;
 
-pub use channel::{Channel, Entry, Link, Shape, field};
-pub use edges::{Edges, Releases, Via};
+pub use channel::{Channel, ChannelShape, DeclaredEdge, Entry, field};
+pub use edges::{Edges, ReleaseSet, Via};
 pub use mode::{Mode, members};
 pub use stored::Stored;
 pub use templates::{semver_channels, used as used_templates};
@@ -33,7 +33,7 @@ pub struct Unreadable {
 
 impl Unreadable {
     fn file(file: &File) -> Option<Self> {
-        if let file::Entry::Unreadable(why) = &file.entry {
+        if let file::FolderEntry::Unreadable(why) = &file.entry {
             return Some(Self { at: file.into(), why: format!("it cannot be read: {why}"), is_fault: false });
         }
         let error = file.syntax_error()?.in_file(&file.path);
@@ -51,7 +51,7 @@ pub struct Graph<'a> {
     pub declared: Vec<Entry>,
     pub unreadable: Vec<Unreadable>,
     /// The releases that the templates do not list.
-    pub unlisted: Releases,
+    pub unlisted: ReleaseSet,
     pub edges: Edges,
     by_name: HashMap<String, usize>,
 }
@@ -76,7 +76,7 @@ impl<'a> Graph<'a> {
     fn assemble(package: &'a Package, mode: Mode, mut channels: Vec<Channel>, declared: Vec<Entry>) -> Self {
         let by_name: HashMap<String, usize> =
             declared.iter().enumerate().map(|(release, entry)| (entry.name.clone(), release)).collect();
-        let mut unlisted = Releases::with_capacity(declared.len());
+        let mut unlisted = ReleaseSet::with_capacity(declared.len());
         unlisted.set_range(.., mode == Mode::Templates);
         for entry in channels.iter_mut().flat_map(|channel| &mut channel.entries) {
             entry.release = entry.release.or_else(|| by_name.get(&entry.name).copied());
@@ -110,7 +110,7 @@ impl<'a> Graph<'a> {
     }
 
     /// The releases whose version is in `range`.
-    pub fn matching(&self, range: &Range) -> Releases {
+    pub fn matching(&self, range: &Range) -> ReleaseSet {
         let bundles = &self.package.bundles;
         // Releases are sorted, and the answer changes only at a bound, so one release answers for each stretch.
         let mut cuts = vec![bundles.partition_point(|bundle| bundle.version().is_none()), bundles.len()];
@@ -121,7 +121,7 @@ impl<'a> Graph<'a> {
         }
         cuts.sort_unstable();
         cuts.dedup();
-        let mut matching = Releases::with_capacity(bundles.len());
+        let mut matching = ReleaseSet::with_capacity(bundles.len());
         for stretch in cuts.windows(2) {
             if bundles[stretch[0]].version().is_some_and(|version| range.contains(version)) {
                 matching.insert_range(stretch[0]..stretch[1]);
@@ -131,16 +131,16 @@ impl<'a> Graph<'a> {
     }
 
     /// The releases that `entry` is a successor of.
-    pub fn covered_by(&self, entry: &Entry) -> Releases {
+    pub fn covered_by(&self, entry: &Entry) -> ReleaseSet {
         let mut covered = self.in_skip_range(entry);
         covered.extend(entry.named().filter_map(|link| self.find(&link.text)));
         covered
     }
 
     /// OLM ignores a range that does not parse.
-    fn in_skip_range(&self, entry: &Entry) -> Releases {
+    fn in_skip_range(&self, entry: &Entry) -> ReleaseSet {
         let range = entry.skip_range.as_ref().and_then(|link| Range::parse(&link.text).ok());
-        range.map_or_else(|| Releases::with_capacity(self.declared.len()), |range| self.matching(&range))
+        range.map_or_else(|| ReleaseSet::with_capacity(self.declared.len()), |range| self.matching(&range))
     }
 
     /// The entry's version, which for one that is not in the package is the end of its name.
@@ -206,7 +206,8 @@ impl<'a> Graph<'a> {
                 edges.add(pruned, release, Via::Assumed);
             }
         }
-        let loose: Releases = self.unlisted.ones().filter(|&release| edges.predecessors(release).is_clear()).collect();
+        let loose: ReleaseSet =
+            self.unlisted.ones().filter(|&release| edges.predecessors(release).is_clear()).collect();
         for releases in members(self.package).values() {
             for pair in releases.windows(2).filter(|pair| loose.contains(pair[1])) {
                 edges.add(pair[0], pair[1], Via::Assumed);

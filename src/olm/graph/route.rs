@@ -1,6 +1,6 @@
 //! Which successor each OLM chooses.
 
-use super::{Channel, Graph, Releases};
+use super::{Channel, Graph, ReleaseSet};
 
 impl Graph<'_> {
     /// The releases from `start` on, and why they end before the head, if they do.
@@ -16,7 +16,7 @@ impl Graph<'_> {
         let head = channel.entries[shape.chain[0]].release;
         // Releases that the templates do not list yet will come before the present head.
         let pending = self.unlisted.ones().rev().filter(|&release| Some(release) > head);
-        let offered: Vec<(usize, Releases)> = pending
+        let offered: Vec<(usize, ReleaseSet)> = pending
             .map(|release| (release, self.edges.predecessors(release).clone()))
             .chain(chain.filter_map(|entry| Some((entry.release?, self.covered_by(entry)))))
             .collect();
@@ -42,7 +42,7 @@ impl Graph<'_> {
         let channels = self.channels.iter().filter(|known| channel.is_none_or(|named| named.name == known.name));
         let entries = channels.flat_map(|channel| &channel.entries);
         let pending = self.unlisted.ones().map(|release| (release, self.edges.predecessors(release).clone()));
-        let offered: Vec<(usize, Releases)> =
+        let offered: Vec<(usize, ReleaseSet)> =
             entries.filter_map(|entry| Some((entry.release?, self.covered_by(entry)))).chain(pending).collect();
         let successor = |&current: &usize| {
             offered.iter().filter(|(to, from)| *to > current && from.contains(current)).map(|&(to, _)| to).max()

@@ -7,7 +7,7 @@
 
 use std::fmt;
 
-use super::Release;
+use super::OpenShiftRelease;
 use crate::k8s::Deployment;
 use crate::yaml::Node;
 
@@ -15,7 +15,7 @@ use crate::yaml::Node;
 pub const ROLE_PREFIX: &str = "system:openshift:scc:";
 
 /// The release that brought the constraints ending in `-v2`, the first to allow a seccomp profile.
-pub const FIRST_WITH_V2: Release = Release::four(11);
+pub const FIRST_WITH_V2: OpenShiftRelease = OpenShiftRelease::four(11);
 
 /// Something in a pod that not every constraint allows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,7 +57,7 @@ enum Profiles {
 #[derive(Clone, Copy)]
 pub struct Constraint {
     pub name: &'static str,
-    since: Release,
+    since: OpenShiftRelease,
     /// It allows everything.
     privileged: bool,
     escalation: bool,
@@ -77,7 +77,7 @@ pub struct Constraint {
 
 const RESTRICTED: Constraint = Constraint {
     name: "restricted",
-    since: Release::FIRST,
+    since: OpenShiftRelease::FIRST,
     privileged: false,
     escalation: true,
     host_network: false,
@@ -104,7 +104,14 @@ const fn second(name: &'static str, first: Constraint) -> Constraint {
 
 const fn in_user_namespace(lowest_id: i64, base: Constraint) -> Constraint {
     let ids = Ids::From(lowest_id);
-    Constraint { since: Release::four(20), needs_user_namespace: true, users: ids, fs_groups: ids, groups: ids, ..base }
+    Constraint {
+        since: OpenShiftRelease::four(20),
+        needs_user_namespace: true,
+        users: ids,
+        fs_groups: ids,
+        groups: ids,
+        ..base
+    }
 }
 
 /// The narrower ones first, so that the first to admit a pod is the one to ask for.
@@ -127,22 +134,22 @@ pub const BUILT_IN: &[Constraint] = &[
         },
     ),
     HOSTMOUNT,
-    Constraint { name: "hostmount-anyuid-v2", since: Release::four(17), any_selinux: true, ..HOSTMOUNT },
+    Constraint { name: "hostmount-anyuid-v2", since: OpenShiftRelease::four(17), any_selinux: true, ..HOSTMOUNT },
     Constraint { name: "hostaccess", host_network: true, host_processes: true, volumes: &["hostPath"], ..RESTRICTED },
     Constraint { name: "privileged", privileged: true, ..RESTRICTED },
 ];
 
 /// The volume types that every constraint allows, each from this release on.
-const PLAIN_VOLUMES: [(&str, Release); 9] = [
-    ("configMap", Release::FIRST),
-    ("downwardAPI", Release::FIRST),
-    ("emptyDir", Release::FIRST),
-    ("ephemeral", Release::FIRST),
-    ("persistentVolumeClaim", Release::FIRST),
-    ("projected", Release::FIRST),
-    ("secret", Release::FIRST),
-    ("csi", Release::four(13)),
-    ("image", Release::four(20)),
+const PLAIN_VOLUMES: [(&str, OpenShiftRelease); 9] = [
+    ("configMap", OpenShiftRelease::FIRST),
+    ("downwardAPI", OpenShiftRelease::FIRST),
+    ("emptyDir", OpenShiftRelease::FIRST),
+    ("ephemeral", OpenShiftRelease::FIRST),
+    ("persistentVolumeClaim", OpenShiftRelease::FIRST),
+    ("projected", OpenShiftRelease::FIRST),
+    ("secret", OpenShiftRelease::FIRST),
+    ("csi", OpenShiftRelease::four(13)),
+    ("image", OpenShiftRelease::four(20)),
 ];
 
 /// `pkg/securitycontextconstraints/sysctl/mustmatchpatterns.go`.
@@ -163,16 +170,16 @@ const SAFE_SYSCTLS: [&str; 12] = [
 
 impl Constraint {
     /// Whether the release has it, and it can apply to this pod at all.
-    pub fn applies(&self, release: Release, pod: Node<'_>) -> bool {
+    pub fn applies(&self, release: OpenShiftRelease, pod: Node<'_>) -> bool {
         self.since <= release && (!self.needs_user_namespace || pod.get("hostUsers").as_bool() == Some(false))
     }
 
     /// Whether every account may use it.
-    pub fn is_default(&self, release: Release) -> bool {
+    pub fn is_default(&self, release: OpenShiftRelease) -> bool {
         if release < FIRST_WITH_V2 { self.name == RESTRICTED.name } else { self.name.starts_with("restricted-") }
     }
 
-    pub fn allows(&self, demand: Demand<'_>, release: Release) -> bool {
+    pub fn allows(&self, demand: Demand<'_>, release: OpenShiftRelease) -> bool {
         self.privileged
             || match demand {
                 Demand::Privileged | Demand::Sysctl(_) => false,

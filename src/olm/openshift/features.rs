@@ -1,30 +1,30 @@
 //! What the OLMs of each OpenShift release support. All of it was read in the source of the release's branch, and
 //! none of it was run.
 
-use super::Release;
+use super::OpenShiftRelease;
 use crate::olm::platform::{Olm, Platform, Platforms};
 
 /// The releases that olmkit has facts about, oldest first: the branches of openshift/operator-framework-olm from
 /// `release-4.12` on.
-pub const KNOWN: &[Release] = &[
-    Release::four(12),
-    Release::four(13),
-    Release::four(14),
-    Release::four(15),
-    Release::four(16),
-    Release::four(17),
-    Release::four(18),
-    Release::four(19),
-    Release::four(20),
-    Release::four(21),
-    Release::four(22),
-    Release::four(23),
-    Release { major: 5, minor: 0 },
-    Release { major: 5, minor: 1 },
+pub const KNOWN: &[OpenShiftRelease] = &[
+    OpenShiftRelease::four(12),
+    OpenShiftRelease::four(13),
+    OpenShiftRelease::four(14),
+    OpenShiftRelease::four(15),
+    OpenShiftRelease::four(16),
+    OpenShiftRelease::four(17),
+    OpenShiftRelease::four(18),
+    OpenShiftRelease::four(19),
+    OpenShiftRelease::four(20),
+    OpenShiftRelease::four(21),
+    OpenShiftRelease::four(22),
+    OpenShiftRelease::four(23),
+    OpenShiftRelease { major: 5, minor: 0 },
+    OpenShiftRelease { major: 5, minor: 1 },
 ];
 
 /// The first release in which OLM v1 is on by default: `NewOLM` in `features.md` of openshift/api.
-pub const FIRST_WITH_V1: Release = Release::four(18);
+pub const FIRST_WITH_V1: OpenShiftRelease = OpenShiftRelease::four(18);
 
 /// Something that a bundle may have, and that not every release installs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,13 +39,13 @@ pub struct Support {
     pub feature: Feature<'static>,
     pub olm: Olm,
     /// The first release that has it from its start.
-    pub since: Release,
+    pub since: OpenShiftRelease,
     /// The oldest release that has it at all, if only in later patches.
-    pub patched_back_to: Release,
+    pub patched_back_to: OpenShiftRelease,
 }
 
 const fn since(minor: u64, olm: Olm, feature: Feature<'static>) -> Support {
-    Support { feature, olm, since: Release::four(minor), patched_back_to: Release::four(minor) }
+    Support { feature, olm, since: OpenShiftRelease::four(minor), patched_back_to: OpenShiftRelease::four(minor) }
 }
 
 /// Sources, each on the branches `release-4.N`:
@@ -63,7 +63,7 @@ const SUPPORT: &[Support] = &[
     since(10, Olm::V0, Feature::Kind("ConsoleQuickStart")),
     since(20, Olm::V0, Feature::Kind("ConsolePlugin")),
     // The change is of May 2025, and was picked into the older branches.
-    Support { patched_back_to: Release::four(12), ..since(20, Olm::V0, Feature::Kind("NetworkPolicy")) },
+    Support { patched_back_to: OpenShiftRelease::four(12), ..since(20, Olm::V0, Feature::Kind("NetworkPolicy")) },
     since(20, Olm::V1, Feature::Kind("ConsolePlugin")),
     since(20, Olm::V1, Feature::Kind("NetworkPolicy")),
     since(21, Olm::V1, Feature::Kind("PodMonitor")),
@@ -79,7 +79,7 @@ impl Feature<'_> {
 
 impl Support {
     /// The platforms with this OLM on an OpenShift older than `release`.
-    pub fn before(&self, release: Release) -> Platforms {
+    pub fn before(&self, release: OpenShiftRelease) -> Platforms {
         let is_older = |platform: Platform| platform.openshift().is_some_and(|own| own < release);
         (Platforms::OPENSHIFT & Platforms::with(self.olm)).filter(is_older)
     }

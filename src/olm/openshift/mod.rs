@@ -14,12 +14,12 @@ use super::{Bundle, version};
 
 /// An OpenShift release such as 4.18.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Release {
+pub struct OpenShiftRelease {
     pub major: u64,
     pub minor: u64,
 }
 
-impl Release {
+impl OpenShiftRelease {
     /// The first release that has OLM.
     pub const FIRST: Self = Self::four(1);
 
@@ -69,7 +69,7 @@ impl Release {
     }
 }
 
-impl fmt::Display for Release {
+impl fmt::Display for OpenShiftRelease {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.major, self.minor)
     }
@@ -78,20 +78,21 @@ impl fmt::Display for Release {
 /// The releases that `com.redhat.openshift.versions` selects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Versions {
-    pub min: Release,
+    pub min: OpenShiftRelease,
     /// Inclusive; `None` for all later releases.
-    pub max: Option<Release>,
+    pub max: Option<OpenShiftRelease>,
 }
 
 impl Versions {
     /// What a bundle without the annotation gets.
-    pub const ALL: Self = Self { min: Release::FIRST, max: None };
+    pub const ALL: Self = Self { min: OpenShiftRelease::FIRST, max: None };
 
     /// `v4.12` (and later), `v4.12-v4.15`, `=v4.12` (alone), or the obsolete `v4.5,v4.6` (the lowest and later).
     /// The error says what is wrong with it.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let release =
-            |text: &str| Release::parse(text).ok_or_else(|| format!("`{}` is not a release like `v4.12`", text.trim()));
+        let release = |text: &str| {
+            OpenShiftRelease::parse(text).ok_or_else(|| format!("`{}` is not a release like `v4.12`", text.trim()))
+        };
         if let Some((min, max)) = text.split_once('-') {
             let (min, max) = (release(min)?, release(max)?);
             return if min <= max { Ok(Self { min, max: Some(max) }) } else { Err("it runs backwards".to_owned()) };
@@ -100,7 +101,7 @@ impl Versions {
             return release(only).map(|only| Self { min: only, max: Some(only) });
         }
         let listed = text.split(',').map(release).collect::<Result<Vec<_>, _>>()?;
-        Ok(Self { min: listed.into_iter().min().unwrap_or(Release::FIRST), max: None })
+        Ok(Self { min: listed.into_iter().min().unwrap_or(OpenShiftRelease::FIRST), max: None })
     }
 
     /// The bundle's annotation, or [`Self::ALL`] if it has none. `None` if it does not parse.
@@ -111,7 +112,7 @@ impl Versions {
         }
     }
 
-    pub fn contains(self, release: Release) -> bool {
+    pub fn contains(self, release: OpenShiftRelease) -> bool {
         self.min <= release && self.max.is_none_or(|max| release <= max)
     }
 }
@@ -125,7 +126,10 @@ mod tests {
         for (text, min, max) in
             [("v4.12", 12, None), ("4.9-4.12", 9, Some(12)), ("=v4.10", 10, Some(10)), ("v4.6, v4.5", 5, None)]
         {
-            assert_eq!(Versions::parse(text), Ok(Versions { min: Release::four(min), max: max.map(Release::four) }));
+            assert_eq!(
+                Versions::parse(text),
+                Ok(Versions { min: OpenShiftRelease::four(min), max: max.map(OpenShiftRelease::four) })
+            );
         }
         for text in ["", "latest", ">=v4.12", "v4.12-", "v4.15-v4.12", "v4.1-v4.2-v4.3", "=v4.5,v4.6"] {
             assert!(Versions::parse(text).is_err(), "{text}");
@@ -135,8 +139,8 @@ mod tests {
     #[test]
     fn releases_map_to_kubernetes_and_back() {
         for (openshift, kubernetes) in [(1, 13), (2, 14), (3, 16), (9, 22), (21, 34)] {
-            assert_eq!(Release::four(openshift).kubernetes().minor, kubernetes);
-            assert_eq!(Release::first_with_kubernetes(kubernetes), Release::four(openshift));
+            assert_eq!(OpenShiftRelease::four(openshift).kubernetes().minor, kubernetes);
+            assert_eq!(OpenShiftRelease::first_with_kubernetes(kubernetes), OpenShiftRelease::four(openshift));
         }
     }
 }

@@ -146,7 +146,7 @@ impl<'r> Renderer<'r> {
     fn make<'a>(
         &self,
         origin: Origin,
-        (api_version, kind): Api,
+        (api_version, kind): VersionAndKind,
         name: Part<'a>,
         body: Part<'a>,
         at: Node<'a>,
@@ -164,4 +164,4 @@ impl<'r> Renderer<'r> {
 }
 
 /// An `apiVersion` and a kind.
-type Api = (&'static str, &'static str);
+type VersionAndKind = (&'static str, &'static str);

@@ -6,27 +6,27 @@
 
 use std::collections::BTreeSet;
 
-use super::{Api, Created, Origin, Renderer};
+use super::{Created, Origin, Renderer, VersionAndKind};
 use crate::k8s::decode::{POLICY_RULES, decoded, in_any_case};
 use crate::k8s::kinds::RBAC;
 use crate::olm::install::InstallMode;
 use crate::olm::platform::Olm;
-use crate::olm::rights::{self, Scope};
+use crate::olm::rights::{self, GrantScope};
 use crate::olm::{Csv, serving};
 use crate::yaml::{Node, Part, part};
 
 const RBAC_V1: &str = "rbac.authorization.k8s.io/v1";
-pub(super) const ROLE: Api = (RBAC_V1, "Role");
-pub(super) const ROLE_BINDING: Api = (RBAC_V1, "RoleBinding");
-pub(super) const CLUSTER_ROLE: Api = (RBAC_V1, "ClusterRole");
-pub(super) const CLUSTER_ROLE_BINDING: Api = (RBAC_V1, "ClusterRoleBinding");
+pub(super) const ROLE: VersionAndKind = (RBAC_V1, "Role");
+pub(super) const ROLE_BINDING: VersionAndKind = (RBAC_V1, "RoleBinding");
+pub(super) const CLUSTER_ROLE: VersionAndKind = (RBAC_V1, "ClusterRole");
+pub(super) const CLUSTER_ROLE_BINDING: VersionAndKind = (RBAC_V1, "ClusterRoleBinding");
 
 pub(super) const READ_VERBS: &[&str] = &["get", "list", "watch"];
 
 /// One item of `permissions` or `clusterPermissions`.
 struct PermissionsEntry<'a> {
     node: Node<'a>,
-    scope: Scope,
+    scope: GrantScope,
     pointer: String,
     /// Its position among the entries of both lists.
     number: usize,
@@ -71,8 +71,8 @@ pub(super) fn roles(csv: Csv<'_>, out: &mut Renderer<'_>) {
     for entry in PermissionsEntry::all(csv) {
         let rules = || decoded(&POLICY_RULES, entry.rules());
         match entry.scope {
-            Scope::Cluster => grant(csv, &entry, rules(), (Origin::Permissions, CLUSTER_ROLE, None), out),
-            Scope::Namespace => {
+            GrantScope::Cluster => grant(csv, &entry, rules(), (Origin::Permissions, CLUSTER_ROLE, None), out),
+            GrantScope::Namespace => {
                 namespaces.iter().for_each(|&it| grant(csv, &entry, rules(), (Origin::Permissions, ROLE, it), out));
             }
         }
@@ -82,7 +82,7 @@ pub(super) fn roles(csv: Csv<'_>, out: &mut Renderer<'_>) {
 /// In the mode AllNamespaces, `permissions` hold in the whole cluster, and the account may also list namespaces.
 /// OLM v0 does this only if some account lacks one of those rights there.
 pub(super) fn promoted_roles(csv: Csv<'_>, out: &mut Renderer<'_>) {
-    let entries: Vec<_> = PermissionsEntry::all(csv).filter(|entry| entry.scope == Scope::Namespace).collect();
+    let entries: Vec<_> = PermissionsEntry::all(csv).filter(|entry| entry.scope == GrantScope::Namespace).collect();
     if out.placement.mode != InstallMode::AllNamespaces || (out.olm() == Olm::V0 && are_held_everywhere(&entries, out))
     {
         return;
@@ -101,7 +101,7 @@ fn are_held_everywhere(entries: &[PermissionsEntry<'_>], out: &Renderer<'_>) -> 
     let grants = rights::grants(out.rendered, out.namespace());
     let accounts: BTreeSet<&str> = entries.iter().map(PermissionsEntry::account).collect();
     accounts.into_iter().all(|account| {
-        let held = rights::index(grants.of_account(account), Scope::Cluster);
+        let held = rights::index(grants.of_account(account), GrantScope::Cluster);
         let own = entries.iter().filter(|entry| entry.account() == account);
         own.flat_map(|entry| entry.rules().items()).all(|rule| held.covers(rule))
     })
@@ -112,11 +112,11 @@ fn grant<'a>(
     csv: Csv<'a>,
     entry: &PermissionsEntry<'a>,
     rules: Part<'a>,
-    (origin, kind, elsewhere): (Origin, Api, Option<&str>),
+    (origin, kind, elsewhere): (Origin, VersionAndKind, Option<&str>),
     out: &mut Renderer<'_>,
 ) {
     let base = match (out.olm(), entry.scope) {
-        (Olm::V0, Scope::Cluster) => csv.name().to_owned(),
+        (Olm::V0, GrantScope::Cluster) => csv.name().to_owned(),
         _ => format!("{}-{}", csv.name(), entry.account()),
     };
     let name = serving::with_suffix(&base, &format!("generated-{}", entry.number + 1));
@@ -132,7 +132,7 @@ fn grant<'a>(
 /// OLM v0 lets every account of the permissions set the OperatorCondition, which has the CSV's name.
 pub(super) fn condition_role(csv: Csv<'_>, out: &mut Renderer<'_>) {
     let (namespaced, cluster): (Vec<_>, Vec<_>) =
-        PermissionsEntry::all(csv).partition(|it| it.scope == Scope::Namespace);
+        PermissionsEntry::all(csv).partition(|it| it.scope == GrantScope::Namespace);
     let mut accounts: Vec<&str> = cluster.iter().chain(&namespaced).map(PermissionsEntry::account).collect();
     if accounts.is_empty() {
         accounts.push("default");
@@ -157,6 +157,10 @@ pub(super) fn subject<'a>(account: &'a str, namespace: &'a str) -> Part<'a> {
     part! {"kind": "ServiceAccount", "name": account, "namespace": Some(namespace).filter(|name| !name.is_empty())}
 }
 
-pub(super) fn binding<'a>((_, kind): Api, role: String, subjects: impl IntoIterator<Item = Part<'a>>) -> Part<'a> {
+pub(super) fn binding<'a>(
+    (_, kind): VersionAndKind,
+    role: String,
+    subjects: impl IntoIterator<Item = Part<'a>>,
+) -> Part<'a> {
     part! {"roleRef": part! {"apiGroup": RBAC, "kind": kind, "name": role}, "subjects": Part::list(subjects)}
 }

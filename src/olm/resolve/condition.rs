@@ -68,7 +68,7 @@ impl Condition {
     }
 
     /// The bundle's API that this names, if it names one.
-    pub fn api_of<'a>(&self, offer: &'a Offer) -> Option<&'a super::Api> {
+    pub fn api_of<'a>(&self, offer: &'a Offer) -> Option<&'a super::ProvidedApi> {
         let Self::Api { group, version, kind } = self else { return None };
         offer.apis.iter().find(|api| api.kind == *kind && api.version == *version && api.group == *group)
     }

@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 pub use condition::Condition;
-pub use offer::{Api, Dependency, Offer, offered_channels};
+pub use offer::{Dependency, Offer, ProvidedApi, offered_channels};
 
 /// How many candidates one resolution tries before it gives up.
 const ATTEMPTS: usize = 20_000;
@@ -94,7 +94,7 @@ impl<'a> Index<'a> {
 
     /// What OLM installs with `root` for these of its dependencies.
     pub fn resolve(&self, root: &'a Offer, dependencies: &'a [Dependency]) -> Resolution<'a> {
-        let mut search = Search { index: self, root, picks: Vec::new(), attempts: 0 };
+        let mut search = Solver { index: self, root, picks: Vec::new(), attempts: 0 };
         let open: Vec<_> = dependencies.iter().rev().map(|dependency| (root, dependency)).collect();
         match search.meet(open) {
             true => Resolution::Found(search.picks),
@@ -104,14 +104,14 @@ impl<'a> Index<'a> {
     }
 }
 
-struct Search<'s, 'a> {
+struct Solver<'s, 'a> {
     index: &'s Index<'a>,
     root: &'a Offer,
     picks: Vec<Pick<'a>>,
     attempts: usize,
 }
 
-impl<'a> Search<'_, 'a> {
+impl<'a> Solver<'_, 'a> {
     /// No real operator brings this many others along, and each takes a frame of the stack.
     const MOST_PICKS: usize = 200;
 

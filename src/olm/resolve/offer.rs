@@ -32,7 +32,7 @@ pub struct Offer {
     pub default_channel: Option<String>,
     /// Whether all of its package's releases are at hand.
     pub is_of_whole_package: bool,
-    pub apis: Vec<Api>,
+    pub apis: Vec<ProvidedApi>,
     pub labels: Vec<String>,
     pub dependencies: Vec<Dependency>,
     /// Empty if the catalog does not say.
@@ -43,7 +43,7 @@ pub struct Offer {
 
 /// One version of a kind that a bundle provides.
 #[derive(Debug)]
-pub struct Api {
+pub struct ProvidedApi {
     pub group: String,
     pub version: String,
     pub kind: String,
@@ -89,12 +89,16 @@ impl Offer {
     fn of_bundle(bundle: &Bundle, csv: Csv<'_>) -> Self {
         let of_crds = bundle.crds().flat_map(|crd| {
             crd.versions().map(move |version| {
-                Api::new([crd.api_group(), version.name.str(), crd.api_kind()], Some(crd.name()), version.served)
+                ProvidedApi::new(
+                    [crd.api_group(), version.name.str(), crd.api_kind()],
+                    Some(crd.name()),
+                    version.served,
+                )
             })
         });
         let services = csv.owned_api_services().items();
-        let of_services =
-            services.map(|api| Api::new(["group", "version", "kind"].map(|key| api.get(key).str()), None, true));
+        let of_services = services
+            .map(|api| ProvidedApi::new(["group", "version", "kind"].map(|key| api.get(key).str()), None, true));
         let properties = Properties::of(bundle);
         let labels = properties.entries().filter(|(entry, _)| entry.get("type").str() == "olm.label");
         let dependency = |required: requirements::Requirement| {
@@ -149,8 +153,9 @@ impl Offer {
     }
 
     /// An API that both provide. OLM installs only one provider of each in a namespace.
-    pub fn shared_api(&self, other: &Self) -> Option<&Api> {
-        let is_same = |a: &Api, b: &Api| a.kind == b.kind && a.version == b.version && a.group == b.group;
+    pub fn shared_api(&self, other: &Self) -> Option<&ProvidedApi> {
+        let is_same =
+            |a: &ProvidedApi, b: &ProvidedApi| a.kind == b.kind && a.version == b.version && a.group == b.group;
         self.apis.iter().find(|own| other.apis.iter().any(|theirs| is_same(own, theirs)))
     }
 }
@@ -172,14 +177,14 @@ pub fn offered_channels(channels: &[Channel]) -> HashMap<&str, Vec<String>> {
     offered
 }
 
-impl Api {
+impl ProvidedApi {
     pub fn new([group, version, kind]: [&str; 3], crd: Option<&str>, is_served: bool) -> Self {
         let [group, version, kind] = [group, version, kind].map(str::to_owned);
         Self { group, version, kind, crd: crd.map(str::to_owned), is_served }
     }
 }
 
-impl fmt::Display for Api {
+impl fmt::Display for ProvidedApi {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "`{}` of `{}`", self.kind, api_version(&self.group, &self.version))
     }

@@ -11,7 +11,7 @@ use super::{Build, Job};
 use crate::config::lock::{self, Lock};
 use crate::error::{Error, Result};
 use crate::finding::Findings;
-use crate::finding::fix::{Content, Fix, Place};
+use crate::finding::fix::{Fix, NewValue, Place};
 use crate::finding::rule::{Rule, Suite};
 use crate::generate::{self, Request};
 use crate::load::git::Git;
@@ -148,7 +148,7 @@ impl Build {
         }
         let earlier = self.package.bundles.iter().rfind(|it| it.version().is_some_and(|it| *it < self.version));
         let Some(earlier) = earlier.filter(|earlier| images(bundle).is_subset(&images(earlier))) else { return };
-        let entry = Content::fields([
+        let entry = NewValue::fields([
             ("rule", json!(IMAGES_UNCHANGED.id)),
             ("version", json!(self.version.to_string())),
             ("reason", json!("only the packaging changes")),

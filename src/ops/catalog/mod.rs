@@ -13,7 +13,7 @@ use crate::catalog::{by_package, field, template};
 use crate::error::{Error, Result};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
-use crate::load::image::Source;
+use crate::load::image::ImageSource;
 use crate::load::{self, assets, discover};
 use crate::olm::File;
 use crate::publish::image::Image;
@@ -63,7 +63,7 @@ pub fn build(options: &BuildOptions) -> Result<(Report, Option<String>)> {
     if report.fails(Severity::Error) {
         return Ok((report, None));
     }
-    let base = (options.base != "scratch").then(|| Source::open(&options.base, options.plain_http)).transpose()?;
+    let base = (options.base != "scratch").then(|| ImageSource::open(&options.base, options.plain_http)).transpose()?;
     let content = files.iter().filter_map(|file| Some((file.relative.as_str(), file.bytes()?)));
     let image = Image::of_catalog(content, base.as_ref()).map_err(|error| {
         let more = "`--base` takes a mirror of opm's image, an OCI layout of it, or `scratch`";

@@ -17,14 +17,14 @@ use crate::olm::{Bundle, Package};
 use crate::text::{count, list};
 
 /// What was given of one package.
-pub struct Releases {
+pub struct GivenReleases {
     package: Package,
     config: Config,
     /// The bundles that were named or found. The others are their neighbours in the package's folder.
     asked: BTreeSet<PathBuf>,
 }
 
-impl Releases {
+impl GivenReleases {
     /// Each package at `options.paths`. An image joins the folders and the other images of its package.
     pub fn open(options: &CatalogOptions) -> Result<Vec<Self>> {
         let (images, folders): (Vec<_>, Vec<_>) =

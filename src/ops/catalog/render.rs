@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::releases::Releases;
+use super::releases::GivenReleases;
 use super::{BundleFormat, Syntax, images, write};
 use crate::catalog::openshift::ReleaseFolder;
 use crate::catalog::{self, Identity, merge, template};
@@ -76,7 +76,8 @@ pub fn render(options: &CatalogOptions) -> Result<RenderedCatalog> {
         (Destination::Catalog(root), ..) => (String::new(), add_in_place(root, options)?),
         (_, Some(from), _) => add_to_copy(from, options)?,
         (Destination::Text, _, [path]) if is_one_bundle(path) => {
-            let entries = Releases::open(options)?.iter().map(|it| it.entries(options)).collect::<Result<Vec<_>>>()?;
+            let entries =
+                GivenReleases::open(options)?.iter().map(|it| it.entries(options)).collect::<Result<Vec<_>>>()?;
             (text_of(&entries.concat(), options.syntax), Report::default())
         }
         _ => anew(options)?,
@@ -98,7 +99,7 @@ fn anew(options: &CatalogOptions) -> Result<(String, Report)> {
     match options.paths.as_slice() {
         [path] if path.is_file() => objects = from_template(path, options)?,
         _ => {
-            for releases in Releases::open(options)? {
+            for releases in GivenReleases::open(options)? {
                 objects.extend(releases.whole_package(options, &mut report.actions)?);
             }
         }
@@ -144,7 +145,7 @@ fn add_in_place(root: &Path, options: &CatalogOptions) -> Result<Report> {
         return Err(Error::new(format!("{} is an image, which cannot be changed in place", root.display()))
             .with_help("start from it with `--from IMAGE --out DIR`, then run `olmkit catalog build DIR`"));
     }
-    let (releases, mut done) = (Releases::open(options)?, Report::default());
+    let (releases, mut done) = (GivenReleases::open(options)?, Report::default());
     let _turn = write::take_turn(root, &mut done)?;
     let before = load::catalog::read(root)?;
     let mut files = before.clone();
@@ -161,7 +162,7 @@ fn add_in_place(root: &Path, options: &CatalogOptions) -> Result<Report> {
 /// `--from`.
 fn add_to_copy(from: &Path, options: &CatalogOptions) -> Result<(String, Report)> {
     let (mut files, mut done) = (super::non_empty(from)?, Report::default());
-    add(from, &mut files, &Releases::open(options)?, options, &mut done.actions)?;
+    add(from, &mut files, &GivenReleases::open(options)?, options, &mut done.actions)?;
     let mut report = super::check(&files);
     if report.fails(Severity::Error) {
         return Ok((String::new(), report));
@@ -181,7 +182,7 @@ fn add_to_copy(from: &Path, options: &CatalogOptions) -> Result<(String, Report)
 fn add(
     root: &Path,
     files: &mut Vec<File>,
-    all: &[Releases],
+    all: &[GivenReleases],
     options: &CatalogOptions,
     actions: &mut Vec<String>,
 ) -> Result<BTreeSet<String>> {

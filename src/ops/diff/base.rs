@@ -7,7 +7,7 @@ use std::thread;
 use rayon::prelude::*;
 
 use super::policy::Configs;
-use super::{Options, catalogs, extent, packages, roots};
+use super::{DiffOptions, catalogs, extent, packages, roots};
 use crate::config;
 use crate::error::Result;
 use crate::finding::NotChecked;
@@ -19,12 +19,12 @@ use crate::report::Report;
 use crate::rules::bundle::near_miss;
 
 /// The merge base, and how the work tree differs from it.
-pub struct Base<'a> {
+pub struct MergeBase<'a> {
     pub git: &'a Git,
     /// As the user named it.
     pub reference: &'a str,
     pub commit: &'a str,
-    pub options: &'a Options,
+    pub options: &'a DiffOptions,
     /// The path that was asked for, and the same from the root.
     pub path: &'a Path,
     pub scope: String,
@@ -51,7 +51,7 @@ struct Difference {
     touched: PathSet,
 }
 
-pub fn gate(path: &Path, reference: &str, options: &Options) -> Result<Report> {
+pub fn gate(path: &Path, reference: &str, options: &DiffOptions) -> Result<Report> {
     let git = Git::open_outermost(path)?;
     let judged = since(&git, &git.merge_base(reference)?, reference, path, options)?;
     // That nothing which changed could be judged is fine only if the path is the right one.
@@ -61,8 +61,8 @@ pub fn gate(path: &Path, reference: &str, options: &Options) -> Result<Report> {
     }
 }
 
-fn since(git: &Git, commit: &str, reference: &str, path: &Path, options: &Options) -> Result<Judged> {
-    let judge = |difference: &Difference| Base::judge(git, (commit, reference), path, difference, options);
+fn since(git: &Git, commit: &str, reference: &str, path: &Path, options: &DiffOptions) -> Result<Judged> {
+    let judge = |difference: &Difference| MergeBase::judge(git, (commit, reference), path, difference, options);
     let scope = git.relative(path)?;
     let home = if discover::is_one_bundle(path) { parent_of(&scope) } else { &scope };
     // To look at every file of a large repository takes longer than to judge a package, and in CI it finds nothing.
@@ -84,13 +84,13 @@ fn since(git: &Git, commit: &str, reference: &str, path: &Path, options: &Option
     })
 }
 
-impl<'a> Base<'a> {
+impl<'a> MergeBase<'a> {
     fn judge(
         git: &'a Git,
         (commit, reference): (&'a str, &'a str),
         path: &'a Path,
         difference: &Difference,
-        options: &'a Options,
+        options: &'a DiffOptions,
     ) -> Result<Judged> {
         let (scope, touched) = (git.relative(path)?, difference.touched.clone());
         let mut packages = extent::packages(git, path, &scope, &touched);

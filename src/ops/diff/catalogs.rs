@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::base::{Base, Judged};
+use super::base::{Judged, MergeBase};
 use super::policy::Configs;
 use super::roots::{Roots, Sort, is_data, on_disk, sort_of};
 use super::{channels, known};
 use crate::catalog::exclusions::{self, Exclusions};
 use crate::catalog::{package_of, template};
-use crate::diff::catalog::{self, Offer};
+use crate::diff::catalog::{self, PackageOffer};
 use crate::error::Result;
 use crate::finding::Findings;
 use crate::load::git::{Snapshot, folder_prefix};
@@ -20,7 +20,7 @@ use crate::yaml::{Location, Node};
 use crate::{config, rules};
 
 /// Judges the touched files that belong to no package, where they are part of a catalog.
-pub fn judge(base: &Base<'_>, judged: &mut Judged) -> Result<()> {
+pub fn judge(base: &MergeBase<'_>, judged: &mut Judged) -> Result<()> {
     let rest: Vec<&str> =
         base.touched.iter().filter(|file| base.in_scope(file) && !judged.paths.covers(file)).collect();
     let data = rest.iter().filter(|file| is_data(Path::new(file)));
@@ -53,7 +53,7 @@ fn is_of_a_package(template: &Path) -> bool {
 }
 
 /// The configuration that `--config` names, else the nearest one above `path`.
-fn configs(base: &Base<'_>, path: &str, judged: &mut Judged) -> Result<Configs> {
+fn configs(base: &MergeBase<'_>, path: &str, judged: &mut Judged) -> Result<Configs> {
     let folders = path.rmatch_indices('/').map(|(at, _)| &path[..at]).chain([""]);
     let nearest = folders.map(|dir| base.shown(dir)).find(|dir| dir.join(config::FILE_NAME).is_file());
     let named: Option<PathBuf> = base.options.config.clone().or(nearest);
@@ -63,7 +63,12 @@ fn configs(base: &Base<'_>, path: &str, judged: &mut Judged) -> Result<Configs> 
     Ok(configs)
 }
 
-fn judge_template(base: &Base<'_>, path: &str, (old, new): (Option<File>, File), judged: &mut Judged) -> Result<()> {
+fn judge_template(
+    base: &MergeBase<'_>,
+    path: &str,
+    (old, new): (Option<File>, File),
+    judged: &mut Judged,
+) -> Result<()> {
     let check = |files: &[File], findings: &mut Findings| {
         files.iter().for_each(|file| rules::diff::templates::check(file, &[], findings));
     };
@@ -71,7 +76,7 @@ fn judge_template(base: &Base<'_>, path: &str, (old, new): (Option<File>, File),
     compare(base, path, (&Vec::from_iter(old), &[new]), check, judged)
 }
 
-fn judge_catalog(base: &Base<'_>, root: &str, store: &Store, judged: &mut Judged) -> Result<()> {
+fn judge_catalog(base: &MergeBase<'_>, root: &str, store: &Store, judged: &mut Judged) -> Result<()> {
     let shown = base.shown(root);
     let new = if shown.exists() { load::catalog::read(&shown)? } else { Vec::new() };
     let snapshot = Snapshot::new(base.git, base.commit, root)?;
@@ -107,7 +112,7 @@ fn judge_catalog(base: &Base<'_>, root: &str, store: &Store, judged: &mut Judged
 
 /// Reports the faults that are new in a catalog or a template, and what changes in it.
 fn compare(
-    base: &Base<'_>,
+    base: &MergeBase<'_>,
     path: &str,
     (old, new): (&[File], &[File]),
     check: fn(&[File], &mut Findings),
@@ -130,7 +135,8 @@ fn compare(
             let Some(file) = new.iter().chain(&old).next().map(|object| object.location().path) else { continue };
             let against = format!("{}:{path}", base.reference);
             let at = || Location::from(&*file);
-            let changes = catalog::compare(name, &Offer::of(old, at()), &Offer::of(new, at()), &BTreeSet::new());
+            let changes =
+                catalog::compare(name, &PackageOffer::of(old, at()), &PackageOffer::of(new, at()), &BTreeSet::new());
             channels::add(changes, (&file, Path::new(&against)), &[], options, &configs.now, &mut report)?;
         }
     }

@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Options;
+use super::DiffOptions;
 use super::known::quoted;
 use crate::catalog::{CHANNEL, field, template};
 use crate::config::Config;
-use crate::diff::catalog::{self, Loss, Offer};
+use crate::diff::catalog::{self, Loss, PackageOffer};
 use crate::diff::{Change, Class, Comparison};
 use crate::error::Result;
 use crate::finding::rule::{Severity, Suite};
 use crate::finding::{Finding, Findings};
-use crate::olm::graph::{Channel, Entry, Graph, Link, Mode, used_templates};
+use crate::olm::graph::{Channel, DeclaredEdge, Entry, Graph, Mode, used_templates};
 use crate::olm::{Bundle, File, Package};
 use crate::report::Report;
 use crate::rules::catalog::submission;
@@ -27,7 +27,7 @@ pub const RELEASE_CONFIG: &str = "release-config.yaml";
 pub fn check_sources(
     package: &Package,
     announced: &BTreeSet<&Path>,
-    options: &Options,
+    options: &DiffOptions,
     config: &Config,
 ) -> Result<Report> {
     let (mut findings, graph) = (Findings::default(), Graph::new(package));
@@ -51,7 +51,7 @@ pub fn check_sources(
     if !announced.is_empty() && !options.suites.contains(&Suite::Community) {
         // Only that hub reads the file, so to have one is to ask for its rules on it.
         let mut found =
-            Options { suites: vec![Suite::Community], ..options.clone() }.check(package, is_announced, config)?;
+            DiffOptions { suites: vec![Suite::Community], ..options.clone() }.check(package, is_announced, config)?;
         found.findings.retain(|finding| {
             finding.location.path().ends_with(RELEASE_CONFIG) && finding.rule.suite == Suite::Community
         });
@@ -70,7 +70,7 @@ pub fn compare(
     (before, after): (&Package, &Package),
     against: &Path,
     announced: &BTreeSet<&Path>,
-    options: &Options,
+    options: &DiffOptions,
     config: &Config,
     report: &mut Report,
 ) -> Result<()> {
@@ -100,7 +100,7 @@ pub fn add(
     changes: Vec<(Change, Option<Loss>)>,
     (subject, against): (&Arc<Path>, &Path),
     bundles: &[Bundle],
-    options: &Options,
+    options: &DiffOptions,
     config: &Config,
     report: &mut Report,
 ) -> Result<()> {
@@ -164,13 +164,13 @@ fn pairs<'a>(old: &Graph<'a>, new: &Graph<'a>) -> Vec<(Option<&'a File>, Option<
 }
 
 /// What one template offers, or the whole package. Objects are compared only if `other` has some too.
-fn offer<'a>(graph: &Graph<'a>, file: Option<&'a File>, other: Option<&File>) -> Offer<'a> {
+fn offer<'a>(graph: &Graph<'a>, file: Option<&'a File>, other: Option<&File>) -> PackageOffer<'a> {
     let is_meant =
         |channel: &&Channel| file.is_none_or(|file| channel.template.as_deref() == Some(template::name(file)));
     let releases = graph.package.bundles.iter();
     let has_objects = other.is_some_and(|other| template::objects(other).next().is_some());
     let objects = file.into_iter().filter(|_| has_objects).flat_map(template::objects);
-    Offer {
+    PackageOffer {
         channels: graph.channels.iter().filter(is_meant).cloned().collect(),
         versions: releases.filter_map(|bundle| Some((bundle.name().to_owned(), bundle.version()?.clone()))).collect(),
         objects: objects.filter(|&object| field(object, "schema").str() != CHANNEL).collect(),
@@ -180,8 +180,9 @@ fn offer<'a>(graph: &Graph<'a>, file: Option<&'a File>, other: Option<&File>) ->
 
 /// Adds to the channels of basic templates the entries that the hub will add once the releases are published.
 fn announce(graph: &mut Graph<'_>, configs: &[(&Bundle, Node<'_>)]) {
-    let link =
-        |node: Node<'_>| (!node.is_empty()).then(|| Link { text: node.text().into_owned(), at: node.location() });
+    let link = |node: Node<'_>| {
+        (!node.is_empty()).then(|| DeclaredEdge { text: node.text().into_owned(), at: node.location() })
+    };
     for &(bundle, config) in configs {
         for item in config.get("catalog_templates").items() {
             let entry = Entry {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
-use super::Options;
+use super::DiffOptions;
 use crate::error::{Error, Result};
 use crate::finding::NotChecked;
 use crate::finding::rule::{Severity, Suite};
@@ -36,13 +36,13 @@ pub struct GateOptions {
     /// Whether the drift check may run a source command.
     pub allow_command: bool,
     /// What the checks share with `diff`.
-    pub judging: Options,
+    pub judging: DiffOptions,
 }
 
 /// Runs each check whatever the others find, and tells each fault once. The errors are of those that could not run.
 pub fn gate(options: &GateOptions) -> (Report, Vec<Error>) {
     let GateOptions { path, checks, base, judging, .. } = options;
-    let mut run = Run::default();
+    let mut run = CheckResults::default();
     match base.as_deref().filter(|_| checks.contains(&GateCheck::Diff)) {
         Some(base) => run.add("the changes", super::since(path, base, judging)),
         None if checks.contains(&GateCheck::Diff) => run.skip("the changes", "no base was given to compare with"),
@@ -79,13 +79,13 @@ pub fn gate(options: &GateOptions) -> (Report, Vec<Error>) {
 }
 
 #[derive(Default)]
-struct Run {
+struct CheckResults {
     report: Report,
     errors: Vec<Error>,
     has_checked: bool,
 }
 
-impl Run {
+impl CheckResults {
     fn skip(&mut self, what: &str, why: &str) {
         self.report.not_checked.push(NotChecked { what: what.to_owned(), why: why.to_owned() });
     }

@@ -1,6 +1,6 @@
 //! `diff --base` for what packages need of each other.
 
-use super::base::Base;
+use super::base::MergeBase;
 use super::known;
 use crate::config::Config;
 use crate::finding::rule::Severity;
@@ -22,7 +22,7 @@ pub struct States {
 }
 
 /// Adds the errors that the `touched` packages bring to the dependencies of all that are at the path.
-pub fn judge(base: &Base<'_>, mut touched: Vec<States>, report: &mut Report) {
+pub fn judge(base: &MergeBase<'_>, mut touched: Vec<States>, report: &mut Report) {
     if touched.is_empty() {
         return;
     }
@@ -46,7 +46,7 @@ pub fn judge(base: &Base<'_>, mut touched: Vec<States>, report: &mut Report) {
     }
 }
 
-fn errors(base: &Base<'_>, packages: &[States], state: fn(&States) -> &Package) -> Report {
+fn errors(base: &MergeBase<'_>, packages: &[States], state: fn(&States) -> &Package) -> Report {
     let offers: Vec<Offer> = packages.iter().map(state).flat_map(Offer::all_of).collect();
     let (index, mut report) = (Index::new(std::iter::once(&offers[..])), Report::default());
     for package in packages {

@@ -18,7 +18,7 @@ pub use crate::config::diff::PathPattern;
 pub use crate::diff::Class;
 pub use checks::{GateCheck, GateOptions, gate};
 
-use super::preflight::{self, Target, Verdict};
+use super::preflight::{self, ClusterChoice, PreflightResult};
 use super::{history, validate};
 use crate::config::Config;
 use crate::config::diff::Ignore;
@@ -37,7 +37,7 @@ use crate::{cluster, diff, rules};
 
 /// How to compare, and how to check what is new.
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub struct DiffOptions {
     /// Suites to run beside the default one.
     pub suites: Vec<Suite>,
     /// Where the bundles must work. The default is the configuration's, else `olm-v0`.
@@ -69,7 +69,7 @@ pub enum PolicySource {
 }
 
 /// Compares two bundles, each a folder or an image, and checks the new one if it differs.
-pub fn between(old: &Path, new: &Path, options: &Options) -> Result<Report> {
+pub fn between(old: &Path, new: &Path, options: &DiffOptions) -> Result<Report> {
     let store = Store::default();
     let help = "name one of them; to compare a whole package with its past, use `olmkit diff PATH --base REF`";
     let ((old, _), (new, found)) = (bundles::one(old, &store, help)?, bundles::one(new, &store, help)?);
@@ -105,7 +105,7 @@ pub fn between(old: &Path, new: &Path, options: &Options) -> Result<Report> {
 }
 
 /// Compares what a cluster has with a bundle, and checks the bundle itself if it differs. It only reads.
-pub fn live(path: &Path, target: &Target, options: &Options) -> Result<Verdict> {
+pub fn live(path: &Path, target: &ClusterChoice, options: &DiffOptions) -> Result<PreflightResult> {
     let (bundle, config) = preflight::open_with(path, options.config.as_deref())?;
     let (config, chosen) = (options.with_ignores(config), options.chosen()?);
     let installed = cluster::installed(&bundle, &config, target)?;
@@ -119,11 +119,11 @@ pub fn live(path: &Path, target: &Target, options: &Options) -> Result<Verdict> 
     }
     report.add(installed.findings);
     let report = options.finish(Report { bundles: 1, changes: Some(vec![comparison]), ..report });
-    Ok(Verdict { report, is_complete: installed.is_complete })
+    Ok(PreflightResult { report, is_complete: installed.is_complete })
 }
 
 /// Compares what is at `path` with the merge base of `reference` and `HEAD`, and checks what is new or changed.
-pub fn since(path: &Path, reference: &str, options: &Options) -> Result<Report> {
+pub fn since(path: &Path, reference: &str, options: &DiffOptions) -> Result<Report> {
     options.chosen()?;
     Ok(options.finish(base::gate(&path.components().collect::<PathBuf>(), reference, options)?))
 }
@@ -151,7 +151,7 @@ fn after(package: &Package, bundle: &Bundle, earlier: Vec<Bundle>) -> Package {
     longer
 }
 
-impl Options {
+impl DiffOptions {
     fn with_ignores(&self, mut config: Config) -> Config {
         if !self.ignore.is_empty() {
             config.settings.diff.ignore.push(Ignore {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::base::{Base, Judged};
+use super::base::{Judged, MergeBase};
 use super::policy::Configs;
 use super::review::Review;
 use super::{dependencies, extent};
@@ -16,7 +16,7 @@ use crate::ops::validate;
 use crate::rules;
 use crate::rules::bundle::near_miss::PACKAGE_FILES;
 
-pub fn judge(base: &Base<'_>, packages: &[Found], judged: &mut Judged) -> Result<()> {
+pub fn judge(base: &MergeBase<'_>, packages: &[Found], judged: &mut Judged) -> Result<()> {
     let (mut configs, mut followed, mut states) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
     for found in packages {
         let home = base.git.relative(&found.dir).ok();
@@ -43,22 +43,22 @@ pub fn judge(base: &Base<'_>, packages: &[Found], judged: &mut Judged) -> Result
 }
 
 /// The folder from which the base's releases of `package` have gone.
-fn former_home<'a>(base: &'a Base<'_>, package: &Package) -> Option<&'a str> {
+fn former_home<'a>(base: &'a MergeBase<'_>, package: &Package) -> Option<&'a str> {
     let name = package.newest()?.package();
     base.gone.iter().find(|(_, old)| old.package() == name).map(|(dir, _)| parent_of(dir))
 }
 
 /// `followed` are the folders of the bundles that were found again, and `configs` are by package name.
 fn judge_removed(
-    base: &Base<'_>,
+    base: &MergeBase<'_>,
     followed: &BTreeSet<String>,
     mut configs: BTreeMap<String, Configs>,
     judged: &mut Judged,
 ) -> Result<()> {
     // A package that moved here from elsewhere must have brought all its releases.
-    let homes: BTreeSet<_> =
+    let parents: BTreeSet<_> =
         followed.iter().filter(|_| !discover::is_bundle(base.path)).map(|it| parent_of(it)).collect();
-    let is_ours = |dir: &str| base.in_scope(dir) || (base.snapshot.is_release(dir) && homes.contains(parent_of(dir)));
+    let is_ours = |dir: &str| base.in_scope(dir) || (base.snapshot.is_release(dir) && parents.contains(parent_of(dir)));
     for (dir, bundle) in base.gone.iter().filter(|(dir, _)| is_ours(dir)) {
         let beside = PACKAGE_FILES.map(|name| folder_prefix(parent_of(dir)) + name);
         judged.paths.extend(beside.iter().filter(|file| !base.git.root().join(file).exists()).chain([dir]));

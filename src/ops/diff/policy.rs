@@ -1,7 +1,7 @@
 //! Which configuration the gate judges with, and what the base had in its place.
 
 use super::PolicySource;
-use super::base::Base;
+use super::base::MergeBase;
 use crate::config::{self, Config};
 use crate::error::Result;
 use crate::finding::Findings;
@@ -26,7 +26,7 @@ pub struct Configs {
 impl Configs {
     /// Adds the exceptions that are new in `branch` to `report`. `home` is the folder that the base has the package in,
     /// which matters if its configuration has moved or is gone.
-    pub fn new(base: &Base<'_>, branch: Config, home: Option<&str>, report: &mut Report) -> Result<Self> {
+    pub fn new(base: &MergeBase<'_>, branch: Config, home: Option<&str>, report: &mut Report) -> Result<Self> {
         check(&branch)?;
         let file = branch.path();
         let path = base.git.relative(&file).ok().filter(|_| !branch.node().is_empty());
@@ -56,7 +56,7 @@ fn check(config: &Config) -> Result<()> {
 }
 
 /// The first of `paths` that the base has. One that is broken there excuses nothing.
-fn at_base(base: &Base<'_>, paths: Vec<String>, branch: &Config) -> Result<Config> {
+fn at_base(base: &MergeBase<'_>, paths: Vec<String>, branch: &Config) -> Result<Config> {
     let snapshot = Snapshot::of_folders(base.git, base.commit, &paths)?;
     for path in &paths {
         if let Some(file) = snapshot.file(path, &branch.path(), &Store::default())? {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::base::Base;
+use super::base::MergeBase;
 use super::dependencies::States;
 use super::policy::Configs;
 use super::{channels, known};
@@ -21,7 +21,7 @@ use crate::rules;
 use crate::rules::bundle::near_miss::{self, PACKAGE_FILES};
 
 pub struct Review<'a> {
-    base: &'a Base<'a>,
+    base: &'a MergeBase<'a>,
     found: &'a Found,
     package: &'a Package,
     configs: &'a Configs,
@@ -41,7 +41,7 @@ pub struct Review<'a> {
 }
 
 impl<'a> Review<'a> {
-    pub fn new(base: &'a Base<'a>, found: &'a Found, package: &'a Package, configs: &'a Configs) -> Self {
+    pub fn new(base: &'a MergeBase<'a>, found: &'a Found, package: &'a Package, configs: &'a Configs) -> Self {
         let (store, findings, comparisons, changed, originals, announced, history, former_home) = Default::default();
         Self {
             base,
@@ -73,7 +73,7 @@ impl<'a> Review<'a> {
             }
             let former = self.former_dir(bundle, &dir);
             if let Some(former) = former.as_ref().filter(|former| !self.base.snapshot.is_release(former)) {
-                let Base { git, commit, .. } = self.base;
+                let MergeBase { git, commit, .. } = self.base;
                 self.history = Some(releases_before(git, commit, former, &self.store, &mut self.findings)?);
             }
             match former {
@@ -107,7 +107,7 @@ impl<'a> Review<'a> {
 
     /// A bundle that the base has in `former`.
     fn add_known(&mut self, bundle: &'a Bundle, predecessor: Option<usize>, former: &str) -> Result<()> {
-        let Base { reference, snapshot, .. } = self.base;
+        let MergeBase { reference, snapshot, .. } = self.base;
         let old = snapshot.bundle(former, Path::new(&format!("{reference}:{former}")), &self.store)?;
         let files = old.files.iter().map(|file| File::new(&bundle.dir, &file.relative, file.entry.clone()));
         self.originals.insert(&bundle.dir, Bundle::new(Arc::clone(&bundle.dir), files.collect()));

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use super::base::Base;
+use super::base::MergeBase;
 use crate::catalog::{BUNDLE, CHANNEL, DEPRECATIONS, PACKAGE, field, package_of, template};
 use crate::load::git::{folder_prefix, parent_of};
 use crate::load::{assets, discover};
@@ -58,7 +58,7 @@ pub fn are_below(path: &Path) -> bool {
 
 /// Finds the catalog that a file belongs to. opm reads every file below a catalog's root, whatever it holds.
 pub struct Roots<'a> {
-    base: &'a Base<'a>,
+    base: &'a MergeBase<'a>,
     /// What the touched files are, or were at the base.
     sorts: BTreeMap<&'a str, Sort>,
     /// Whether a folder holds a catalog's files and little else.
@@ -66,7 +66,7 @@ pub struct Roots<'a> {
 }
 
 impl<'a> Roots<'a> {
-    pub fn new(base: &'a Base<'a>, sorts: BTreeMap<&'a str, Sort>) -> Self {
+    pub fn new(base: &'a MergeBase<'a>, sorts: BTreeMap<&'a str, Sort>) -> Self {
         Self { base, sorts, known: BTreeMap::new() }
     }
 

@@ -5,9 +5,9 @@ mod repair;
 
 use std::rc::Rc;
 
-use super::preflight::Verdict;
+use super::preflight::PreflightResult;
 use super::validate::checked_namespace;
-use crate::cluster::{self, Client, Target};
+use crate::cluster::{self, Client, ClusterChoice};
 use crate::error::{Error, Result};
 use crate::finding::Findings;
 use crate::k8s::Object;
@@ -27,7 +27,7 @@ const EXAMINED: usize = 5;
 /// A cluster that has been looked at, and not changed.
 pub struct Checkup {
     client: Rc<Client>,
-    target: Target,
+    target: ClusterChoice,
     /// One for each install or upgrade that has not finished.
     diagnoses: Vec<Diagnosis>,
     /// About everything else.
@@ -39,7 +39,7 @@ pub struct Checkup {
 
 impl Checkup {
     /// Looks at the namespace of `target`, or at all. For a repair, every stuck release is checked in full.
-    pub fn new(target: Target, is_for_repair: bool) -> Result<Self> {
+    pub fn new(target: ClusterChoice, is_for_repair: bool) -> Result<Self> {
         target.namespace.as_deref().map(checked_namespace).transpose()?;
         let namespace = target.namespace.clone().unwrap_or_default();
         let client = Rc::new(Client::connect(&target)?);
@@ -77,7 +77,7 @@ impl Checkup {
     }
 
     /// What was found.
-    pub fn into_verdict(mut self) -> Verdict {
+    pub fn into_verdict(mut self) -> PreflightResult {
         let mut report = Report { actions: self.summary, ..Report::default() };
         self.diagnoses.into_iter().for_each(|diagnosis| self.findings.append(diagnosis.findings));
         if self.findings.has_errors() && (self.target.context.is_some() || self.target.kubeconfig.is_some()) {
@@ -86,7 +86,7 @@ impl Checkup {
                 .push("Give the commands above the same `--kubeconfig` or `--context` as this one.".to_owned());
         }
         report.add(self.findings);
-        Verdict { report: report.finish(), is_complete: self.is_complete }
+        PreflightResult { report: report.finish(), is_complete: self.is_complete }
     }
 }
 

@@ -12,7 +12,7 @@ use super::Checkup;
 use crate::cluster::{Client, plans};
 use crate::error::{Error, Result};
 use crate::finding::{Finding, Findings};
-use crate::ops::preflight::Verdict;
+use crate::ops::preflight::PreflightResult;
 use crate::ops::{Progress, migrate};
 use crate::rules::doctor::PLAN_FAILED;
 use crate::rules::doctor::cause::{Diagnosis, PlanName, SafeSteps, quote};
@@ -119,7 +119,7 @@ impl RepairPlan {
     }
 
     /// The result of stopping here.
-    pub fn into_verdict(mut self) -> Verdict {
+    pub fn into_verdict(mut self) -> PreflightResult {
         let last = if self.can_run() { "Nothing was changed." } else { "There is nothing that is safe to repair." };
         let lines = self.lines();
         self.checkup.summary.extend(lines.into_iter().chain([last.to_owned()]));
@@ -128,7 +128,7 @@ impl RepairPlan {
     }
 
     /// Takes the steps, counting each CRD's objects in `progress`. What it has mended is no longer reported.
-    pub fn run(self, progress: &Progress) -> Result<Verdict> {
+    pub fn run(self, progress: &Progress) -> Result<PreflightResult> {
         let Self { mut checkup, jobs, options } = self;
         if jobs.iter().any(|job| !job.migrations.is_empty()) {
             std::fs::create_dir_all(&options.backup_dir).map_err(Error::io("create", &options.backup_dir))?;

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use semver::Version;
 
-use super::Options;
-use super::rounds::{Checked, Subject};
+use super::FixOptions;
+use super::rounds::{FixTarget, Round};
 use super::workspace::Workspace;
 use crate::config::Config;
 use crate::config::lock::Flags;
@@ -18,11 +18,11 @@ pub struct Generated<'a> {
     /// One for each variant.
     builds: Vec<Build>,
     file: PathBuf,
-    options: &'a Options,
+    options: &'a FixOptions,
 }
 
 impl<'a> Generated<'a> {
-    pub fn open(dir: &Path, config: &Config, version: Option<Version>, options: &'a Options) -> Result<Self> {
+    pub fn open(dir: &Path, config: &Config, version: Option<Version>, options: &'a FixOptions) -> Result<Self> {
         let file = config.path().to_path_buf();
         let builds = Build::open(&Order {
             dir: dir.to_owned(),
@@ -36,8 +36,8 @@ impl<'a> Generated<'a> {
     }
 }
 
-impl Subject for Generated<'_> {
-    fn check(&mut self, files: &Workspace) -> Result<Checked> {
+impl FixTarget for Generated<'_> {
+    fn check(&mut self, files: &Workspace) -> Result<Round> {
         let bytes = files.read(&self.file).map_err(Error::io("read", &self.file))?;
         let file = source::file(&self.file, bytes.unwrap_or_default());
         let chosen = self.options.for_rules()?;
@@ -52,7 +52,7 @@ impl Subject for Generated<'_> {
         }
         report.objects = None;
         build::keep_sources(&mut report, &[file]);
-        Ok(Checked { report: report.finish(), unasked: Vec::new() })
+        Ok(Round { report: report.finish(), unasked: Vec::new() })
     }
 
     fn config(&self) -> PathBuf {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::rounds::{Checked, Subject};
+use super::rounds::{FixTarget, Round};
 use super::workspace::Workspace;
 use crate::config::Config;
 use crate::error::Result;
@@ -34,8 +34,8 @@ pub struct HandKept<'a> {
     pub is_published: bool,
 }
 
-impl Subject for HandKept<'_> {
-    fn check(&mut self, files: &Workspace) -> Result<Checked> {
+impl FixTarget for HandKept<'_> {
+    fn check(&mut self, files: &Workspace) -> Result<Round> {
         let dir = &self.bundle.dir;
         let mut package = self.package.clone();
         let edited = Bundle::new(dir.clone(), overlaid(&self.bundle.files, dir, files, &|_| true));
@@ -54,7 +54,7 @@ impl Subject for HandKept<'_> {
         let has_range = edited.annotation(key::OPENSHIFT_VERSIONS).is_some_and(|range| range.is_set());
         let for_hubs = Options { suites: vec![Suite::Community], ..self.options.clone() };
         let unasked = (has_range || package.ci_file().is_some()).then(|| check(&for_hubs)).transpose()?;
-        Ok(Checked { report: report.finish(), unasked: unasked.map(|it| it.finish().findings).unwrap_or_default() })
+        Ok(Round { report: report.finish(), unasked: unasked.map(|it| it.finish().findings).unwrap_or_default() })
     }
 
     fn config(&self) -> PathBuf {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::config::Config;
 use crate::config::adapt::Adaptation;
 use crate::finding::Finding;
-use crate::finding::fix::{Content, Edit, Fix, Place};
+use crate::finding::fix::{Edit, Fix, NewValue, Place};
 use crate::finding::rule::Rule;
 use crate::k8s::Object;
 use crate::olm::bundle::key;
@@ -207,7 +207,7 @@ fn in_config(fix: &Fix, bundle: &Bundle, config: &Config) -> Option<Fix> {
         };
         let name = if object.as_csv().is_some() { root.get("name").str() } else { object.name() };
         let entry = [("target", json!({"kind": kind, "name": name})), ("patch", merge_patch(root, below, edit)?)];
-        translated = translated.append(top().key("patches"), Content::fields(entry).comment(&fix.title));
+        translated = translated.append(top().key("patches"), NewValue::fields(entry).comment(&fix.title));
     }
     Some(translated)
 }

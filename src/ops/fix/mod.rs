@@ -12,7 +12,7 @@ use semver::Version;
 
 use self::generated::Generated;
 use self::hand_kept::HandKept;
-use self::rounds::{Checked, Mended, Subject};
+use self::rounds::{FixTarget, Mended, Round};
 use super::{build, validate};
 use crate::config::Config;
 use crate::error::{Error, Result};
@@ -26,7 +26,7 @@ use crate::text::{count, list, one_line};
 
 /// What [`fix`] mends, and how boldly.
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub struct FixOptions {
     /// A package, a bundle, or a tree of packages.
     pub dir: PathBuf,
     /// The default is the newest release.
@@ -47,7 +47,7 @@ pub struct Options {
     pub dry_run: bool,
 }
 
-impl Options {
+impl FixOptions {
     fn for_rules(&self) -> Result<rules::Options> {
         let platforms = Platforms::parse_all(&self.platforms)?;
         Ok(rules::Options { suites: self.suites.clone(), platforms, ..rules::Options::default() })
@@ -56,7 +56,7 @@ impl Options {
 
 /// Applies fixes: to `olmkit.yaml` where the bundle is generated, else to the files of a release that is not yet
 /// published. The report holds the findings that are left.
-pub fn fix(options: &Options) -> Result<Report> {
+pub fn fix(options: &FixOptions) -> Result<Report> {
     let dir: PathBuf = options.dir.components().collect();
     let version = options.version.as_deref().map(build::parse_version).transpose()?;
     let own = assets::config(&dir, options.config.as_deref())?;
@@ -70,11 +70,11 @@ pub fn fix(options: &Options) -> Result<Report> {
     Ok(report.finish())
 }
 
-fn is_generated(config: &Config, options: &Options) -> bool {
+fn is_generated(config: &Config, options: &FixOptions) -> bool {
     config.generates() || !options.from.is_empty()
 }
 
-fn fix_generated(dir: &Path, config: &Config, version: Option<Version>, options: &Options) -> Result<Report> {
+fn fix_generated(dir: &Path, config: &Config, version: Option<Version>, options: &FixOptions) -> Result<Report> {
     let mut subject = Generated::open(dir, config, version, options)?;
     let mended = rounds::mend(&mut subject, options.with_unsafe)?;
     let next = (!mended.applied.is_empty() && !options.dry_run)
@@ -84,7 +84,7 @@ fn fix_generated(dir: &Path, config: &Config, version: Option<Version>, options:
     Ok(report)
 }
 
-fn fix_package(found: &Found, version: Option<&Version>, options: &Options) -> Result<Report> {
+fn fix_package(found: &Found, version: Option<&Version>, options: &FixOptions) -> Result<Report> {
     let (package, config) = validate::open_with(found, &[], options.config.as_deref())?;
     let asked = || package.bundles.iter().filter(|bundle| found.asked.contains(&*bundle.dir));
     let Some(bundle) = asked().rfind(|bundle| version.is_none_or(|wanted| bundle.version() == Some(wanted))) else {
@@ -111,8 +111,8 @@ fn fix_package(found: &Found, version: Option<&Version>, options: &Options) -> R
 }
 
 /// Saves the files, and says what was done and what is left.
-fn conclude(mended: Mended, subject: &dyn Subject, place: &Path, options: &Options) -> Result<Report> {
-    let Mended { files, applied, skipped, checked: Checked { mut report, .. } } = mended;
+fn conclude(mended: Mended, subject: &dyn FixTarget, place: &Path, options: &FixOptions) -> Result<Report> {
+    let Mended { files, applied, skipped, checked: Round { mut report, .. } } = mended;
     let mut actions = Vec::new();
     if options.dry_run {
         actions.extend(Some(files.diff()?.replace("\r\n", "\n")).filter(|diff| !diff.is_empty()));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::workspace::{Attempt, Workspace};
+use super::workspace::{FixOutcome, Workspace};
 use crate::error::Result;
 use crate::finding::Finding;
 use crate::finding::fix::Fix;
@@ -15,15 +15,15 @@ use crate::yaml::Location;
 const MOST_ROUNDS: usize = 40;
 
 /// What is being fixed.
-pub trait Subject {
+pub trait FixTarget {
     /// Checks it with these files in place of those on disk.
-    fn check(&mut self, files: &Workspace) -> Result<Checked>;
+    fn check(&mut self, files: &Workspace) -> Result<Round>;
     fn may_edit(&self, file: &Path) -> bool;
     /// The path of its `olmkit.yaml`.
     fn config(&self) -> PathBuf;
 }
 
-pub struct Checked {
+pub struct Round {
     pub report: Report,
     /// Findings of suites that were not asked for. They are not reported, but their safe fixes are applied.
     pub unasked: Vec<Finding>,
@@ -31,7 +31,7 @@ pub struct Checked {
 
 /// A fix, and the rule whose finding it mends.
 #[derive(Clone)]
-pub struct Offer {
+pub struct OfferedFix {
     pub rule: &'static str,
     pub fix: Fix,
     evidence: Vec<Location>,
@@ -39,31 +39,35 @@ pub struct Offer {
 
 pub struct Mended {
     pub files: Workspace,
-    pub applied: Vec<Offer>,
+    pub applied: Vec<OfferedFix>,
     /// Each with the reason.
-    pub skipped: Vec<(Offer, String)>,
+    pub skipped: Vec<(OfferedFix, String)>,
     /// What is left.
-    pub checked: Checked,
+    pub checked: Round,
 }
 
 /// The first fix of each finding that may be applied.
-pub fn offers(findings: &[Finding], subject: &dyn Subject, with_unsafe: bool) -> Vec<Offer> {
+pub fn offers(findings: &[Finding], subject: &dyn FixTarget, with_unsafe: bool) -> Vec<OfferedFix> {
     let is_allowed = |fix: &&Fix| {
         (fix.safe || with_unsafe) && fix.edits.iter().flat_map(|it| it.files()).all(|file| subject.may_edit(file))
     };
     let offer = |finding: &Finding| {
         let fix = finding.fixes.iter().find(is_allowed)?.clone();
-        Some(Offer { rule: finding.rule.id, fix, evidence: finding.related.iter().map(|(at, _)| at.clone()).collect() })
+        Some(OfferedFix {
+            rule: finding.rule.id,
+            fix,
+            evidence: finding.related.iter().map(|(at, _)| at.clone()).collect(),
+        })
     };
     findings.iter().filter_map(offer).collect()
 }
 
-impl Checked {
+impl Round {
     /// Each fix once, and how many of them can go first: the others rest on evidence that those may change.
-    fn offers(&self, subject: &dyn Subject, with_unsafe: bool) -> (Vec<Offer>, usize) {
+    fn offers(&self, subject: &dyn FixTarget, with_unsafe: bool) -> (Vec<OfferedFix>, usize) {
         let all = [offers(&self.report.findings, subject, with_unsafe), offers(&self.unasked, subject, false)].concat();
-        let edits = |offer: &Offer, file: &Path| offer.fix.edits.iter().any(|edit| edit.files().contains(&file));
-        let (mut first, mut later): (Vec<Offer>, Vec<Offer>) = Default::default();
+        let edits = |offer: &OfferedFix, file: &Path| offer.fix.edits.iter().any(|edit| edit.files().contains(&file));
+        let (mut first, mut later): (Vec<OfferedFix>, Vec<OfferedFix>) = Default::default();
         for offer in &all {
             let mut elsewhere = offer.evidence.iter().map(Location::path).filter(|file| !edits(offer, file));
             let list = if elsewhere.any(|file| all.iter().any(|it| edits(it, file))) { &mut later } else { &mut first };
@@ -91,7 +95,7 @@ impl Checked {
 type Errors = BTreeMap<&'static str, usize>;
 
 /// Applies fixes until none is left. Without `with_unsafe`, one that would add an error is skipped.
-pub fn mend(subject: &mut dyn Subject, with_unsafe: bool) -> Result<Mended> {
+pub fn mend(subject: &mut dyn FixTarget, with_unsafe: bool) -> Result<Mended> {
     let first = subject.check(&Workspace::new(&subject.config()))?;
     let errors = first.errors();
     // An error may appear in one round and be mended in the next, so each step is watched only if one remains.
@@ -103,7 +107,7 @@ pub fn mend(subject: &mut dyn Subject, with_unsafe: bool) -> Result<Mended> {
     run(subject, first, false, true)
 }
 
-fn run(subject: &mut dyn Subject, mut checked: Checked, with_unsafe: bool, is_watched: bool) -> Result<Mended> {
+fn run(subject: &mut dyn FixTarget, mut checked: Round, with_unsafe: bool, is_watched: bool) -> Result<Mended> {
     let mut files = Workspace::new(&subject.config());
     let (mut applied, mut skipped) = (Vec::new(), Vec::new());
     for _ in 0..MOST_ROUNDS {
@@ -124,7 +128,7 @@ fn run(subject: &mut dyn Subject, mut checked: Checked, with_unsafe: bool, is_wa
             match (outcome, batch, &attempts[..]) {
                 (Some(Ok(now)), ..) => return Some((trial, now, batch.iter().zip(attempts))),
                 (Some(Err(why)), [offer], _) => skipped.push((offer.clone(), why)),
-                (None, [offer], [Attempt::Refused(why)]) => skipped.push((offer.clone(), why.clone())),
+                (None, [offer], [FixOutcome::Refused(why)]) => skipped.push((offer.clone(), why.clone())),
                 _ => {}
             }
             None
@@ -132,7 +136,7 @@ fn run(subject: &mut dyn Subject, mut checked: Checked, with_unsafe: bool, is_wa
         let Some((trial, now, attempts)) = progress else {
             return Ok(Mended { files, applied, skipped, checked });
         };
-        applied.extend(attempts.filter(|(_, attempt)| *attempt == Attempt::Applied).map(|(offer, _)| offer.clone()));
+        applied.extend(attempts.filter(|(_, attempt)| *attempt == FixOutcome::Applied).map(|(offer, _)| offer.clone()));
         (files, checked) = (trial, now);
     }
     let last = applied.last().map_or("", |offer| offer.rule);

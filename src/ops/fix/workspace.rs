@@ -24,7 +24,7 @@ pub struct Workspace {
 
 /// What became of one fix.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Attempt {
+pub enum FixOutcome {
     Applied,
     /// The files are as it would make them.
     Needless,
@@ -66,17 +66,17 @@ impl Workspace {
     }
 
     /// Applies fixes that were all made for the files as they are now. Each is applied whole or not at all.
-    pub fn apply(&mut self, fixes: &[&Fix]) -> Vec<Attempt> {
+    pub fn apply(&mut self, fixes: &[&Fix]) -> Vec<FixOutcome> {
         let (before, mut touched) = (self.clone(), Vec::new());
         let mut attempt = |fix| {
             let mut trial = self.clone();
             let more = trial.apply_one(fix, &before, &touched)?;
             if trial == *self {
-                return Err(Attempt::Needless);
+                return Err(FixOutcome::Needless);
             }
             *self = trial;
             touched.extend(more);
-            Ok(Attempt::Applied)
+            Ok(FixOutcome::Applied)
         };
         fixes.iter().map(|fix| attempt(fix).unwrap_or_else(|attempt| attempt)).collect()
     }
@@ -86,18 +86,18 @@ impl Workspace {
         fix: &'a Fix,
         before: &Self,
         earlier: &[Touched<'a>],
-    ) -> std::result::Result<Vec<Touched<'a>>, Attempt> {
+    ) -> std::result::Result<Vec<Touched<'a>>, FixOutcome> {
         let mut own: Vec<Touched<'a>> = Vec::new();
         for edit in &fix.edits {
-            let path = edit.place().map(|place| before.path_of(place)).transpose().map_err(Attempt::Refused)?;
+            let path = edit.place().map(|place| before.path_of(place)).transpose().map_err(FixOutcome::Refused)?;
             let path = path.unwrap_or_default();
             let places: Vec<_> =
                 edit.files().into_iter().map(|file| Touched { file, path: path.clone(), edit }).collect();
             if places.iter().any(|place| earlier.iter().any(|other| place.meets(other))) {
-                return Err(Attempt::Postponed);
+                return Err(FixOutcome::Postponed);
             }
             let path = places[0].path_after(earlier.iter().chain(&own));
-            self.edit(edit, &path).map_err(Attempt::Refused)?;
+            self.edit(edit, &path).map_err(FixOutcome::Refused)?;
             own.extend(places);
         }
         Ok(own)
@@ -250,7 +250,7 @@ mod tests {
         let mut files = Workspace::new(Path::new("olmkit.yaml"));
         files.put(name, Some(TEXT.into()));
         let attempts = files.apply(&fixes.iter().collect::<Vec<_>>());
-        use Attempt::*;
+        use FixOutcome::*;
         assert!(
             matches!(attempts[..], [Applied, Applied, Postponed, Refused(_), Refused(_), Needless]),
             "{attempts:?}"

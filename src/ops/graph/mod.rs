@@ -12,10 +12,10 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::finding::Findings;
 use crate::load::discover;
-use crate::olm::graph::{Channel, Edges, Graph, Releases, Via};
+use crate::olm::graph::{Channel, Edges, Graph, ReleaseSet, Via};
 use crate::olm::platform::{Olm, Platform};
 use crate::olm::{Bundle, Package};
-use crate::report::graph::{ChannelSummary, Edge, Reason, UpgradeGraph, Vertex};
+use crate::report::graph::{Blocker, ChannelSummary, Edge, UpgradeGraph, Vertex};
 use crate::rules;
 use crate::rules::upgrade::{Blocked, Upgrades, schema};
 
@@ -85,7 +85,7 @@ fn assemble(graph: &Graph<'_>, olm: Olm, obstacles: &Obstacles, lists_each_edge:
         releases: graph.package.bundles.iter().map(vertex).collect(),
         channels: graph.channels.iter().map(|channel| summarise(graph, channel)).collect(),
         edges: all_edges(graph, obstacles, lists_each_edge),
-        faults: errors.map(|finding| Reason { rule: finding.rule.id, message: finding.message }).collect(),
+        faults: errors.map(|finding| Blocker { rule: finding.rule.id, message: finding.message }).collect(),
         not_checked: findings.not_checked,
         route: None,
     }
@@ -125,9 +125,9 @@ impl Obstacles {
         &self.0[self.0.partition_point(|it| it.to < to)..self.0.partition_point(|it| it.to <= to)]
     }
 
-    fn on(&self, from: usize, to: usize) -> Vec<Reason> {
+    fn on(&self, from: usize, to: usize) -> Vec<Blocker> {
         let blocking = self.before(to).iter().filter(|blocked| blocked.from.contains(from));
-        blocking.map(|blocked| Reason { rule: blocked.rule.id, message: blocked.message.clone() }).collect()
+        blocking.map(|blocked| Blocker { rule: blocked.rule.id, message: blocked.message.clone() }).collect()
     }
 }
 
@@ -137,7 +137,7 @@ fn all_edges(graph: &Graph<'_>, obstacles: &Obstacles, lists_each: bool) -> Vec<
     let longest = if lists_each && total <= LISTED_EDGES { usize::MAX } else { DRAWN_RUN };
     let mut edges = Vec::new();
     for to in releases {
-        let sets: Vec<&Releases> = obstacles.before(to).iter().map(|blocked| &blocked.from).collect();
+        let sets: Vec<&ReleaseSet> = obstacles.before(to).iter().map(|blocked| &blocked.from).collect();
         let sources: Vec<(usize, Via)> =
             graph.edges.predecessors(to).ones().map(|from| (from, graph.edges.via(from, to))).collect();
         let is_like = |&(a, a_via): &(usize, Via), &(b, b_via): &(usize, Via)| {
@@ -153,7 +153,7 @@ fn all_edges(graph: &Graph<'_>, obstacles: &Obstacles, lists_each: bool) -> Vec<
     edges
 }
 
-fn edge(graph: &Graph<'_>, from: RangeInclusive<usize>, to: usize, reasons: Vec<Reason>) -> Edge {
+fn edge(graph: &Graph<'_>, from: RangeInclusive<usize>, to: usize, reasons: Vec<Blocker>) -> Edge {
     let label = |release: usize| graph.bundle(release).label();
     let (first, last) = from.into_inner();
     Edge {

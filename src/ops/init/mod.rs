@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use semver::Version;
 use serde_json::json;
 
-use super::fix::workspace::{Attempt, Workspace};
+use super::fix::workspace::{FixOutcome, Workspace};
 use super::{build, validate};
 use crate::config::lock::{self, Flags};
 use crate::config::{self, Config};
@@ -145,7 +145,7 @@ impl Trial {
             let mut files = Workspace::new(path);
             files.put(path, Some(self.starter.config.clone().into_bytes()));
             for fix in &fixes {
-                if let Some(Attempt::Refused(why)) = files.apply(&[fix]).pop() {
+                if let Some(FixOutcome::Refused(why)) = files.apply(&[fix]).pop() {
                     let help = format!("add this by hand:\n{}", fix.snippet());
                     return Err(Error::new(format!("cannot {}: {why}", fix.title)).at(path).with_help(help));
                 }

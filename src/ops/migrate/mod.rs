@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use super::Progress;
 use crate::cluster::storage::{self, Names, Storage};
-use crate::cluster::{Client, RequestFailure, Target};
+use crate::cluster::{Client, ClusterChoice, RequestFailure};
 use crate::error::{Error, Result};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
@@ -29,7 +29,7 @@ pub struct MigrateOptions {
     /// The CRD's name.
     pub crd: String,
     /// The cluster.
-    pub target: Target,
+    pub target: ClusterChoice,
     /// The default is `CRD.backup.json` in the current folder.
     pub backup: Option<PathBuf>,
     /// The most writes in a second.

@@ -42,12 +42,12 @@ pub struct SubmitOptions {
     /// Whether to ask the registries if each image exists.
     pub checks_images: bool,
     /// The last step to take.
-    pub until: Step,
+    pub until: SubmitStep,
 }
 
 /// The steps of a submission, in order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Step {
+pub enum SubmitStep {
     /// Run the checks, and change nothing.
     Check,
     /// Make the branch.
@@ -87,7 +87,7 @@ pub fn submit(options: &SubmitOptions) -> Result<(Report, Option<Submission>)> {
     }
     let checkout = Checkout::open(&options.repo, options.base.as_deref())?;
     let known_hub = options.hub.map_or_else(|| checkout.hub(), |hub| Ok(Some(hub)))?;
-    if known_hub.is_none() && options.until == Step::Open {
+    if known_hub.is_none() && options.until == SubmitStep::Open {
         return Err(Error::new(format!("cannot tell which hub {} is a clone of", options.repo.display()))
             .with_help("pass `--hub operatorhub` or `--hub openshift`"));
     }
@@ -108,10 +108,10 @@ pub fn submit(options: &SubmitOptions) -> Result<(Report, Option<Submission>)> {
     report.actions.extend(proposal.fitting.clone());
     let (title, body) = pull_request::text(&release.package_dir, &proposal.facts(&report))?;
     let branch = Branch::new(&checkout, options.branch.clone().unwrap_or_else(|| proposal.branch_name()))?;
-    let fork = (options.until >= Step::Push).then(|| checkout.fork(options.remote.as_deref())).transpose()?;
+    let fork = (options.until >= SubmitStep::Push).then(|| checkout.fork(options.remote.as_deref())).transpose()?;
     let (name, added) = (&branch.name, count(proposal.files.len(), "file"));
     report.actions.push(match options.until {
-        Step::Check => format!("Would add {added} on the branch `{name}`."),
+        SubmitStep::Check => format!("Would add {added} on the branch `{name}`."),
         _ if branch.commit(&proposal.files, &title)? => format!("Added {added} on the branch `{name}`."),
         _ => format!("The branch `{name}` is up to date."),
     });
@@ -121,16 +121,16 @@ pub fn submit(options: &SubmitOptions) -> Result<(Report, Option<Submission>)> {
     }
     let head = fork.and_then(|fork| fork.owner()).map_or_else(|| name.clone(), |owner| format!("{owner}:{name}"));
     let open = || pull_request::open(checkout.git.root(), hub, &head, &title, &body);
-    let url = (options.until == Step::Open).then(open).transpose()?;
+    let url = (options.until == SubmitStep::Open).then(open).transpose()?;
     report.actions.extend(url.iter().map(|url| format!("The pull request is {url}")));
     report.actions.push(match options.until {
-        Step::Check => "Next: run this again without `--dry-run`, and with `--pr` to open the pull request.".to_owned(),
-        Step::Commit => "Next: run this again with `--pr` to push the branch and open the pull request.".to_owned(),
-        Step::Push => format!(
+        SubmitStep::Check => "Next: run this again without `--dry-run`, and with `--pr` to open the pull request.".to_owned(),
+        SubmitStep::Commit => "Next: run this again with `--pr` to push the branch and open the pull request.".to_owned(),
+        SubmitStep::Push => format!(
             "Next: run this again with `--pr`, or open the pull request at https://github.com/{}/compare/{head}?expand=1",
             hub.repository()
         ),
-        Step::Open => "Next: go through the open boxes of its checklist, and wait for the hub's tests.".to_owned(),
+        SubmitStep::Open => "Next: go through the open boxes of its checklist, and wait for the hub's tests.".to_owned(),
     });
     let files = proposal.files.into_keys().collect();
     Ok((report, Some(Submission { hub, base: checkout.base.clone(), branch: name.clone(), files, title, body, url })))

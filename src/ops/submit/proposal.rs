@@ -17,13 +17,13 @@ use crate::load::{Store, folder};
 use crate::olm::graph::Graph;
 use crate::olm::{Bundle, File, Package};
 use crate::ops::diff::known;
-use crate::ops::subscription::Release;
+use crate::ops::subscription::ChosenRelease;
 use crate::ops::validate;
 use crate::publish::image::bundle_files;
 use crate::publish::submit::checkout::Checkout;
 use crate::publish::submit::hub::Hub;
 use crate::publish::submit::layout;
-use crate::publish::submit::pull_request::{Checked, Facts};
+use crate::publish::submit::pull_request::{Confirmed, TemplateValues};
 use crate::report::{Format, Report};
 use crate::rules::catalog::submission::{self, VERSION_PUBLISHED};
 use crate::rules::hub::{ci, release_config, uses_fbc};
@@ -33,7 +33,7 @@ use crate::yaml::Location;
 const CI_FILE: &str = "ci.yaml";
 
 pub struct Proposal<'a> {
-    source: &'a Release,
+    source: &'a ChosenRelease,
     hub: Hub,
     version: String,
     package: Package,
@@ -49,7 +49,7 @@ pub struct Proposal<'a> {
 }
 
 impl<'a> Proposal<'a> {
-    pub fn new(source: &'a Release, checkout: &Checkout, hub: Hub) -> Result<Self> {
+    pub fn new(source: &'a ChosenRelease, checkout: &Checkout, hub: Hub) -> Result<Self> {
         let (own, store) = (&source.bundle, Store::default());
         let name = own.package();
         let Some(version) = own.version().filter(|_| Grammar::Subdomain.accepts(name)).map(ToString::to_string) else {
@@ -178,7 +178,7 @@ impl<'a> Proposal<'a> {
         line(file) == self.source.bundle.file(&file.relative).and_then(line)
     }
 
-    pub fn facts(&self, report: &Report) -> Facts<'_> {
+    pub fn facts(&self, report: &Report) -> TemplateValues<'_> {
         let graph = Graph::new(&self.package);
         let previous = graph.predecessor(self.release).map(|release| graph.bundle(release));
         let changes = previous.map(|previous| self.summary(previous)).unwrap_or_default();
@@ -190,7 +190,7 @@ impl<'a> Proposal<'a> {
         };
         let is_file_based = uses_fbc(&self.package);
         let has_mode = is_file_based || self.package.ci().is_some_and(|ci| !ci.get("updateGraph").is_empty());
-        Facts {
+        TemplateValues {
             package: self.bundle().package(),
             version: &self.version,
             hub: self.hub,
@@ -198,7 +198,7 @@ impl<'a> Proposal<'a> {
             is_file_based,
             previous: previous.and_then(Bundle::version).map(ToString::to_string),
             changes,
-            checked: Checked::new(self.bundle().csv(), !raised.any(is_blocking), has_mode),
+            checked: Confirmed::new(self.bundle().csv(), !raised.any(is_blocking), has_mode),
         }
     }
 
@@ -218,7 +218,7 @@ impl<'a> Proposal<'a> {
 }
 
 /// The hub's own `ci.yaml` is never replaced. Where it has none, it gets the package's, or a new one for a new package.
-fn added_ci(source: &Release, at_hub: &Package) -> Result<Option<Vec<u8>>> {
+fn added_ci(source: &ChosenRelease, at_hub: &Package) -> Result<Option<Vec<u8>>> {
     if at_hub.ci_file().is_some() {
         return Ok(None);
     }

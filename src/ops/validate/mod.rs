@@ -83,7 +83,7 @@ pub fn validate(options: &ValidateOptions) -> Result<Report> {
     let tick = || options.progress.report(done.fetch_add(1, Ordering::Relaxed) + 1, total);
     let further = catalogs::read(&options.catalogs)?;
     let resolves = packages.len() > 1 || !further.is_empty();
-    let run = Run { options, chosen, resolves, tick: &tick };
+    let run = Validation { options, chosen, resolves, tick: &tick };
     let mut report = Report::default();
     report.add(skipped);
     let mut examined = images.iter().map(|reference| run.image(reference)).collect::<Result<Vec<_>>>()?;
@@ -112,14 +112,14 @@ pub fn validate(options: &ValidateOptions) -> Result<Report> {
 }
 
 /// What is the same for each package of one [`validate`].
-struct Run<'a> {
+struct Validation<'a> {
     options: &'a ValidateOptions,
     chosen: Options,
     resolves: bool,
     tick: &'a (dyn Fn() + Sync),
 }
 
-impl Run<'_> {
+impl Validation<'_> {
     fn folder(&self, found: &Found) -> Result<(Examined, Config)> {
         let (mut package, config) = open_with(found, &self.options.previous, self.options.config.as_deref())?;
         let mut unread = Findings::default();

@@ -10,7 +10,7 @@ use crate::config::Config;
 use crate::error::Result;
 use crate::finding::Findings;
 use crate::finding::rule::{Rule, Suite};
-use crate::finding::verdict::{Outlook, Subject, Verdict};
+use crate::finding::verdict::{JudgedRelease, Outlook, Verdict};
 use crate::olm::graph::Graph;
 use crate::olm::range::Range;
 use crate::olm::resolve::Offer;
@@ -112,7 +112,7 @@ fn before_findings(package: &Package, asked: &[&Bundle], options: &Options) -> V
     let upgrade = if lacks_history { Outlook::Depends } else { Outlook::Ok };
     let of_bundle = |(index, bundle): (usize, &&Bundle)| {
         let (package, label) = (bundle.package().to_owned(), bundle.label());
-        let release = Subject { package, label, is_newest: index + 1 == asked.len() };
+        let release = JudgedRelease { package, label, is_newest: index + 1 == asked.len() };
         Verdict::before_findings(&bundle.dir, release, options.chosen(), upgrade)
     };
     asked.iter().enumerate().flat_map(of_bundle).collect()

@@ -10,12 +10,12 @@ use serde_json::{Value, json};
 use super::atomic;
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::k8s::image::{Platform, is_digest};
+use crate::k8s::image::{ImagePlatform, is_digest};
 use crate::load::image::oci::{self, Descriptor, Manifest};
-use crate::load::image::{Access, FOLDERS, Repository, Source, catalog};
+use crate::load::image::{FOLDERS, ImageSource, Permission, Repository, catalog};
 use crate::olm::Bundle;
 use crate::olm::bundle::key;
-use crate::olm::file::Entry;
+use crate::olm::file::FolderEntry;
 use layer::Layer;
 
 /// Every time in an image, since a real one would change the digest.
@@ -50,7 +50,7 @@ pub struct Image {
 }
 
 /// What an image is built on.
-struct Base {
+struct BaseImage {
     config: Value,
     layers: Vec<Blob>,
 }
@@ -70,12 +70,15 @@ impl Image {
         let labels: BTreeMap<_, _> = configured.chain(annotated).collect();
         let layer = Layer::new(bundle_files(bundle)?)?;
         let mut blobs = BTreeMap::new();
-        let root = stack(Base::scratch(), &layer, &json!({"Labels": labels}), &mut blobs);
+        let root = stack(BaseImage::scratch(), &layer, &json!({"Labels": labels}), &mut blobs);
         Ok(Self { root, members: Vec::new(), blobs })
     }
 
     /// A catalog's files on each platform of `base`, which must hold opm; on `scratch` without one.
-    pub fn of_catalog<'a>(files: impl Iterator<Item = (&'a str, &'a [u8])>, base: Option<&Source>) -> Result<Self> {
+    pub fn of_catalog<'a>(
+        files: impl Iterator<Item = (&'a str, &'a [u8])>,
+        base: Option<&ImageSource>,
+    ) -> Result<Self> {
         let files: BTreeMap<_, _> =
             files.map(|(relative, bytes)| (format!("{CATALOG_DIR}/{relative}"), bytes)).collect();
         let dir = format!("/{CATALOG_DIR}");
@@ -85,7 +88,7 @@ impl Image {
             settings["Entrypoint"] = json!(["/bin/opm"]);
             settings["Cmd"] = json!(["serve", dir]);
         }
-        let bases = base.map_or_else(|| Ok(vec![Base::scratch()]), Base::all_in)?;
+        let bases = base.map_or_else(|| Ok(vec![BaseImage::scratch()]), BaseImage::all_in)?;
         let mut blobs = BTreeMap::new();
         // One layer serves every platform, as a whiteout of what is not there does no harm.
         let whiteouts = bases.iter().map(|base| base.whiteouts(&files)).collect::<Result<Vec<_>>>()?;
@@ -123,7 +126,7 @@ impl Image {
 
     /// The tag is set last, so a push that stops midway leaves it as it was.
     pub fn push(&self, reference: &str, plain_http: bool) -> Result<()> {
-        let repository = Repository::open(reference, Access::Push, plain_http)?;
+        let repository = Repository::open(reference, Permission::Push, plain_http)?;
         if is_digest(repository.target()) && repository.target() != self.digest() {
             return Err(Error::new(format!("cannot push {reference}: the image's digest is {}", self.digest()))
                 .with_help("name a tag instead"));
@@ -148,17 +151,19 @@ pub fn bundle_files(bundle: &Bundle) -> Result<BTreeMap<String, &[u8]>> {
             continue;
         }
         match &file.entry {
-            Entry::File(content) => drop(files.insert(file.relative.clone(), content.bytes())),
-            Entry::Folder => {}
-            Entry::Unreadable(why) => return Err(Error::new(format!("cannot read {}: {why}", file.path.display()))),
+            FolderEntry::File(content) => drop(files.insert(file.relative.clone(), content.bytes())),
+            FolderEntry::Folder => {}
+            FolderEntry::Unreadable(why) => {
+                return Err(Error::new(format!("cannot read {}: {why}", file.path.display())));
+            }
         }
     }
     Ok(files)
 }
 
-impl Base {
+impl BaseImage {
     fn scratch() -> Self {
-        Self { config: json!(Platform::usual()), layers: Vec::new() }
+        Self { config: json!(ImagePlatform::usual()), layers: Vec::new() }
     }
 
     /// The entries that hide the base's own catalog, which would be served beside `files`. Each names one path, as
@@ -175,17 +180,17 @@ impl Base {
         Ok(old.iter().filter_map(whiteout).collect())
     }
 
-    fn all_in(source: &Source) -> Result<Vec<Self>> {
+    fn all_in(source: &ImageSource) -> Result<Vec<Self>> {
         let (_, root) = source.root()?;
         if root.config.is_some() {
             return Ok(vec![Self::fetch(source, &root)?]);
         }
-        let images = root.manifests.iter().filter(|entry| entry.platform.as_ref().is_none_or(Platform::is_known));
+        let images = root.manifests.iter().filter(|entry| entry.platform.as_ref().is_none_or(ImagePlatform::is_known));
         let bases = images.map(|entry| Self::fetch(source, &source.manifest(entry)?)).collect::<Result<Vec<_>>>()?;
         if bases.is_empty() { Err(Error::new(format!("{source} is an index of no image"))) } else { Ok(bases) }
     }
 
-    fn fetch(source: &Source, manifest: &Manifest) -> Result<Self> {
+    fn fetch(source: &ImageSource, manifest: &Manifest) -> Result<Self> {
         let config: Option<Value> = manifest.config.as_ref().map(|config| source.json(config)).transpose()?;
         let config = config.filter(|config| config["rootfs"].is_object());
         let config = config.ok_or_else(|| Error::new(format!("{source} is not a container image")))?;
@@ -198,8 +203,8 @@ impl Base {
 }
 
 /// The manifest of `base` with one more layer and with `settings` merged into its own. Adds what it needs to `blobs`.
-fn stack(base: Base, layer: &Layer, settings: &Value, blobs: &mut BTreeMap<String, Blob>) -> Blob {
-    let Base { mut config, mut layers } = base;
+fn stack(base: BaseImage, layer: &Layer, settings: &Value, blobs: &mut BTreeMap<String, Blob>) -> Blob {
+    let BaseImage { mut config, mut layers } = base;
     let extended = |list: &Value, item| list.as_array().into_iter().flatten().cloned().chain([item]).collect::<Value>();
     let step = json!({"created": CREATED, "created_by": "olmkit"});
     let changes = json!({

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::load::Store;
 use crate::load::git::{Git, Snapshot};
 use crate::olm::bundle::key;
-use crate::olm::file::Entry;
+use crate::olm::file::FolderEntry;
 use crate::olm::{Bundle, File, Package};
 use crate::rules::hub::release_config;
 
@@ -88,7 +88,7 @@ impl Checkout {
             let dir = dir.join(release_of(&files[0]).0);
             let folders: BTreeSet<&str> =
                 files.iter().filter_map(|it| Some(release_of(it).1.split_once('/')?.0)).collect();
-            let folders = folders.into_iter().map(|name| File::new(&dir, name, Entry::Folder));
+            let folders = folders.into_iter().map(|name| File::new(&dir, name, FolderEntry::Folder));
             let files = files.iter().map(|file| File::new(&dir, release_of(file).1, file.entry.clone()));
             Bundle::new(dir.as_path().into(), files.chain(folders).collect())
         });

@@ -9,7 +9,7 @@ use crate::catalog::template::{SEMVER, TIERS};
 use crate::config::Config;
 use crate::olm::Bundle;
 use crate::olm::graph::{Channel, Graph};
-use crate::olm::openshift::{Release, Versions};
+use crate::olm::openshift::{OpenShiftRelease, Versions};
 use crate::yaml::{self, Node};
 
 /// The `ci.yaml` of a new package. The mode is always written, as the hubs' defaults differ.
@@ -25,7 +25,7 @@ pub fn ci(config: &Config, has_edges: bool) -> String {
 pub fn release_config(graph: &Graph<'_>, release: usize) -> Option<String> {
     let bundle = graph.bundle(release);
     let versions = Versions::of(bundle).unwrap_or(Versions::ALL);
-    let is_targeted = |catalog| Release::parse(catalog).is_none_or(|catalog| versions.contains(catalog));
+    let is_targeted = |catalog| OpenShiftRelease::parse(catalog).is_none_or(|catalog| versions.contains(catalog));
     let mapping = graph.package.ci()?.at("fbc.catalog_mapping").items();
     let targeted: Vec<Node<'_>> = mapping.filter(|item| item.get("catalog_names").strings().any(is_targeted)).collect();
     let name = |item: Node<'_>| item.get("template_name").str().to_owned();

@@ -20,7 +20,7 @@ const TEMPLATE: &str = include_str!("../../../templates/pull-request.md.tera");
 
 /// What the template may use. Only `changes` holds free text from a bundle, and it is escaped already.
 #[derive(Serialize)]
-pub struct Facts<'a> {
+pub struct TemplateValues<'a> {
     pub package: &'a str,
     pub version: &'a str,
     pub hub: Hub,
@@ -30,12 +30,12 @@ pub struct Facts<'a> {
     pub previous: Option<String>,
     /// Markdown.
     pub changes: String,
-    pub checked: Checked,
+    pub checked: Confirmed,
 }
 
 /// What olmkit found to be so. The rest of a hub's checklist is left for a person.
 #[derive(Serialize)]
-pub struct Checked {
+pub struct Confirmed {
     /// No upgrade or graph error was silenced by the configuration.
     pub upgrades: bool,
     pub graph_mode: bool,
@@ -45,7 +45,7 @@ pub struct Checked {
     pub examples: bool,
 }
 
-impl Checked {
+impl Confirmed {
     pub fn new(csv: Option<Csv<'_>>, upgrades: bool, graph_mode: bool) -> Self {
         let has = |paths: &[&str]| csv.is_some_and(|csv| paths.iter().all(|path| !csv.at(path).is_empty()));
         Self {
@@ -66,7 +66,7 @@ fn has_every_example(csv: Csv<'_>) -> bool {
 }
 
 /// The title, which is the template's first line, and the body. A file in `package_dir/templates` overrides it.
-pub fn text(package_dir: &Path, facts: &Facts<'_>) -> Result<(String, String)> {
+pub fn text(package_dir: &Path, facts: &TemplateValues<'_>) -> Result<(String, String)> {
     let path = package_dir.join("templates").join(TEMPLATE_NAME);
     let source = match read_file(&path) {
         Ok(bytes) => yaml::decode(&bytes).map_err(|error| error.in_file(&path.as_path().into()))?.into_owned(),

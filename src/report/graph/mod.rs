@@ -29,7 +29,7 @@ pub struct UpgradeGraph {
     pub(crate) channels: Vec<ChannelSummary>,
     pub(crate) edges: Vec<Edge>,
     /// Errors in the shape of the graph.
-    pub(crate) faults: Vec<Reason>,
+    pub(crate) faults: Vec<Blocker>,
     pub(crate) not_checked: Vec<NotChecked>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) route: Option<Route>,
@@ -65,11 +65,11 @@ pub struct Edge {
     pub to: String,
     pub via: &'static str,
     pub blocked: bool,
-    pub reasons: Vec<Reason>,
+    pub reasons: Vec<Blocker>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Reason {
+pub struct Blocker {
     pub rule: &'static str,
     pub message: String,
 }
@@ -95,5 +95,5 @@ pub struct Hop {
     #[serde(flatten)]
     pub edge: Edge,
     /// What stops clusters on this edge that came to it by another way.
-    pub blocked_for_others: Vec<Reason>,
+    pub blocked_for_others: Vec<Blocker>,
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use super::{Edge, Reason, Route, UpgradeGraph, Vertex};
+use super::{Blocker, Edge, Route, UpgradeGraph, Vertex};
 use crate::text::{count, list, one_line};
 
 /// How an [`UpgradeGraph`] is written.
@@ -149,7 +149,7 @@ fn edge_lines(edge: &Edge) -> impl Iterator<Item = String> {
     [line].into_iter().chain(edge.reasons.iter().map(reason_line))
 }
 
-fn reason_line(reason: &Reason) -> String {
+fn reason_line(reason: &Blocker) -> String {
     format!("      {}: {}", reason.rule, reason.message)
 }
 

@@ -15,7 +15,7 @@ use crate::finding::verdict::{Outlook, Verdict};
 use crate::olm::platform::{Distribution, Platform};
 use crate::report::Report;
 use crate::report::fold::{Folded, fold};
-use crate::report::graph::{Reason, Route, UpgradeGraph};
+use crate::report::graph::{Blocker, Route, UpgradeGraph};
 use crate::text::printable;
 use crate::yaml::Location;
 
@@ -23,22 +23,32 @@ use crate::yaml::Location;
 const QUOTED_CHARS: [usize; 3] = [80, 100, 60];
 
 /// An index into [`Page::texts`]. The first is empty.
-type Text = usize;
+type TextIndex = usize;
 
 /// The folder, the file, the line or 0, and that line before, in and after the span.
-type Place = (Text, Text, u32, [Text; 3]);
+type PagePlace = (TextIndex, TextIndex, u32, [TextIndex; 3]);
 
 /// A rule's id and a message.
-type Cause = (Text, Text);
+type Cause = (TextIndex, TextIndex);
 
 /// The first of some neighbouring platforms and their number, then the install and the upgrade, each with its cause.
 type VerdictRun = (usize, usize, (Outlook, Option<Cause>), (Outlook, Option<Cause>));
 
 /// The first and last release that it leads from, the one that it leads to, what makes it, and what blocks it.
-type Edge = (usize, usize, usize, Text, Vec<Cause>);
+type PageEdge = (usize, usize, usize, TextIndex, Vec<Cause>);
 
 /// The rule, severity, releases, message, help, place, notes, evidence, and the earlier release that had it too.
-type FindingRow = (Text, Severity, Vec<usize>, Text, Text, Place, Vec<Text>, Vec<(Text, Place)>, Text);
+type FindingRow = (
+    TextIndex,
+    Severity,
+    Vec<usize>,
+    TextIndex,
+    TextIndex,
+    PagePlace,
+    Vec<TextIndex>,
+    Vec<(TextIndex, PagePlace)>,
+    TextIndex,
+);
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -49,16 +59,16 @@ pub struct Page {
     outcome: Option<String>,
     platforms: Vec<Column>,
     /// The summary of each rule that has a finding, and why it matters.
-    rules: Vec<(Text, Text, Text)>,
+    rules: Vec<(TextIndex, TextIndex, TextIndex)>,
     /// The findings that come before all else.
     leading: Vec<FindingRow>,
     packages: Vec<PackageData>,
-    not_checked: Vec<(Text, Text)>,
+    not_checked: Vec<(TextIndex, TextIndex)>,
     /// Each finding that an entry took out, with its place and the reason.
-    allowed: Vec<(Cause, Place, Text)>,
+    allowed: Vec<(Cause, PagePlace, TextIndex)>,
     actions: Vec<String>,
     #[serde(skip)]
-    known: HashMap<String, Text>,
+    known: HashMap<String, TextIndex>,
     /// The package and release of each bundle's folder.
     #[serde(skip)]
     releases: HashMap<Box<Path>, (usize, usize)>,
@@ -94,17 +104,17 @@ struct GraphData {
     olm: String,
     mode: &'static str,
     /// Each with its heads and its entries.
-    channels: Vec<(Text, Vec<usize>, Vec<usize>)>,
-    edges: Vec<Edge>,
+    channels: Vec<(TextIndex, Vec<usize>, Vec<usize>)>,
+    edges: Vec<PageEdge>,
     faults: Vec<Cause>,
     route: Option<String>,
 }
 
 #[derive(Serialize)]
 struct ComparisonData {
-    bundle: Text,
-    against: Text,
-    changes: Vec<(Class, Text, Place)>,
+    bundle: TextIndex,
+    against: TextIndex,
+    changes: Vec<(Class, TextIndex, PagePlace)>,
 }
 
 impl Page {
@@ -141,7 +151,7 @@ impl Page {
         page
     }
 
-    fn text(&mut self, text: &str) -> Text {
+    fn text(&mut self, text: &str) -> TextIndex {
         if let Some(&known) = self.known.get(text) {
             return known;
         }
@@ -154,11 +164,11 @@ impl Page {
         (self.text(finding.rule.id), self.text(&finding.message))
     }
 
-    fn reasons(&mut self, reasons: &[Reason]) -> Vec<Cause> {
+    fn reasons(&mut self, reasons: &[Blocker]) -> Vec<Cause> {
         reasons.iter().map(|reason| (self.text(reason.rule), self.text(&reason.message))).collect()
     }
 
-    fn place(&mut self, report: &Report, at: &Location) -> Place {
+    fn place(&mut self, report: &Report, at: &Location) -> PagePlace {
         let path = at.path().to_string_lossy();
         let (dir, file) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
         let line = report.quotes.get(at).map(|quote| {

@@ -4,7 +4,7 @@ use kube_cel::cel::common::ast::{Expr, LiteralValue};
 
 use super::dependencies;
 use crate::finding::Findings;
-use crate::rules::crd::cel::{self, Parsed};
+use crate::rules::crd::cel::{self, CelSyntax};
 use crate::rules::{Check, Group};
 use crate::text::quoted_list;
 use crate::yaml::Node;
@@ -92,9 +92,9 @@ fn check_rule(rule: Node<'_>, findings: &mut Findings) {
         return;
     }
     let fault = match &*cel::parse(rule.str()) {
-        Parsed::Expression(expression) => fault(&expression.expr),
-        Parsed::Invalid(why) => Some(format!("does not parse: {why}")),
-        Parsed::TooIntricate => {
+        CelSyntax::Expression(expression) => fault(&expression.expr),
+        CelSyntax::Invalid(why) => Some(format!("does not parse: {why}")),
+        CelSyntax::TooIntricate => {
             return findings.not_checked(format!("the CEL rule at {}", rule.location()), "it is too intricate");
         }
     };

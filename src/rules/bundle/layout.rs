@@ -3,7 +3,7 @@
 use super::documents;
 use crate::finding::Findings;
 use crate::k8s::Object;
-use crate::olm::file::Entry;
+use crate::olm::file::FolderEntry;
 use crate::olm::{Bundle, File};
 use crate::rules::{BundleContext, Check, Group, fixes};
 
@@ -49,16 +49,16 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let bundle = context.bundle;
     let entry = |folder| bundle.file(folder).map(|file| &file.entry);
     for (folder, rule) in [("manifests", &MANIFESTS_DIR_MISSING), ("metadata", &METADATA_DIR_MISSING)] {
-        if !matches!(entry(folder), Some(Entry::Folder)) {
+        if !matches!(entry(folder), Some(FolderEntry::Folder)) {
             findings.add(rule, bundle, format!("the bundle has no folder `{folder}`"));
         }
     }
     for file in &bundle.files {
         check_entry(file, findings);
     }
-    if bundle.files_in("manifests").any(|file| !matches!(file.entry, Entry::Folder)) {
+    if bundle.files_in("manifests").any(|file| !matches!(file.entry, FolderEntry::Folder)) {
         check_csvs(bundle, findings);
-    } else if matches!(entry("manifests"), Some(Entry::Folder)) {
+    } else if matches!(entry("manifests"), Some(FolderEntry::Folder)) {
         findings.add(&MANIFESTS_EMPTY, bundle, "the bundle has no manifest file");
     }
 }
@@ -67,19 +67,19 @@ fn check_entry(file: &File, findings: &mut Findings) {
     let unpacked = file.is_in("manifests") || file.is_in("metadata");
     let name = &file.relative;
     match &file.entry {
-        Entry::Unreadable(why) if unpacked || matches!(name.as_str(), "" | "manifests" | "metadata") => {
+        FolderEntry::Unreadable(why) if unpacked || matches!(name.as_str(), "" | "manifests" | "metadata") => {
             findings.add(&FILE_UNREADABLE, file, format!("`{}` cannot be read: {why}", file.path.display()));
         }
-        Entry::Folder if unpacked => {
+        FolderEntry::Folder if unpacked => {
             findings.add(&SUBDIRECTORY, file, format!("`{name}` is a folder, which OLM cannot unpack"));
         }
-        Entry::File(_) if file.is_in("manifests") && file.name().starts_with('.') => {
+        FolderEntry::File(_) if file.is_in("manifests") && file.name().starts_with('.') => {
             findings
                 .add(&HIDDEN_FILE, file, format!("`{name}` is a hidden file"))
                 .hub_only()
                 .fix(fixes::delete_blank(file));
         }
-        Entry::File(_) if is_stray_csv(file) => {
+        FolderEntry::File(_) if is_stray_csv(file) => {
             findings
                 .add(
                     &SUBDIRECTORY,
@@ -99,7 +99,7 @@ fn mentions_csv(file: &File) -> bool {
 
 /// Whether it is meant to be the CSV, and has an error of its own for being unreadable.
 fn is_broken_csv(file: &File) -> bool {
-    let is_broken = matches!(file.entry, Entry::Unreadable(_)) || file.syntax_error().is_some();
+    let is_broken = matches!(file.entry, FolderEntry::Unreadable(_)) || file.syntax_error().is_some();
     is_broken && !file.name().starts_with('.') && (file.name().contains("clusterserviceversion") || mentions_csv(file))
 }
 

@@ -7,7 +7,7 @@ use crate::finding::Findings;
 use crate::finding::rule::Suite;
 use crate::k8s::removals;
 use crate::olm::bundle::key;
-use crate::olm::openshift::{Feature, Release, Versions};
+use crate::olm::openshift::{Feature, OpenShiftRelease, Versions};
 use crate::olm::platform::{Platform, Platforms};
 use crate::olm::properties::Properties;
 use crate::olm::{Bundle, version};
@@ -56,7 +56,7 @@ pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };
 const MAXIMUM: &str = "olm.maxOpenShiftVersion";
 
 /// The last release with the APIs that Kubernetes 1.22 removed.
-const LAST_WITH_BETAS: Release = Release::four(8);
+const LAST_WITH_BETAS: OpenShiftRelease = OpenShiftRelease::four(8);
 
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let bundle = context.bundle;
@@ -79,7 +79,7 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
 }
 
 fn check_targets(bundle: &Bundle, targets: Platforms, findings: &mut Findings) {
-    let those = |test: &dyn Fn(Release) -> bool| {
+    let those = |test: &dyn Fn(OpenShiftRelease) -> bool| {
         Some(targets.filter(|platform| platform.openshift().is_some_and(test))).filter(|found| !found.is_empty())
     };
     if let Some((annotation, versions)) = bundle.annotation(key::OPENSHIFT_VERSIONS).zip(Versions::of(bundle))
@@ -91,7 +91,7 @@ fn check_targets(bundle: &Bundle, targets: Platforms, findings: &mut Findings) {
     }
     let properties = Properties::of(bundle);
     if let Some((entry, at)) = properties.entries().find(|(entry, _)| entry.get("type").str() == MAXIMUM)
-        && let Some(limit) = Release::parse(&entry.get("value").text())
+        && let Some(limit) = OpenShiftRelease::parse(&entry.get("value").text())
         && let Some(past) = those(&|release| release.exceeds(limit))
     {
         let message = format!("`{MAXIMUM}` is {limit}, which rules out OpenShift {}", releases(past));
@@ -118,7 +118,7 @@ fn check_feature(feature: Feature<'_>, at: Node<'_>, what: &dyn Display, finding
 
 /// As in "4.12 to 4.15 and 4.20".
 fn releases(platforms: Platforms) -> String {
-    let releases: BTreeSet<Release> = platforms.iter().filter_map(Platform::openshift).collect();
+    let releases: BTreeSet<OpenShiftRelease> = platforms.iter().filter_map(Platform::openshift).collect();
     let releases = Vec::from_iter(releases);
     text::list(releases.chunk_by(|last, next| last.next() == *next).map(|run| match run {
         [first, .., last] => format!("{first} to {last}"),
@@ -140,7 +140,7 @@ fn check_maximum(bundle: &Bundle, needs_betas: bool, findings: &mut Findings) {
     let (rule, fault) = match version::tolerant(&text) {
         None => (&MAX_INVALID, "which is no version"),
         Some(maximum) if maximum.patch != 0 || !maximum.pre.is_empty() => (&MAX_TRUNCATED, "not a major and a minor"),
-        Some(maximum) if needs_betas && Release::of(&maximum) > LAST_WITH_BETAS => {
+        Some(maximum) if needs_betas && OpenShiftRelease::of(&maximum) > LAST_WITH_BETAS => {
             (&MAX_TOO_HIGH, "but the bundle needs an API that 4.9 removed")
         }
         Some(_) => return,

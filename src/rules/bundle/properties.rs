@@ -3,7 +3,7 @@
 use super::{constraints, dependencies};
 use crate::finding::Findings;
 use crate::olm::Bundle;
-pub use crate::olm::properties::Properties;
+use crate::olm::properties::Properties;
 use crate::rules::{BundleContext, Check, Group};
 use crate::yaml::{Location, Node};
 
@@ -22,7 +22,7 @@ pub const GROUP: Group = Group { rules: RULES, check: Check::Bundle(check) };
 
 /// The sources of properties that cannot be read, each with the reason.
 pub fn unreadable(bundle: &Bundle) -> impl Iterator<Item = (Location, String)> {
-    dependencies::unreadable_list(bundle, "properties").into_iter().chain(Properties::of(bundle).faults)
+    dependencies::unreadable_list(bundle, "properties").into_iter().chain(Properties::of(bundle).fault)
 }
 
 fn check(context: &BundleContext<'_>, findings: &mut Findings) {

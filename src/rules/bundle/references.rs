@@ -68,7 +68,7 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     let install_namespace = context.install_namespace();
     on_rendered(context, findings, |rendered, findings| {
         for Reference { rule, kind, name, namespace, node, referrer } in
-            outside_on(rendered.olm(), context.bundle, install_namespace.as_deref())
+            unshipped(rendered.olm(), context.bundle, install_namespace.as_deref())
         {
             let place = namespace.map(|namespace| format!(" in the namespace `{namespace}`")).unwrap_or_default();
             let message = format!("{referrer} refers to {kind} `{name}`{place}, which the bundle does not create");
@@ -82,10 +82,10 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
 }
 
 /// Everything that the bundle refers to, and that neither it, OLM nor Kubernetes creates.
-pub fn outside_on<'a>(olm: Olm, bundle: &'a Bundle, install_namespace: Option<&str>) -> Vec<Reference<'a>> {
+pub fn unshipped<'a>(olm: Olm, bundle: &'a Bundle, install_namespace: Option<&str>) -> Vec<Reference<'a>> {
     let rendered = bundle.rendered(olm);
     let Some(csv) = rendered.csv() else { return Vec::new() };
-    let mut search = Search { bundle, rendered, install_namespace, found: Vec::new() };
+    let mut search = ReferenceCheck { bundle, rendered, install_namespace, found: Vec::new() };
     for created in &rendered.objects {
         let object = created.object();
         match (created.origin, object.kind()) {
@@ -102,7 +102,7 @@ pub fn outside_on<'a>(olm: Olm, bundle: &'a Bundle, install_namespace: Option<&s
     search.found
 }
 
-struct Search<'a, 'n> {
+struct ReferenceCheck<'a, 'n> {
     bundle: &'a Bundle,
     rendered: &'a Rendered,
     install_namespace: Option<&'n str>,
@@ -119,7 +119,7 @@ pub fn is_from_service_ca(bundle: &Bundle, kind: &str, name: &str) -> bool {
     }
 }
 
-impl<'a> Search<'a, '_> {
+impl<'a> ReferenceCheck<'a, '_> {
     /// Whether it is there once the bundle is installed.
     fn exists(&self, kind: &str, name: &str) -> bool {
         let is_built_in = matches!(

@@ -7,7 +7,7 @@ use crate::finding::{Draft, Findings};
 use crate::k8s::kinds::RBAC;
 use crate::k8s::object::split_api_version;
 use crate::k8s::removals::{self, REMOVALS, Removal};
-use crate::olm::openshift::{Release, Versions};
+use crate::olm::openshift::{OpenShiftRelease, Versions};
 use crate::olm::platform::{Olm, Platform, Platforms};
 use crate::olm::requirements::native_apis;
 use crate::olm::{Csv, version};
@@ -149,7 +149,7 @@ fn oldest_supported(csv: Csv<'_>) -> Option<Version> {
 
 fn describe(what: &str, removal: &Removal) -> String {
     let Removal { api_version, release, .. } = removal;
-    let openshift = Release::first_with_kubernetes(*release);
+    let openshift = OpenShiftRelease::first_with_kubernetes(*release);
     format!("{what} `{api_version}`, which Kubernetes 1.{release} (OpenShift {openshift}) removed")
 }
 

@@ -5,7 +5,7 @@ use crate::k8s::{Crd, removals, served};
 use crate::olm::platform::Platforms;
 use crate::olm::range::Range;
 use crate::olm::requirements::api_version;
-pub use crate::olm::requirements::{Need, Requirement, native_apis, of};
+use crate::olm::requirements::{Need, Requirement, native_apis, of};
 use crate::olm::{Bundle, kinds};
 use crate::rules::{BundleContext, Check, Group};
 use crate::yaml::Node;

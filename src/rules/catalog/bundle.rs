@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use semver::{Prerelease, Version};
 
 use super::{group, repeats};
-use crate::catalog::shape::Shape::{self, Any, Base64, Integer, Record, Text};
+use crate::catalog::shape::CatalogShape::{self, Any, Base64, Integer, Record, Text};
 use crate::catalog::shape::{CSV_METADATA, GVK};
 use crate::catalog::{METADATA_PROPERTY, Members, OBJECT_PROPERTY, PACKAGE, field, name_of, package_of, properties};
 use crate::finding::Findings;
@@ -61,7 +61,7 @@ pub const GROUP: Group = group(RULES);
 
 const RELEASE_LENGTH: usize = 20;
 
-fn shape(property_type: &str) -> Shape {
+fn shape(property_type: &str) -> CatalogShape {
     match property_type {
         PACKAGE => Record(&[("packageName", Text), ("version", Text), ("release", Text)]),
         "olm.package.required" => Record(&[("packageName", Text), ("versionRange", Text)]),

@@ -1,12 +1,12 @@
 //! What every file and object of a catalog must be.
 
 use super::{group, repeats};
-use crate::catalog::shape::Shape::{self, Any, List, Record, Text};
+use crate::catalog::shape::CatalogShape::{self, Any, List, Record, Text};
 use crate::catalog::shape::{ICON, RELATED_IMAGE};
 use crate::catalog::{BUNDLE, CHANNEL, DEPRECATIONS, PACKAGE, field};
 use crate::finding::Findings;
 use crate::olm::File;
-use crate::olm::file::Entry;
+use crate::olm::file::FolderEntry;
 use crate::rules::Group;
 use crate::yaml::{Leniency, Node};
 
@@ -27,12 +27,12 @@ rules! {
 
 pub const GROUP: Group = group(RULES);
 
-const PROPERTIES: (&str, Shape) = ("properties", List(&Record(&[("type", Text), ("value", Any)])));
-const ENTRY: Shape = Record(&[("name", Text), ("replaces", Text), ("skips", List(&Text)), ("skipRange", Text)]);
-const NOTICE: Shape = Record(&[("reference", Record(&[("schema", Text), ("name", Text)])), ("message", Text)]);
-const COMMON: Shape = Record(&[("schema", Text), ("package", Text), ("name", Text)]);
+const PROPERTIES: (&str, CatalogShape) = ("properties", List(&Record(&[("type", Text), ("value", Any)])));
+const ENTRY: CatalogShape = Record(&[("name", Text), ("replaces", Text), ("skips", List(&Text)), ("skipRange", Text)]);
+const NOTICE: CatalogShape = Record(&[("reference", Record(&[("schema", Text), ("name", Text)])), ("message", Text)]);
+const COMMON: CatalogShape = Record(&[("schema", Text), ("package", Text), ("name", Text)]);
 
-fn shape(schema: &str) -> Shape {
+fn shape(schema: &str) -> CatalogShape {
     match schema {
         PACKAGE => Record(&[("defaultChannel", Text), ("icon", ICON), ("description", Text), PROPERTIES]),
         CHANNEL => Record(&[("entries", List(&ENTRY)), PROPERTIES]),
@@ -43,7 +43,7 @@ fn shape(schema: &str) -> Shape {
 }
 
 pub fn check_file(file: &File, findings: &mut Findings) {
-    if let Entry::Unreadable(why) = &file.entry {
+    if let FolderEntry::Unreadable(why) = &file.entry {
         findings.add(&PARSE, file, format!("`{}` cannot be read: {why}", file.name()));
     } else if let Some(error) = file.syntax_error() {
         let message = format!("`{}` does not parse: {}", file.name(), error.message);

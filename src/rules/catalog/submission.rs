@@ -4,7 +4,7 @@ use super::group;
 use crate::finding::Findings;
 use crate::olm::bundle::key;
 use crate::olm::graph::{Channel, Entry, Graph};
-use crate::olm::openshift::{Release, Versions};
+use crate::olm::openshift::{OpenShiftRelease, Versions};
 use crate::olm::{Bundle, File};
 use crate::rules::Group;
 use crate::text::quoted_list;
@@ -33,7 +33,7 @@ rules! {
 pub const GROUP: Group = group(RULES);
 
 /// The oldest catalog of the OpenShift community repository.
-const OLDEST_CATALOG: Release = Release::four(12);
+const OLDEST_CATALOG: OpenShiftRelease = OpenShiftRelease::four(12);
 
 /// `endings` are those that the hub looks for.
 pub fn check_csv_file(bundle: &Bundle, endings: &[&str], findings: &mut Findings) {

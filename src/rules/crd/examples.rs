@@ -4,7 +4,7 @@ use super::definition::preserves_unknown_fields;
 use crate::finding::Findings;
 use crate::finding::rule::Suite;
 use crate::k8s::Object;
-use crate::k8s::schema::{self, Mode, PRESERVE_UNKNOWN};
+use crate::k8s::schema::{self, JudgedBy, PRESERVE_UNKNOWN};
 use crate::olm::csv::EXAMPLES;
 use crate::olm::{Bundle, Csv};
 use crate::rules::{BundleContext, Check, Group};
@@ -48,7 +48,7 @@ fn examples(bundle: &Bundle, annotation: Node<'_>, findings: &mut Findings) {
         let has_status = [version.node, crd.get("spec")].iter().any(|holder| holder.at("subresources.status").is_set());
         let counts = |path: &str| !(has_status && path.split('.').next() == Some("status"));
 
-        let violations = schema::validate(version.schema, example.node(), Mode::Write);
+        let violations = schema::validate(version.schema, example.node(), JudgedBy::Write);
         if let Some((first, more)) = first_and_more(violations.iter().filter(|violation| counts(&violation.path))) {
             findings.add(
                 &EXAMPLE_INVALID,

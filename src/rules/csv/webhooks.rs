@@ -9,7 +9,7 @@ use crate::k8s::Object;
 use crate::k8s::names::Grammar;
 use crate::olm::platform::Olm;
 use crate::olm::render::{Created, Origin, Rendered};
-pub use crate::olm::serving::is_conversion;
+use crate::olm::serving::is_conversion;
 use crate::olm::serving::{self, forbidden_on_v0};
 use crate::olm::{Bundle, Csv};
 use crate::rules::kube::each_olm::on_rendered;

@@ -9,7 +9,7 @@ use crate::olm::File;
 use crate::olm::graph::Channel;
 use crate::olm::install::InstallMode;
 use crate::olm::platform::Platforms;
-use crate::olm::resolve::{Api, Condition, Dependency, Index, Offer, offered_channels};
+use crate::olm::resolve::{Condition, Dependency, Index, Offer, ProvidedApi, offered_channels};
 use crate::yaml::{Node, decode_base64};
 
 /// Resolves, within one catalog and those beside it, the dependencies of each bundle that a channel offers.
@@ -60,7 +60,7 @@ fn describe(bundle: Node<'_>, offer: &mut Offer) {
     };
     for api in properties(bundle, "olm.gvk") {
         let [group, version, kind] = ["group", "version", "kind"].map(|key| field(api, key).str());
-        offer.apis.push(Api::new([group, version, kind], crd_of("owned", group, kind), true));
+        offer.apis.push(ProvidedApi::new([group, version, kind], crd_of("owned", group, kind), true));
     }
     for property in field(bundle, "properties").items() {
         let kind = field(property, "type").str();

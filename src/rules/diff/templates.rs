@@ -47,7 +47,7 @@ pub fn check_mapping(package: &Package, findings: &mut Findings) {
 
 /// The errors of the catalog that `file` gives. `releases` are the bundles that are at hand.
 pub fn check(file: &File, releases: &[Bundle], findings: &mut Findings) {
-    let (store, images) = (Store::default(), Images::new(file, releases));
+    let (store, images) = (Store::default(), TemplateImages::new(file, releases));
     if images.guessed > 0 {
         let what = format!("{} in {}", count(images.guessed, "image"), file.path.display());
         findings.not_checked(what, "an image whose tag names no release here is taken to hold an entry that needs one");
@@ -70,7 +70,7 @@ pub fn check(file: &File, releases: &[Bundle], findings: &mut Findings) {
 }
 
 /// What a template's images hold, as far as that can be told offline.
-struct Images<'a> {
+struct TemplateImages<'a> {
     releases: &'a [Bundle],
     package: &'a str,
     /// The CSV names of the images that are no release at hand.
@@ -78,7 +78,7 @@ struct Images<'a> {
     guessed: usize,
 }
 
-impl<'a> Images<'a> {
+impl<'a> TemplateImages<'a> {
     fn new(file: &'a File, releases: &'a [Bundle]) -> Self {
         let of_schema = |schema| template::objects(file).filter(move |&object| field(object, "schema").str() == schema);
         let declared = template::objects(file).map(package_of).find(|name| !name.is_empty());

@@ -1,10 +1,10 @@
 //! The shape of each channel, and the ways between channels.
 
-use super::Judge;
+use super::GraphJudge;
 use super::links::DOWNGRADE;
 use crate::finding::rule::{Rule, Severity};
 use crate::olm::bundle::key;
-use crate::olm::graph::{self, Channel, Entry, Mode, Releases, Shape};
+use crate::olm::graph::{self, Channel, ChannelShape, Entry, Mode, ReleaseSet};
 use crate::rules::upgrade::{describe, some_of};
 use crate::text::quoted_list;
 
@@ -44,7 +44,7 @@ rules! {
 
 pub const ALL: &[&Rule] = RULES;
 
-pub(super) fn check(judge: &mut Judge<'_>) {
+pub(super) fn check(judge: &mut GraphJudge<'_>) {
     let graph = judge.graph;
     let members = if graph.mode == Mode::Replaces { graph::members(graph.package) } else { Default::default() };
     let mut heads = Vec::new();
@@ -71,7 +71,7 @@ pub(super) fn check(judge: &mut Judge<'_>) {
 }
 
 /// The entries whose edges name a release that is not older, then the others, newest first.
-fn backward_first<'a>(judge: &Judge<'_>, entries: impl Iterator<Item = &'a Entry>) -> Vec<&'a Entry> {
+fn backward_first<'a>(judge: &GraphJudge<'_>, entries: impl Iterator<Item = &'a Entry>) -> Vec<&'a Entry> {
     let mut entries: Vec<&Entry> = entries.collect();
     let is_backward =
         |entry: &Entry| entry.named().any(|link| judge.graph.find(&link.text) >= entry.release.or(Some(0)));
@@ -79,7 +79,7 @@ fn backward_first<'a>(judge: &Judge<'_>, entries: impl Iterator<Item = &'a Entry
     entries
 }
 
-fn check_cycle(judge: &mut Judge<'_>, channel: &Channel, shape: &Shape) {
+fn check_cycle(judge: &mut GraphJudge<'_>, channel: &Channel, shape: &ChannelShape) {
     let entries = || shape.cycle.iter().map(|&index| &channel.entries[index]);
     if let Some(culprit) = judge.blame(backward_first(judge, entries())) {
         let names = quoted_list(entries().take(6).map(|entry| &entry.name));
@@ -88,14 +88,14 @@ fn check_cycle(judge: &mut Judge<'_>, channel: &Channel, shape: &Shape) {
     }
 }
 
-fn check_no_head(judge: &mut Judge<'_>, channel: &Channel) {
+fn check_no_head(judge: &mut GraphJudge<'_>, channel: &Channel) {
     if let Some(culprit) = judge.blame(backward_first(judge, channel.entries.iter())) {
         let message = format!("the channel `{}` has no head: every entry is replaced or skipped", channel.name);
         judge.add(&NO_HEAD, culprit, culprit.named().next().map_or(&culprit.at, |link| &link.at), message);
     }
 }
 
-fn check_heads(judge: &mut Judge<'_>, channel: &Channel, shape: &Shape) {
+fn check_heads(judge: &mut GraphJudge<'_>, channel: &Channel, shape: &ChannelShape) {
     let graph = judge.graph;
     let positions = channel.positions();
     let replaced = |entry: &Entry| Some(&channel.entries[*positions.get(entry.replaces.as_ref()?.text.as_str())?]);
@@ -122,7 +122,13 @@ fn check_heads(judge: &mut Judge<'_>, channel: &Channel, shape: &Shape) {
     }
 }
 
-fn report_heads(judge: &mut Judge<'_>, channel: &Channel, culprit: &Entry, heads: [&Entry; 2], severity: Severity) {
+fn report_heads(
+    judge: &mut GraphJudge<'_>,
+    channel: &Channel,
+    culprit: &Entry,
+    heads: [&Entry; 2],
+    severity: Severity,
+) {
     let [stale, head] = heads;
     let message =
         format!("the channel `{}` has more than one head: `{}` and `{}`", channel.name, stale.name, head.name);
@@ -134,7 +140,7 @@ fn report_heads(judge: &mut Judge<'_>, channel: &Channel, culprit: &Entry, heads
 }
 
 /// `members` are the releases that name the channel, where they need not be among its entries.
-fn check_reach(judge: &mut Judge<'_>, channel: &Channel, shape: &Shape, head: &Entry, members: &[usize]) {
+fn check_reach(judge: &mut GraphJudge<'_>, channel: &Channel, shape: &ChannelShape, head: &Entry, members: &[usize]) {
     let graph = judge.graph;
     let entries = |indexes: &[usize]| indexes.iter().map(|&index| &channel.entries[index]).collect::<Vec<_>>();
     let stranded = entries(&shape.stranded);
@@ -166,7 +172,7 @@ fn check_reach(judge: &mut Judge<'_>, channel: &Channel, shape: &Shape, head: &E
             .help("release the change above the head's version, or in a channel of its own");
         return;
     }
-    let mut report = |rule: &'static Rule, releases: &Releases, what: &str| {
+    let mut report = |rule: &'static Rule, releases: &ReleaseSet, what: &str| {
         let suspects = [head].into_iter().chain(releases.ones().map(|release| &graph.declared[release]));
         if let Some((culprit, newest)) = judge.blame(suspects).zip(releases.maximum()) {
             let message = format!("the channel `{}` {what} {}", channel.name, describe(graph, releases));
@@ -182,7 +188,7 @@ fn check_reach(judge: &mut Judge<'_>, channel: &Channel, shape: &Shape, head: &E
 }
 
 /// A catalog that orders releases by version refuses two that differ only in build metadata.
-fn check_order(judge: &mut Judge<'_>, channel: &Channel) {
+fn check_order(judge: &mut GraphJudge<'_>, channel: &Channel) {
     for pair in channel.entries.windows(2) {
         let versions = judge.graph.version_of(&pair[0]).zip(judge.graph.version_of(&pair[1]));
         if let Some((lower, higher)) = versions.filter(|(lower, higher)| lower.cmp_precedence(higher).is_eq()) {
@@ -196,7 +202,7 @@ fn check_order(judge: &mut Judge<'_>, channel: &Channel) {
     }
 }
 
-fn check_gap(judge: &mut Judge<'_>, channel: &Channel, heads: &[(&Channel, &Entry)]) {
+fn check_gap(judge: &mut GraphJudge<'_>, channel: &Channel, heads: &[(&Channel, &Entry)]) {
     let graph = judge.graph;
     let Some(first) = channel.entries.iter().min_by_key(|entry| entry.release).filter(|it| judge.is_asked(it)) else {
         return;
@@ -216,7 +222,7 @@ fn check_gap(judge: &mut Judge<'_>, channel: &Channel, heads: &[(&Channel, &Entr
     }
 }
 
-fn check_removed(judge: &mut Judge<'_>) {
+fn check_removed(judge: &mut GraphJudge<'_>) {
     let graph = judge.graph;
     // A semver template names its channels itself, whatever the bundles say.
     let named = if graph.mode == Mode::Templates { graph::members(graph.package) } else { return };

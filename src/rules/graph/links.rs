@@ -1,9 +1,9 @@
 //! One entry's `replaces`, `skips` and `skipRange`, and the files that they come from.
 
-use super::Judge;
+use super::GraphJudge;
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
-use crate::olm::graph::{Entry, Graph, Link, Mode};
+use crate::olm::graph::{DeclaredEdge, Entry, Graph, Mode};
 use crate::olm::properties::Properties;
 use crate::olm::range::Range;
 use crate::rules::upgrade::describe;
@@ -45,7 +45,7 @@ rules! {
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
 
-pub(super) fn check(judge: &mut Judge<'_>) {
+pub(super) fn check(judge: &mut GraphJudge<'_>) {
     let graph = judge.graph;
     for unreadable in &graph.unreadable {
         if unreadable.is_fault {
@@ -101,7 +101,7 @@ pub(super) fn check_versions(graph: &Graph<'_>, asked: &[bool], findings: &mut F
     }
 }
 
-fn check_names(judge: &mut Judge<'_>, entry: &Entry, severity: Severity) {
+fn check_names(judge: &mut GraphJudge<'_>, entry: &Entry, severity: Severity) {
     let graph = judge.graph;
     for link in entry.skips.iter().filter(|link| link.text.is_empty()) {
         judge
@@ -129,7 +129,7 @@ fn check_names(judge: &mut Judge<'_>, entry: &Entry, severity: Severity) {
     }
 }
 
-fn check_range(judge: &mut Judge<'_>, entry: &Entry, link: &Link, severity: Severity) {
+fn check_range(judge: &mut GraphJudge<'_>, entry: &Entry, link: &DeclaredEdge, severity: Severity) {
     let graph = judge.graph;
     let subject = || format!("the skipRange `{}` of `{}`", link.text, entry.name);
     let range = match Range::parse(&link.text) {

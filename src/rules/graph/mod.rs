@@ -48,7 +48,7 @@ pub fn check(graph: &Graph<'_>, findings: &mut Findings) {
 }
 
 fn check_asked(graph: &Graph<'_>, asked: &[bool], are_new: bool, findings: &mut Findings) {
-    let mut judge = Judge { graph, asked, are_new, findings: Findings::default() };
+    let mut judge = GraphJudge { graph, asked, are_new, findings: Findings::default() };
     links::check(&mut judge);
     channels::check(&mut judge);
     if !judge.knows_every_release() {
@@ -67,7 +67,7 @@ fn check_asked(graph: &Graph<'_>, asked: &[bool], are_new: bool, findings: &mut 
     findings.append(judge.findings);
 }
 
-struct Judge<'a> {
+struct GraphJudge<'a> {
     graph: &'a Graph<'a>,
     asked: &'a [bool],
     /// Whether those that were asked for are being added.
@@ -75,7 +75,7 @@ struct Judge<'a> {
     findings: Findings,
 }
 
-impl Judge<'_> {
+impl GraphJudge<'_> {
     /// Templates list their entries whether or not the bundles are at hand.
     fn knows_every_release(&self) -> bool {
         !self.graph.package.is_partial || self.graph.mode == Mode::Templates

@@ -43,7 +43,7 @@ rules! {
 pub const GROUP: Group = Group { rules: RULES, check: Check::Package(check) };
 
 /// A bundle, as the pipeline sees it.
-struct Member<'a> {
+struct HubBundle<'a> {
     /// Its index in the package.
     release: usize,
     bundle: &'a Bundle,
@@ -62,7 +62,7 @@ fn check(context: &PackageContext<'_>, findings: &mut Findings) {
     let follows_csvs = named_mode.is_none_or(|mode| mode.str() == Mode::Replaces.name());
     let mut members = Vec::new();
     for (release, bundle) in package.bundles.iter().enumerate() {
-        let member = Member::new(release, bundle);
+        let member = HubBundle::new(release, bundle);
         let is_bundle = bundle.file("manifests").is_some() && bundle.file("metadata").is_some();
         let faults = match &member {
             Some(member) => member.faults(follows_csvs),
@@ -76,7 +76,7 @@ fn check(context: &PackageContext<'_>, findings: &mut Findings) {
     if !follows_csvs {
         return;
     }
-    let mut channels: BTreeMap<String, Vec<&Member<'_>>> = BTreeMap::new();
+    let mut channels: BTreeMap<String, Vec<&HubBundle<'_>>> = BTreeMap::new();
     for member in &members {
         member.bundle.channels().into_iter().for_each(|name| channels.entry(name).or_default().push(member));
     }
@@ -97,7 +97,7 @@ fn report_unreadable(context: &PackageContext<'_>, release: usize, at: Location,
     }
 }
 
-impl<'a> Member<'a> {
+impl<'a> HubBundle<'a> {
     fn new(release: usize, bundle: &'a Bundle) -> Option<Self> {
         let csv = bundle.csv().filter(|_| csv_file(bundle).is_some())?;
         let (_, version) = split_name(csv.name())?;
@@ -153,7 +153,7 @@ impl<'a> Member<'a> {
 
 struct PipelineChannel<'a> {
     name: &'a str,
-    members: &'a [&'a Member<'a>],
+    members: &'a [&'a HubBundle<'a>],
     /// For each member, those that it is a successor of.
     earlier: Vec<FixedBitSet>,
     has_named_mode: bool,
@@ -192,7 +192,7 @@ impl PipelineChannel<'_> {
     }
 
     fn check_successors(&self, context: &PackageContext<'_>, findings: &mut Findings) {
-        let by_version = |a: &&&Member<'_>, b: &&&Member<'_>| match (&a.version, &b.version) {
+        let by_version = |a: &&&HubBundle<'_>, b: &&&HubBundle<'_>| match (&a.version, &b.version) {
             ((_, Some(a)), (_, Some(b))) => a.cmp(b),
             ((a, _), (b, _)) => a.cmp(b),
         };
@@ -217,7 +217,7 @@ impl PipelineChannel<'_> {
         }
     }
 
-    fn advice(&self, dangling: &Member<'_>, head: &Member<'_>, context: &PackageContext<'_>) -> Option<String> {
+    fn advice(&self, dangling: &HubBundle<'_>, head: &HubBundle<'_>, context: &PackageContext<'_>) -> Option<String> {
         let (name, version) = (dangling.csv.name(), dangling.bundle.version()?);
         let is_meant = |range: &&str| Range::parse(range).is_ok_and(|range| range.contains(version));
         if let Some(range) = self.members.iter().map(|it| it.skip_range().str()).rfind(is_meant) {

@@ -22,7 +22,7 @@ rules! {
 pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
 
 /// For each image, whether it exists, or the reason that this is unknown.
-pub type Facts<'a> = BTreeMap<&'a str, Result<bool, String>>;
+pub type ImageExistence<'a> = BTreeMap<&'a str, Result<bool, String>>;
 
 /// The images to ask about.
 pub fn images(csv: Csv<'_>) -> impl Iterator<Item = &str> {
@@ -40,7 +40,7 @@ pub(super) fn mentions(csv: Csv<'_>) -> Vec<Node<'_>> {
     all.filter(|image| ImageRef::parse(image.str()).is_ok() && seen.insert(image.str())).collect()
 }
 
-pub fn check(csv: Csv<'_>, facts: &Facts<'_>, findings: &mut Findings) {
+pub fn check(csv: Csv<'_>, facts: &ImageExistence<'_>, findings: &mut Findings) {
     for image in mentions(csv) {
         match facts.get(image.str()) {
             Some(Ok(false)) => {

@@ -77,9 +77,9 @@ rules! {
 pub const GROUP: Group = Group { rules: RULES, check: on_csv!(check) };
 
 /// The rule, the field's path, what it must be, and the test for that.
-type Demand = (&'static Rule, &'static str, &'static str, fn(Node<'_>) -> bool);
+type FieldDemand = (&'static Rule, &'static str, &'static str, fn(Node<'_>) -> bool);
 
-const DEMANDS: &[Demand] = &[
+const DEMANDS: &[FieldDemand] = &[
     (&CAPABILITY, "metadata.annotations.capabilities", "one of the five capability levels", |node| {
         CAPABILITIES.contains(&node.str())
     }),

@@ -11,7 +11,7 @@ use super::uses_fbc;
 use crate::finding::Findings;
 use crate::finding::rule::{Severity, Suite};
 use crate::olm::bundle::key;
-use crate::olm::openshift::{Release, Versions};
+use crate::olm::openshift::{OpenShiftRelease, Versions};
 use crate::olm::{Bundle, Package};
 use crate::rules::{Check, Group, PackageContext};
 use crate::text::quoted_list;
@@ -40,7 +40,7 @@ rules! {
 pub const GROUP: Group = Group { rules: RULES, check: Check::Package(check) };
 
 /// Catalogs of earlier releases were not built from bundles.
-const FIRST_WITH_BUNDLES: Release = Release::four(6);
+const FIRST_WITH_BUNDLES: OpenShiftRelease = OpenShiftRelease::four(6);
 
 fn check(context: &PackageContext<'_>, findings: &mut Findings) {
     let package = context.package;
@@ -104,9 +104,9 @@ fn check_replaces(package: &Package, findings: &mut Findings) {
 }
 
 /// The first OpenShift release that gets `bundle` and not `replaced`.
-fn first_uncovered(bundle: &Bundle, replaced: &Bundle) -> Option<Release> {
+fn first_uncovered(bundle: &Bundle, replaced: &Bundle) -> Option<OpenShiftRelease> {
     let (own, theirs) = (Versions::of(bundle)?, Versions::of(replaced)?);
-    let past_theirs = theirs.max.map(|max| Release { minor: max.minor.saturating_add(1), ..max });
+    let past_theirs = theirs.max.map(|max| OpenShiftRelease { minor: max.minor.saturating_add(1), ..max });
     let mut edges = [own.min.max(FIRST_WITH_BUNDLES)]
         .into_iter()
         .chain(past_theirs.filter(|&release| release > FIRST_WITH_BUNDLES));

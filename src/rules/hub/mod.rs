@@ -12,14 +12,14 @@ mod fields;
 mod history;
 mod labels;
 mod listing;
-mod npm;
+pub mod npm;
 mod numbers;
 mod operatorhub;
 mod pipeline;
 pub mod release_config;
 mod schema;
 mod syntax;
-mod yaml;
+pub mod yaml;
 
 use std::path::Path;
 

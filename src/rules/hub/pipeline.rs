@@ -11,7 +11,7 @@ use crate::finding::Findings;
 use crate::finding::rule::{Severity, Suite};
 use crate::k8s::Object;
 use crate::olm::bundle::key;
-use crate::olm::openshift::{Release, Versions};
+use crate::olm::openshift::{OpenShiftRelease, Versions};
 use crate::olm::{Bundle, Csv, Package, version};
 use crate::rules::{Check, Group, PackageContext};
 
@@ -71,7 +71,7 @@ rules! {
 pub const GROUP: Group = Group { rules: RULES, check: Check::Package(check) };
 
 /// Where the pipeline's table of OpenShift releases ends.
-const LAST_IN_TABLE: Release = Release::four(17);
+const LAST_IN_TABLE: OpenShiftRelease = OpenShiftRelease::four(17);
 
 /// The operator's name and the version, as the pipeline reads them from a CSV's name.
 pub fn split_name(name: &str) -> Option<(&str, &str)> {
@@ -155,7 +155,7 @@ fn check_versions(bundle: &Bundle, csv: Csv<'_>, findings: &mut Findings) {
     };
     let minimum = Version::new(minimum.major, minimum.minor, minimum.patch);
     // The pipeline takes each OpenShift release to have patch 0 of its Kubernetes.
-    let first = Release::first_with_kubernetes(minimum.minor.saturating_add(u64::from(minimum.patch > 0)));
+    let first = OpenShiftRelease::first_with_kubernetes(minimum.minor.saturating_add(u64::from(minimum.patch > 0)));
     let Some(annotation) = bundle.annotation(key::OPENSHIFT_VERSIONS).filter(|node| !node.is_empty()) else {
         findings
             .add(&VERSIONS_MISSING, node, "the CSV has a `minKubeVersion`, but the bundle has no OpenShift versions")
@@ -179,11 +179,13 @@ fn check_versions(bundle: &Bundle, csv: Csv<'_>, findings: &mut Findings) {
         }
     };
     if range.contains(',')
-        && !range.split(',').all(|item| matches!(Release::parse(item), Some(Release { major: 4, minor: 5 | 6 })))
+        && !range
+            .split(',')
+            .all(|item| matches!(OpenShiftRelease::parse(item), Some(OpenShiftRelease { major: 4, minor: 5 | 6 })))
     {
         findings.add(&VERSIONS_LIST, annotation, format!("`{range}` means OpenShift {} and all later", versions.min));
     }
-    let oldest = versions.min.max(Release::FIRST);
+    let oldest = versions.min.max(OpenShiftRelease::FIRST);
     let is_rounded = range.trim().starts_with('=') && oldest > LAST_IN_TABLE;
     let judged = if is_rounded { LAST_IN_TABLE } else { oldest };
     if judged <= LAST_IN_TABLE && versions.contains(oldest) && judged.kubernetes() < minimum {

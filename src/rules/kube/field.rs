@@ -20,13 +20,13 @@ pub const PORTS: RangeInclusive<i64> = 1..=65535;
 pub const PROTOCOLS: &[&str] = &["TCP", "UDP", "SCTP"];
 
 /// A key, and the position in the list that it holds.
-type Step<'a> = (&'a str, Option<usize>);
+type PathSegment<'a> = (&'a str, Option<usize>);
 
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
     node: Node<'a>,
     /// The last steps that led here. With the line, they are enough to find it.
-    trail: [Step<'a>; 3],
+    trail: [PathSegment<'a>; 3],
     faults: &'a RefCell<Vec<(Location, String)>>,
 }
 
@@ -100,7 +100,7 @@ impl<'a> Field<'a> {
     /// Like [`Self::fault`], about the key that leads here.
     pub fn key_fault(self, complaint: impl Display) {
         let [first, second, (key, _)] = self.trail;
-        let parent = Self { trail: [Step::default(), first, second], ..self };
+        let parent = Self { trail: [PathSegment::default(), first, second], ..self };
         self.faults.borrow_mut().push((self.key_location(), format!("{parent} has the key `{key}`, {complaint}")));
     }
 
@@ -250,7 +250,8 @@ impl<'a> Deref for Field<'a> {
 
 impl Display for Field<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let step = |&(key, index): &Step<'_>| index.map_or_else(|| key.to_owned(), |index| format!("{key}[{index}]"));
+        let step =
+            |&(key, index): &PathSegment<'_>| index.map_or_else(|| key.to_owned(), |index| format!("{key}[{index}]"));
         let steps: Vec<String> = self.trail.iter().map(step).filter(|step| !step.is_empty()).collect();
         if steps.is_empty() { f.write_str("it") } else { write!(f, "`{}`", steps.join(".")) }
     }

@@ -15,7 +15,7 @@ use crate::k8s::shape::Shape;
 use crate::olm::Csv;
 use crate::olm::platform::Olm;
 use crate::olm::render::{Created, Origin, Rendered};
-use crate::olm::rights::{self, Scope};
+use crate::olm::rights::{self, GrantScope};
 use crate::rules::csv::UNPARSABLE;
 use crate::rules::{Check, Group};
 use crate::yaml::Node;
@@ -64,7 +64,7 @@ fn check(rendered: &Rendered, findings: &mut Findings) {
             (Origin::Permissions | Origin::Promoted, kind @ ("Role" | "ClusterRole")) => {
                 let binding = rendered.find(&format!("{kind}Binding"), created.name());
                 let account = binding.map_or("", |binding| binding.object().get("subjects").item(0).get("name").str());
-                let scope = if created.is_namespaced() { Scope::Namespace } else { Scope::Cluster };
+                let scope = if created.is_namespaced() { GrantScope::Namespace } else { GrantScope::Cluster };
                 let mut judge = Judge { subject: &permissions_of(&created.pointer, account), findings };
                 judge.run(&ROLE_INVALID, *created.object(), |role| rbac::rules(role.get("rules"), scope));
             }

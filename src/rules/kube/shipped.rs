@@ -20,22 +20,22 @@ use crate::k8s::schema::Path;
 use crate::k8s::shape::Shape;
 use crate::olm::kinds;
 use crate::olm::platform::Platforms;
-use crate::olm::rights::Scope;
+use crate::olm::rights::GrantScope;
 use crate::yaml::Document;
 
-type Validator = fn(Field<'_>);
+type KindCheck = fn(Field<'_>);
 
 /// The server's own checks of a kind that every cluster serves, and the rule that reports them.
-fn validation_of(kind: &str) -> Option<(&'static Rule, Validator)> {
+fn validation_of(kind: &str) -> Option<(&'static Rule, KindCheck)> {
     Some(match kind {
-        "ClusterRole" => (&ROLE_INVALID, |role| rbac::role(role, Scope::Cluster)),
-        "ClusterRoleBinding" => (&BINDING_INVALID, |binding| rbac::binding(binding, Scope::Cluster)),
+        "ClusterRole" => (&ROLE_INVALID, |role| rbac::role(role, GrantScope::Cluster)),
+        "ClusterRoleBinding" => (&BINDING_INVALID, |binding| rbac::binding(binding, GrantScope::Cluster)),
         "ConfigMap" => (&OBJECT_INVALID, data::config_map),
         "NetworkPolicy" => (&OBJECT_INVALID, policy::network_policy),
         "PodDisruptionBudget" => (&OBJECT_INVALID, policy::disruption_budget),
         "PriorityClass" => (&OBJECT_INVALID, policy::priority_class),
-        "Role" => (&ROLE_INVALID, |role| rbac::role(role, Scope::Namespace)),
-        "RoleBinding" => (&BINDING_INVALID, |binding| rbac::binding(binding, Scope::Namespace)),
+        "Role" => (&ROLE_INVALID, |role| rbac::role(role, GrantScope::Namespace)),
+        "RoleBinding" => (&BINDING_INVALID, |binding| rbac::binding(binding, GrantScope::Namespace)),
         "Secret" => (&OBJECT_INVALID, data::secret),
         "Service" => (&SERVICE_INVALID, service::check),
         "ServiceAccount" => (&OBJECT_INVALID, |_| {}),

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::Facts;
+use super::ImagePlatforms;
 use crate::finding::Findings;
-use crate::k8s::image::Platform;
+use crate::k8s::image::ImagePlatform;
 use crate::olm::Csv;
 use crate::rules::{Check, Group};
 use crate::text::list;
@@ -29,10 +29,10 @@ pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
 
 const TERMS: &str = "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
 
-pub fn check(csv: Csv<'_>, facts: &Facts<'_>, findings: &mut Findings) {
+pub fn check(csv: Csv<'_>, facts: &ImagePlatforms<'_>, findings: &mut Findings) {
     for deployment in csv.deployments() {
         let (name, terms) = (deployment.name(), deployment.pod().at(TERMS));
-        let allowed: BTreeSet<Platform> = terms.items().flat_map(platforms_of).collect();
+        let allowed: BTreeSet<ImagePlatform> = terms.items().flat_map(platforms_of).collect();
         if allowed.is_empty() {
             findings.add(&MISSING, terms, format!("the pods of `{name}` have no node affinity for their platforms"));
             continue;
@@ -56,10 +56,12 @@ pub fn check(csv: Csv<'_>, facts: &Facts<'_>, findings: &mut Findings) {
     }
 }
 
-fn platforms_of(term: Node<'_>) -> Vec<Platform> {
+fn platforms_of(term: Node<'_>) -> Vec<ImagePlatform> {
     let values = |key: &'static str| {
         let is_wanted = move |it: &Node<'_>| it.get("key").str() == key && it.get("operator").str() == "In";
         term.get("matchExpressions").items().filter(is_wanted).flat_map(|it| it.get("values").strings())
     };
-    values("kubernetes.io/os").flat_map(|os| values("kubernetes.io/arch").map(|arch| Platform::new(os, arch))).collect()
+    values("kubernetes.io/os")
+        .flat_map(|os| values("kubernetes.io/arch").map(|arch| ImagePlatform::new(os, arch)))
+        .collect()
 }

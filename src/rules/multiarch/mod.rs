@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Check, Group};
 use crate::finding::Findings;
 use crate::finding::rule::Rule;
-use crate::k8s::image::Platform;
+use crate::k8s::image::ImagePlatform;
 use crate::olm::Csv;
 use crate::text::{list, quoted_list};
 use crate::yaml::Node;
@@ -43,13 +43,13 @@ rules! {
 pub const GROUPS: &[Group] = &[Group { rules: RULES, check: Check::Elsewhere }, affinity::GROUP];
 
 /// For each image, its platforms or the reason that they are unknown.
-pub type Facts<'a> = BTreeMap<&'a str, Result<BTreeSet<Platform>, String>>;
+pub type ImagePlatforms<'a> = BTreeMap<&'a str, Result<BTreeSet<ImagePlatform>, String>>;
 
 /// One half of a platform.
 struct Axis {
     label_prefix: &'static str,
     usual: &'static str,
-    of: fn(&Platform) -> &str,
+    of: fn(&ImagePlatform) -> &str,
     label_missing: &'static Rule,
     image_lacks: &'static Rule,
 }
@@ -74,7 +74,7 @@ const OS: Axis = Axis {
 struct Inspected<'a> {
     image: Node<'a>,
     is_manager: bool,
-    platforms: &'a BTreeSet<Platform>,
+    platforms: &'a BTreeSet<ImagePlatform>,
 }
 
 /// The images that [`check`] needs facts about.
@@ -99,7 +99,7 @@ fn mentions(csv: Csv<'_>) -> Vec<(Node<'_>, bool)> {
     all
 }
 
-pub fn check(csv: Csv<'_>, facts: &Facts<'_>, findings: &mut Findings) {
+pub fn check(csv: Csv<'_>, facts: &ImagePlatforms<'_>, findings: &mut Findings) {
     let mut inspected = Vec::new();
     for (image, is_manager) in mentions(csv) {
         match facts.get(image.str()) {
@@ -113,7 +113,7 @@ pub fn check(csv: Csv<'_>, facts: &Facts<'_>, findings: &mut Findings) {
     }
     for os in OS.declared(csv) {
         for architecture in ARCH.declared(csv) {
-            check_claim(&Platform::new(os, architecture), &inspected, findings);
+            check_claim(&ImagePlatform::new(os, architecture), &inspected, findings);
         }
     }
     ARCH.check(csv, &inspected, findings);
@@ -121,7 +121,7 @@ pub fn check(csv: Csv<'_>, facts: &Facts<'_>, findings: &mut Findings) {
     affinity::check(csv, facts, findings);
 }
 
-fn check_claim(claimed: &Platform, inspected: &[Inspected<'_>], findings: &mut Findings) {
+fn check_claim(claimed: &ImagePlatform, inspected: &[Inspected<'_>], findings: &mut Findings) {
     let lacking: Vec<_> = inspected.iter().filter(|it| !it.platforms.contains(claimed)).collect();
     if let Some(first) = lacking.first() {
         let images = quoted_list(lacking.iter().map(|it| it.image.str()));

@@ -7,7 +7,7 @@ use crate::finding::rule::Rule;
 use crate::k8s::kinds::RBAC;
 use crate::k8s::rbac::{self, Permission};
 use crate::olm::render::Origin;
-use crate::olm::rights::{Holder, Scope};
+use crate::olm::rights::{GrantScope, Holder};
 use crate::yaml::Node;
 
 rules! {
@@ -92,13 +92,14 @@ fn check_roles(operator: &Operator<'_>, account: &str, findings: &mut Findings) 
     let is_delegated =
         |group: &str| group.starts_with("auth") && grants.clone().any(|it| it.by.origin == Origin::Serving);
     let mut void: Vec<(Node<'_>, &str)> = Vec::new();
-    for grant in grants.clone().filter(|grant| grant.scope == Scope::Namespace) {
+    for grant in grants.clone().filter(|grant| grant.scope == GrantScope::Namespace) {
         let is_shipped = grant.by.origin == Origin::Manifest;
         let stays_a_role =
             if is_shipped { grant.by.object().at("roleRef.kind").str() == "Role" } else { narrow_mode.is_some() };
         let Some(rule) = rule_of(grant).filter(|_| stays_a_role) else { continue };
-        let wide =
-            grants.clone().filter(|it| it.scope == Scope::Cluster && (is_shipped || it.by.origin != Origin::Promoted));
+        let wide = grants
+            .clone()
+            .filter(|it| it.scope == GrantScope::Cluster && (is_shipped || it.by.origin != Origin::Promoted));
         for listed in rule.get("resources").items() {
             let is_it =
                 |(group, resource): &&(&str, &str)| *resource == listed.str() && covers(rule, "apiGroups", group);

@@ -6,7 +6,7 @@ use crate::finding::Findings;
 use crate::k8s::Object;
 use crate::k8s::names::Grammar;
 use crate::k8s::object::flattened;
-use crate::olm::file::Entry;
+use crate::olm::file::FolderEntry;
 use crate::olm::{Bundle, Csv, File, kinds, requirements};
 use crate::rules::bundle::properties;
 use crate::rules::{BundleContext, Check, Group};
@@ -124,7 +124,7 @@ fn load<'a>(bundle: &'a Bundle, findings: &mut Findings) -> Vec<Object<'a>> {
     let mut objects = Vec::new();
     for file in bundle.files_in("manifests") {
         if file.tree().is_none() {
-            let what = if matches!(file.entry, Entry::Folder) { "folder" } else { "file" };
+            let what = if matches!(file.entry, FolderEntry::Folder) { "folder" } else { "file" };
             findings.add(&LOAD, file, format!("OLM v1 cannot read the {what} `{}`", file.relative));
         }
         for item in file.documents().flat_map(flattened) {

@@ -9,7 +9,7 @@ use super::{can_install, content, hooks};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
 use crate::k8s::Deployment;
-use crate::olm::graph::{Edges, Graph, Releases};
+use crate::olm::graph::{Edges, Graph, ReleaseSet};
 use crate::olm::platform::{Olm, Platforms};
 use crate::olm::render::{Created, Lifetime, Rendered};
 use crate::rules::upgrade::{Blocked, describe};
@@ -65,7 +65,7 @@ struct UpgradesOnV1<'a> {
     graph: &'a Graph<'a>,
     edges: &'a Edges,
     /// The releases that a cluster with OLM v1 can have.
-    installable: Releases,
+    installable: ReleaseSet,
     findings: Findings,
     blocked: Vec<Blocked>,
 }
@@ -81,19 +81,19 @@ impl<'a> UpgradesOnV1<'a> {
     }
 
     /// Records that the errors among the findings from `start` on stop these edges.
-    fn block(&mut self, start: usize, from: &Releases, to: usize) {
+    fn block(&mut self, start: usize, from: &ReleaseSet, to: usize) {
         for finding in self.findings.list[start..].iter().filter(|finding| finding.fails_on().meets(Platforms::V1)) {
             let (on, rule, message) = (Platforms::V1, finding.rule, finding.message.clone());
             self.blocked.push(Blocked { from: from.clone(), to, on, rule, message });
         }
     }
 
-    fn judge(&mut self, asked: &Releases) {
+    fn judge(&mut self, asked: &ReleaseSet) {
         let mut sources = self.edges.none();
         asked.ones().for_each(|release| sources.union_with(self.edges.predecessors(release)));
         sources.intersect_with(&self.installable);
         // For each CRD, the releases that ship it as an ordinary object, which Helm deletes.
-        let mut deletable: BTreeMap<&str, Releases> = BTreeMap::new();
+        let mut deletable: BTreeMap<&str, ReleaseSet> = BTreeMap::new();
         for release in sources.ones() {
             for crd in crds(self.rendered(release)).filter(|crd| crd.lifetime == Lifetime::Release) {
                 deletable.entry(crd.name()).or_insert_with(|| self.edges.none()).insert(release);
@@ -111,7 +111,7 @@ impl<'a> UpgradesOnV1<'a> {
         }
     }
 
-    fn check_crds(&mut self, deletable: &BTreeMap<&str, Releases>, release: usize) {
+    fn check_crds(&mut self, deletable: &BTreeMap<&str, ReleaseSet>, release: usize) {
         let (new, bundle) = (self.rendered(release), self.graph.bundle(release));
         for (&name, shipping) in deletable.iter().filter(|(name, _)| new.find(CRD, name).is_none()) {
             let from = shipping & self.edges.predecessors(release);

@@ -4,7 +4,7 @@ use super::facts::ClusterFacts;
 use super::tally::{Tally, name_of, schema_at};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
-use crate::k8s::schema::{self, Mode};
+use crate::k8s::schema::{self, JudgedBy};
 use crate::k8s::{Crd, Object};
 use crate::olm::Bundle;
 use crate::olm::platform::Olm;
@@ -94,7 +94,7 @@ impl Probe<'_> {
     }
 
     pub fn judge(&self, object: Object<'_>, seen: &mut Seen) {
-        for violation in self.checked_by.iter().flat_map(|&new| schema::validate(new, object.node(), Mode::AsIs)) {
+        for violation in self.checked_by.iter().flat_map(|&new| schema::validate(new, object.node(), JudgedBy::AsIs)) {
             seen.invalid.add(&violation.path, &violation.message, &name_of(object));
         }
         for pruned in self.pruned_by.iter().flat_map(|&new| schema::pruned(new, object.node(), true)) {

@@ -22,7 +22,7 @@ fn address(reference: &Reference<'_>, namespace: &str) -> Address {
 
 /// The offline list, and what that takes on trust from the platform.
 fn outside<'a>(bundle: &'a Bundle, olm: Olm, namespace: &str) -> Vec<Reference<'a>> {
-    let mut all = references::outside_on(olm, bundle, Some(namespace));
+    let mut all = references::unshipped(olm, bundle, Some(namespace));
     for more in system_roles(bundle).chain(certificates(bundle, olm)) {
         let is_listed = all.iter().any(|known| (known.kind, known.name) == (more.kind, more.name));
         if !is_listed && bundle.find(more.kind, more.name).is_none() {

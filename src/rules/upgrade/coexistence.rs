@@ -5,11 +5,11 @@ use foldhash::HashMap;
 
 use super::crd::CRD_RENAMED;
 use super::track::Track;
-use super::{Upgrades, Verdict};
+use super::{UpgradeFindings, Upgrades};
 use crate::finding::rule::Severity;
 use crate::finding::{Draft, Findings};
 use crate::k8s::claims::{self, Exclusive};
-use crate::olm::graph::Releases;
+use crate::olm::graph::ReleaseSet;
 use crate::rules::{Check, Group};
 use crate::yaml::Node;
 
@@ -28,7 +28,7 @@ pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
 /// An object's hold on one thing: the releases in which it has it, and where the last of them says so.
 struct Hold<'t, 'a> {
     track: &'t Track<'a>,
-    releases: Releases,
+    releases: ReleaseSet,
     at: Node<'a>,
 }
 
@@ -47,7 +47,7 @@ fn holds<'t, 'a>(upgrades: &Upgrades<'_>, track: &'t Track<'a>) -> Vec<(Exclusiv
     found
 }
 
-pub(super) fn check(upgrades: &Upgrades<'_>, tracks: &[Track<'_>], verdict: &mut Verdict) {
+pub(super) fn check(upgrades: &Upgrades<'_>, tracks: &[Track<'_>], verdict: &mut UpgradeFindings) {
     let mut held: HashMap<Exclusive<'_>, Vec<Hold<'_, '_>>> = HashMap::default();
     // A name that moves between two CRDs which both stay is taken over once it is free.
     for track in tracks.iter().filter(|track| !track.is_crd() || !upgrades.asked.is_subset(&track.shipped)) {
@@ -82,7 +82,7 @@ pub(super) fn check(upgrades: &Upgrades<'_>, tracks: &[Track<'_>], verdict: &mut
 }
 
 /// Whether `other` in turn takes something that `track` had before, so that neither can be written first.
-fn is_swap(track: &Track<'_>, other: &Track<'_>, from: &Releases, release: usize) -> bool {
+fn is_swap(track: &Track<'_>, other: &Track<'_>, from: &ReleaseSet, release: usize) -> bool {
     let taken = claims::of(other.at(release).created.object());
     let mut held = from.intersection(&track.shipped).flat_map(|old| claims::of(track.at(old).created.object()));
     held.any(|(claim, _)| taken.iter().any(|(other, _)| *other == claim))

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::Step;
+use super::UpgradeStep;
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
 use crate::k8s::Crd;
@@ -39,7 +39,7 @@ rules! {
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
 
-pub(super) fn check_step(step: Step<'_>, findings: &mut Findings) {
+pub(super) fn check_step(step: UpgradeStep<'_>, findings: &mut Findings) {
     let olds: HashMap<&str, Crd<'_>> = step.old.crds().map(|crd| (crd.name(), crd)).collect();
     for (old, new) in step.new.crds().filter_map(|new| Some((*olds.get(new.name())?, new))) {
         check_versions(step, old, new, findings);
@@ -47,7 +47,7 @@ pub(super) fn check_step(step: Step<'_>, findings: &mut Findings) {
     }
 }
 
-fn check_versions(step: Step<'_>, old: Crd<'_>, new: Crd<'_>, findings: &mut Findings) {
+fn check_versions(step: UpgradeStep<'_>, old: Crd<'_>, new: Crd<'_>, findings: &mut Findings) {
     if let Some((before, after)) = old.storage_version().zip(new.storage_version())
         && before.name != after.name
     {
@@ -71,7 +71,7 @@ fn declared_conversion<'a>(bundle: &'a Bundle, crd: Crd<'_>) -> Option<Node<'a>>
     Some(bundle.csv()?.conversion_of(crd.name())?.1)
 }
 
-fn check_conversion(step: Step<'_>, old: Crd<'_>, new: Crd<'_>, findings: &mut Findings) {
+fn check_conversion(step: UpgradeStep<'_>, old: Crd<'_>, new: Crd<'_>, findings: &mut Findings) {
     if new.has_conversion_webhook() || new.versions().nth(1).is_none() {
         return;
     }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Step, Upgrades, Verdict};
+use super::{UpgradeFindings, UpgradeStep, Upgrades};
 use crate::finding::Findings;
 use crate::olm::bundle::key;
 use crate::olm::csv::INSTALL_MODES;
@@ -53,7 +53,7 @@ rules! {
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
 
-pub(super) fn check_install_modes(upgrades: &Upgrades<'_>, verdict: &mut Verdict) {
+pub(super) fn check_install_modes(upgrades: &Upgrades<'_>, verdict: &mut UpgradeFindings) {
     let bundles = &upgrades.graph.package.bundles;
     for mode in INSTALL_MODES {
         let supports = |&release: &usize| bundles[release].csv().is_some_and(|csv| csv.supports(mode));
@@ -80,7 +80,7 @@ fn misplaced_conversion(bundle: &Bundle) -> Option<Node<'_>> {
     csv.webhooks().items().map(|hook| hook.get("type")).find(|kind| kind.str() == "ConversionWebhook")
 }
 
-pub(super) fn check_conversion_modes(upgrades: &Upgrades<'_>, verdict: &mut Verdict) {
+pub(super) fn check_conversion_modes(upgrades: &Upgrades<'_>, verdict: &mut UpgradeFindings) {
     let bundles = &upgrades.graph.package.bundles;
     let sound = upgrades.edges.set((0..bundles.len()).filter(|&it| misplaced_conversion(&bundles[it]).is_none()));
     for release in upgrades.asked.difference(&sound) {
@@ -116,7 +116,7 @@ pub(super) fn check_names(upgrades: &Upgrades<'_>, findings: &mut Findings) {
     }
 }
 
-pub(super) fn check_step(step: Step<'_>, findings: &mut Findings) {
+pub(super) fn check_step(step: UpgradeStep<'_>, findings: &mut Findings) {
     let Some((old, new)) = step.old.csv().zip(step.new.csv()) else { return };
     if let Some((before, after)) = step.old.annotation(key::PACKAGE).zip(step.new.annotation(key::PACKAGE))
         && !(before.is_empty() || after.is_empty() || before == after)

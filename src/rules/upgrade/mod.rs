@@ -23,7 +23,7 @@ use crate::config::Config;
 use crate::finding::rule::{Rule, Severity, Suite};
 use crate::finding::{Draft, Findings};
 use crate::olm::Bundle;
-use crate::olm::graph::{Edges, Graph, Releases};
+use crate::olm::graph::{Edges, Graph, ReleaseSet};
 use crate::olm::platform::{Olm, Platforms};
 use crate::rules::kube::each_olm::on_each_olm;
 use crate::text;
@@ -97,21 +97,21 @@ pub struct Upgrades<'a> {
     /// The graph's edges, or only those of one route.
     pub edges: &'a Edges,
     /// The releases that they lead to.
-    pub asked: Releases,
+    pub asked: ReleaseSet,
     pub config: &'a Config,
     /// Also judge as OLM v1, which compares schemas.
     pub for_v1: bool,
 }
 
 #[derive(Default)]
-pub struct Verdict {
+pub struct UpgradeFindings {
     pub findings: Findings,
     pub blocked: Vec<Blocked>,
 }
 
 /// The edges into one release on which one error stops a cluster.
 pub struct Blocked {
-    pub from: Releases,
+    pub from: ReleaseSet,
     pub to: usize,
     /// Where it stops one.
     pub on: Platforms,
@@ -119,7 +119,7 @@ pub struct Blocked {
     pub message: String,
 }
 
-impl Verdict {
+impl UpgradeFindings {
     fn merge(mut self, mut other: Self) -> Self {
         self.findings.append(other.findings);
         self.blocked.append(&mut other.blocked);
@@ -127,7 +127,7 @@ impl Verdict {
     }
 
     /// Records that the finding that was just added blocks these edges, and says so in it.
-    fn block(&mut self, upgrades: &Upgrades<'_>, from: Releases, to: usize) {
+    fn block(&mut self, upgrades: &Upgrades<'_>, from: ReleaseSet, to: usize) {
         if let Some(finding) = self.findings.list.last_mut() {
             finding.notes.insert(0, format!("this stops the upgrade from {}", upgrades.describe(&from)));
             self.blocked.push(Blocked {
@@ -143,12 +143,12 @@ impl Verdict {
 
 /// One release, and one that it is the next step from.
 #[derive(Clone, Copy)]
-struct Step<'a> {
+struct UpgradeStep<'a> {
     old: &'a Bundle,
     new: &'a Bundle,
 }
 
-impl Step<'_> {
+impl UpgradeStep<'_> {
     /// Points at the evidence in the old release. `shows` completes "1.2.0 …".
     fn before<'d>(self, draft: Draft<'d>, at: impl Into<crate::Location>, shows: &str) -> Draft<'d> {
         draft.related(at, format!("{} {shows}", self.old.label()))
@@ -156,19 +156,19 @@ impl Step<'_> {
 }
 
 impl Upgrades<'_> {
-    pub fn judge(&self) -> Verdict {
+    pub fn judge(&self) -> UpgradeFindings {
         let on_v0 = track::all(self, Olm::V0);
         let of_crd = |track: &Track<'_>| {
-            let mut verdict = Verdict::default();
+            let mut verdict = UpgradeFindings::default();
             stored::check(self, track, &mut verdict);
             schema::check(self, track, &mut verdict);
             verdict
         };
         let crds = on_v0.par_iter().filter(|track| track.is_crd() && track.varies());
-        let mut verdict = crds.map(of_crd).reduce(Verdict::default, Verdict::merge);
+        let mut verdict = crds.map(of_crd).reduce(UpgradeFindings::default, UpgradeFindings::merge);
         on_each_olm(self.for_v1, &mut verdict.findings, |olm, findings| {
             let on_v1 = (olm == Olm::V1).then(|| track::all(self, olm));
-            let (tracks, mut found) = (on_v1.as_ref().unwrap_or(&on_v0), Verdict::default());
+            let (tracks, mut found) = (on_v1.as_ref().unwrap_or(&on_v0), UpgradeFindings::default());
             tracks.iter().for_each(|track| objects::check(self, track, &mut found));
             coexistence::check(self, tracks, &mut found);
             findings.append(found.findings);
@@ -188,7 +188,7 @@ impl Upgrades<'_> {
     fn check_steps(&self, release: usize) -> Findings {
         let mut findings = Findings::default();
         for from in self.edges.steps(release) {
-            let step = Step { old: self.graph.bundle(from), new: self.graph.bundle(release) };
+            let step = UpgradeStep { old: self.graph.bundle(from), new: self.graph.bundle(release) };
             crd::check_step(step, &mut findings);
             csv::check_step(step, &mut findings);
             permissions::check_step(step, &mut findings);
@@ -203,13 +203,13 @@ impl Upgrades<'_> {
         self.graph.bundle(release).label()
     }
 
-    fn describe(&self, releases: &Releases) -> String {
+    fn describe(&self, releases: &ReleaseSet) -> String {
         describe(self.graph, releases)
     }
 }
 
 /// A few releases by name, or many by their number and their ends.
-pub fn describe(graph: &Graph<'_>, releases: &Releases) -> String {
+pub fn describe(graph: &Graph<'_>, releases: &ReleaseSet) -> String {
     let label = |release: usize| graph.bundle(release).label();
     match (releases.count_ones(..), releases.minimum().zip(releases.maximum())) {
         (count @ 5.., Some((oldest, newest))) => {

@@ -4,14 +4,14 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::quality::FixedState;
 
-use super::track::{Member, Track};
-use super::{Upgrades, Verdict};
+use super::track::{Occurrence, Track};
+use super::{UpgradeFindings, Upgrades};
 use crate::finding::fix::Fix;
 use crate::finding::rule::{Rule, Severity};
 use crate::finding::{Draft, Finding, Findings};
 use crate::k8s::Object;
-use crate::k8s::change::immutable::{self, Field, Refusal};
-use crate::olm::graph::Releases;
+use crate::k8s::change::immutable::{self, FixedField, Refusal};
+use crate::olm::graph::ReleaseSet;
 use crate::olm::platform::Olm;
 use crate::olm::render::Origin;
 use crate::olm::upgrade;
@@ -80,17 +80,17 @@ rules! {
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
 
-pub fn rule_for(field: Field) -> &'static Rule {
+pub fn rule_for(field: FixedField) -> &'static Rule {
     match field {
-        Field::Selector => &DEPLOYMENT_SELECTOR_CHANGED,
-        Field::Service => &SERVICE_IMMUTABLE,
-        Field::RoleRef => &ROLE_REF_CHANGED,
-        Field::PriorityClass => &PRIORITY_CLASS_IMMUTABLE,
-        Field::SecretType => &SECRET_TYPE_CHANGED,
-        Field::Data => &IMMUTABLE_DATA_CHANGED,
-        Field::CrdScope => &CRD_SCOPE_CHANGED,
-        Field::CrdKind => &CRD_KIND_CHANGED,
-        Field::CrdPreserveUnknown => &CRD_PRESERVE_UNKNOWN,
+        FixedField::Selector => &DEPLOYMENT_SELECTOR_CHANGED,
+        FixedField::Service => &SERVICE_IMMUTABLE,
+        FixedField::RoleRef => &ROLE_REF_CHANGED,
+        FixedField::PriorityClass => &PRIORITY_CLASS_IMMUTABLE,
+        FixedField::SecretType => &SECRET_TYPE_CHANGED,
+        FixedField::Data => &IMMUTABLE_DATA_CHANGED,
+        FixedField::CrdScope => &CRD_SCOPE_CHANGED,
+        FixedField::CrdKind => &CRD_KIND_CHANGED,
+        FixedField::CrdPreserveUnknown => &CRD_PRESERVE_UNKNOWN,
     }
 }
 
@@ -101,8 +101,8 @@ pub fn report<'f>(refusal: &Refusal<'_>, subject: &str, old_side: &str, findings
     if refusal.refused { draft } else { draft.severity(Severity::Warning) }
 }
 
-pub(super) fn check(upgrades: &Upgrades<'_>, track: &Track<'_>, verdict: &mut Verdict) {
-    let has_uid = |member: &Member<'_>| !member.node.at("metadata.uid").is_empty();
+pub(super) fn check(upgrades: &Upgrades<'_>, track: &Track<'_>, verdict: &mut UpgradeFindings) {
+    let has_uid = |member: &Occurrence<'_>| !member.node.at("metadata.uid").is_empty();
     if !track.varies() && !has_uid(&track.members[0]) {
         return;
     }
@@ -115,7 +115,7 @@ pub(super) fn check(upgrades: &Upgrades<'_>, track: &Track<'_>, verdict: &mut Ve
             verdict.block(upgrades, track.edges_from(earlier.clone(), new.release), new.release);
         }
         // Each fault, as the newest release that meets it shows it, with all that do.
-        let mut found: Vec<(Finding, Releases)> = Vec::new();
+        let mut found: Vec<(Finding, ReleaseSet)> = Vec::new();
         for old in classes.distinct(&earlier).filter(|&old| !classes.of(old).contains(new.release)) {
             for finding in check_update(track.olm, (track.at(old), &upgrades.label(old)), new).list {
                 let is_same = |known: &Finding| {
@@ -137,7 +137,7 @@ pub(super) fn check(upgrades: &Upgrades<'_>, track: &Track<'_>, verdict: &mut Ve
 }
 
 /// Equal for two releases' forms of an object that [`check_update`] cannot tell apart.
-fn fingerprint(member: Member<'_>) -> u64 {
+fn fingerprint(member: Occurrence<'_>) -> u64 {
     let mut state = FixedState::default().build_hasher();
     let created = member.created;
     (immutable::fingerprint(created.kind(), member.node), created.lifetime as u8, created.origin as u8)
@@ -148,7 +148,7 @@ fn fingerprint(member: Member<'_>) -> u64 {
     state.finish()
 }
 
-fn check_update(olm: Olm, (old, label): (Member<'_>, &str), new: Member<'_>) -> Findings {
+fn check_update(olm: Olm, (old, label): (Occurrence<'_>, &str), new: Occurrence<'_>) -> Findings {
     let mut findings = Findings::default();
     let (existing, first) = (Object::of(old.node), new.created.shipped().unwrap_or(new.created));
     let subject = first.object().to_string();

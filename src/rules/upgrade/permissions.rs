@@ -3,11 +3,11 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use super::Step;
+use super::UpgradeStep;
 use crate::finding::Findings;
 use crate::olm::Bundle;
 use crate::olm::platform::Olm;
-use crate::olm::rights::{self, Grant, Holder, Rights, Scope};
+use crate::olm::rights::{self, Grant, GrantScope, Holder, Rights};
 use crate::rules::{Check, Group};
 use crate::yaml::Location;
 
@@ -28,10 +28,10 @@ fn grants(bundle: &Bundle) -> Vec<Grant<'_>> {
     of_accounts.flat_map(|(_, grants)| std::mem::take(grants)).collect()
 }
 
-pub(super) fn check_step(step: Step<'_>, findings: &mut Findings) {
+pub(super) fn check_step(step: UpgradeStep<'_>, findings: &mut Findings) {
     let Some(old_csv) = step.old.csv() else { return };
     let (before, after) = (grants(step.old), grants(step.new));
-    let held = [Scope::Namespace, Scope::Cluster].map(|_| OnceCell::new());
+    let held = [GrantScope::Namespace, GrantScope::Cluster].map(|_| OnceCell::new());
     let is_covered = |&(index, grant): &(usize, &Grant<'_>)| {
         let is_same = |old: &Grant<'_>| old.scope >= grant.scope && old.rights == grant.rights;
         before.get(index).is_some_and(is_same)

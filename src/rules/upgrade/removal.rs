@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::crd::CRD_RENAMED;
-use super::{Step, some_of};
+use super::{UpgradeStep, some_of};
 use crate::finding::Findings;
 use crate::finding::rule::Severity;
 use crate::k8s::Object;
@@ -44,7 +44,7 @@ rules! {
 
 pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
 
-pub(super) fn check_step(step: Step<'_>, findings: &mut Findings) {
+pub(super) fn check_step(step: UpgradeStep<'_>, findings: &mut Findings) {
     let Some((old, new)) = step.old.csv().zip(step.new.csv()) else { return };
     let mut others: Vec<&Created> = Vec::new();
     for gone in upgrade::dropped(step.old.rendered(Olm::V0), step.new.rendered(Olm::V0)) {
@@ -77,7 +77,7 @@ pub(super) fn check_step(step: Step<'_>, findings: &mut Findings) {
 }
 
 /// Whether users may have edited it. One whose name ends in a hash of its content has a successor.
-fn holds_settings(step: Step<'_>, gone: Object<'_>) -> bool {
+fn holds_settings(step: UpgradeStep<'_>, gone: Object<'_>) -> bool {
     let has_successor =
         step.new.of_kind(gone.kind()).any(|new| unhashed(gone).is_some_and(|stem| unhashed(new) == Some(stem)));
     matches!(gone.kind(), "ConfigMap" | "Secret")
@@ -97,7 +97,7 @@ fn is_placeholder(object: Object<'_>) -> bool {
         && !is_filled_by_cluster(object)
 }
 
-fn check_crd(step: Step<'_>, gone: Object<'_>, csv: Csv<'_>, findings: &mut Findings) {
+fn check_crd(step: UpgradeStep<'_>, gone: Object<'_>, csv: Csv<'_>, findings: &mut Findings) {
     let Some(old) = gone.as_crd() else { return };
     let mut arrived = step.new.crds().filter(|new| step.old.find(new.kind(), new.name()).is_none());
     match arrived.find(|new| new.api_kind() == old.api_kind()) {
@@ -122,7 +122,7 @@ fn provided<'a>(bundle: &'a Bundle, csv: Csv<'a>) -> BTreeSet<[&'a str; 3]> {
     of_crds.chain(services.map(|api| ["group", "version", "kind"].map(|key| api.get(key).str()))).collect()
 }
 
-fn check_apis(step: Step<'_>, old: Csv<'_>, new: Csv<'_>, findings: &mut Findings) {
+fn check_apis(step: UpgradeStep<'_>, old: Csv<'_>, new: Csv<'_>, findings: &mut Findings) {
     let (before, after) = (provided(step.old, old), provided(step.new, new));
     let dropped =
         some_of(before.difference(&after).map(|[group, version, kind]| format!("`{group}/{version}` {kind}")));
@@ -133,7 +133,7 @@ fn check_apis(step: Step<'_>, old: Csv<'_>, new: Csv<'_>, findings: &mut Finding
     }
 }
 
-fn check_deployments<'a>(step: Step<'_>, old: Csv<'a>, new: Csv<'a>, findings: &mut Findings) {
+fn check_deployments<'a>(step: UpgradeStep<'_>, old: Csv<'a>, new: Csv<'a>, findings: &mut Findings) {
     let only_in = |csv: Csv<'a>, other: Csv<'a>| {
         csv.deployments().filter(move |own| other.deployments().all(|theirs| theirs.name() != own.name()))
     };

@@ -7,15 +7,15 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use super::track::{Member, Track};
-use super::{Upgrades, Verdict};
+use super::track::{Occurrence, Track};
+use super::{UpgradeFindings, Upgrades};
 use crate::config::upgrade::Migration;
 use crate::finding::Findings;
 use crate::finding::rule::Rule;
 use crate::k8s::Crd;
 use crate::k8s::crd::CrdVersion;
 use crate::olm::Bundle;
-use crate::olm::graph::{Releases, Stored};
+use crate::olm::graph::{ReleaseSet, Stored};
 use crate::yaml::Node;
 
 rules! {
@@ -48,21 +48,21 @@ rules! {
 
 pub const ALL: &[&Rule] = RULES;
 
-fn version_in<'a>(member: Member<'a>, name: &str) -> Option<CrdVersion<'a>> {
+fn version_in<'a>(member: Occurrence<'a>, name: &str) -> Option<CrdVersion<'a>> {
     member.crd()?.find_version(name)
 }
 
-fn names(member: Member<'_>) -> impl Iterator<Item = &str> {
+fn names(member: Occurrence<'_>) -> impl Iterator<Item = &str> {
     member.crd().into_iter().flat_map(Crd::versions).map(|version| version.name.str())
 }
 
-pub(super) fn check(upgrades: &Upgrades<'_>, track: &Track<'_>, verdict: &mut Verdict) {
+pub(super) fn check(upgrades: &Upgrades<'_>, track: &Track<'_>, verdict: &mut UpgradeFindings) {
     let classes = track.classes(|member| FixedState::default().hash_one(names(member).collect::<Vec<_>>()));
     let mut histories: HashMap<&str, Stored> = HashMap::default();
     for (new, earlier) in track.upgrades(&upgrades.asked) {
         // A CRD without versions is broken in itself.
         let Some(crd) = new.crd().filter(|crd| crd.versions().next().is_some()) else { continue };
-        let mut dropped: BTreeMap<&str, Releases> = BTreeMap::new();
+        let mut dropped: BTreeMap<&str, ReleaseSet> = BTreeMap::new();
         for old in classes.distinct(&earlier) {
             for name in names(track.at(old)).filter(|name| crd.find_version(name).is_none()) {
                 dropped.entry(name).or_insert_with(|| upgrades.edges.none()).union_with(classes.of(old));
@@ -80,7 +80,7 @@ pub(super) fn check(upgrades: &Upgrades<'_>, track: &Track<'_>, verdict: &mut Ve
                 )
             });
             let stuck = upgrades.edges.set(listing.intersection(&earlier).filter(|&old| stored.source(old).is_some()));
-            let removal = Removal { upgrades, track, release: new.release, crd, version };
+            let removal = DroppedVersion { upgrades, track, release: new.release, crd, version };
             match stuck.ones().filter_map(|old| stored.source(old)).max() {
                 Some(source) => removal.of_stored(source, stuck, verdict),
                 None if !stored.is_ever_stored() => removal.of_never_stored(&mut verdict.findings),
@@ -91,7 +91,7 @@ pub(super) fn check(upgrades: &Upgrades<'_>, track: &Track<'_>, verdict: &mut Ve
 }
 
 /// One version that one release drops.
-struct Removal<'a, 'b> {
+struct DroppedVersion<'a, 'b> {
     upgrades: &'b Upgrades<'b>,
     track: &'b Track<'a>,
     release: usize,
@@ -99,7 +99,7 @@ struct Removal<'a, 'b> {
     version: &'a str,
 }
 
-impl Removal<'_, '_> {
+impl DroppedVersion<'_, '_> {
     fn place(&self) -> Node<'_> {
         let (list, lone) = (self.crd.at("spec.versions"), self.crd.at("spec.version"));
         if list.is_empty() { lone } else { list }
@@ -111,7 +111,7 @@ impl Removal<'_, '_> {
         declared.filter(|&migrating| Some(migrating) < own).max()
     }
 
-    fn of_stored(&self, source: usize, stuck: Releases, verdict: &mut Verdict) {
+    fn of_stored(&self, source: usize, stuck: ReleaseSet, verdict: &mut UpgradeFindings) {
         let Self { upgrades, track, version, .. } = *self;
         let (storing, label) = (track.at(source), upgrades.label(source));
         let message = format!("{} drops the version `{version}`, which {label} stored", *self.crd);

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::Upgrades;
 use crate::k8s::{Crd, Object};
-use crate::olm::graph::{Edges, Releases};
+use crate::olm::graph::{Edges, ReleaseSet};
 use crate::olm::platform::Olm;
 use crate::olm::render::{Created, Lifetime, Origin};
 use crate::yaml::Node;
@@ -15,7 +15,7 @@ use crate::yaml::Node;
 const CRD: &str = "CustomResourceDefinition";
 
 #[derive(Clone, Copy)]
-pub struct Member<'a> {
+pub struct Occurrence<'a> {
     pub release: usize,
     pub created: &'a Created,
     /// The object as the release first writes it: its manifest, if it has one.
@@ -24,7 +24,7 @@ pub struct Member<'a> {
     pub content: usize,
 }
 
-impl<'a> Member<'a> {
+impl<'a> Occurrence<'a> {
     pub fn crd(self) -> Option<Crd<'a>> {
         Object::of(self.node).as_crd()
     }
@@ -35,23 +35,23 @@ pub struct Track<'a> {
     pub kind: &'a str,
     pub name: &'a str,
     /// Oldest first.
-    pub members: Vec<Member<'a>>,
-    pub shipped: Releases,
+    pub members: Vec<Occurrence<'a>>,
+    pub shipped: ReleaseSet,
     edges: &'a Edges,
-    left_behind: OnceLock<Releases>,
+    left_behind: OnceLock<ReleaseSet>,
 }
 
 /// Each object that a later release can meet again, by kind and name, as OLM matches them.
 pub fn all<'a>(upgrades: &Upgrades<'a>, olm: Olm) -> Vec<Track<'a>> {
-    let mut members: BTreeMap<(&str, &str), Vec<Member<'_>>> = BTreeMap::new();
+    let mut members: BTreeMap<(&str, &str), Vec<Occurrence<'_>>> = BTreeMap::new();
     for (release, bundle) in upgrades.graph.package.bundles.iter().enumerate() {
         for created in bundle.rendered(olm).objects.iter().filter(|&created| recurs(created)) {
             let first = created.shipped().unwrap_or(created);
-            let member = Member { release, created, node: *first.object(), content: created.content_id() };
+            let member = Occurrence { release, created, node: *first.object(), content: created.content_id() };
             members.entry((created.kind(), created.name())).or_default().push(member);
         }
     }
-    let track = |((kind, name), members): (_, Vec<Member<'a>>)| Track {
+    let track = |((kind, name), members): (_, Vec<Occurrence<'a>>)| Track {
         olm,
         kind,
         name,
@@ -80,12 +80,12 @@ impl<'a> Track<'a> {
     }
 
     /// For a release that ships it.
-    pub fn at(&self, release: usize) -> Member<'a> {
+    pub fn at(&self, release: usize) -> Occurrence<'a> {
         self.members[self.members.partition_point(|member| member.release < release)]
     }
 
     /// The releases that do not ship it, and whose clusters may have it from an earlier one.
-    pub fn left_behind(&self) -> &Releases {
+    pub fn left_behind(&self) -> &ReleaseSet {
         self.left_behind.get_or_init(|| {
             let mut open = self.shipped.clone();
             open.toggle_range(..);
@@ -96,8 +96,8 @@ impl<'a> Track<'a> {
     }
 
     /// Each release that was asked for and ships it, with the releases whose form of it a cluster can have then.
-    pub fn upgrades(&self, asked: &Releases) -> Vec<(Member<'a>, Releases)> {
-        let with_earlier = |member: &Member<'a>| {
+    pub fn upgrades(&self, asked: &ReleaseSet) -> Vec<(Occurrence<'a>, ReleaseSet)> {
+        let with_earlier = |member: &Occurrence<'a>| {
             let mut earlier = self.edges.predecessors(member.release).clone();
             if !earlier.is_subset(&self.shipped) {
                 for between in self.edges.take_earlier([member.release], &mut self.left_behind().clone()) {
@@ -111,7 +111,7 @@ impl<'a> Track<'a> {
     }
 
     /// The direct predecessors of `release` whose clusters can have it as one of `sources` shipped it.
-    pub fn edges_from(&self, mut sources: Releases, release: usize) -> Releases {
+    pub fn edges_from(&self, mut sources: ReleaseSet, release: usize) -> ReleaseSet {
         if !self.edges.predecessors(release).is_subset(&self.shipped) {
             let later = self.edges.take_later(sources.ones(), &mut self.left_behind().clone());
             sources.extend(later);
@@ -120,7 +120,7 @@ impl<'a> Track<'a> {
         sources
     }
 
-    pub fn classes(&self, key: impl Fn(Member<'a>) -> u64) -> Classes {
+    pub fn classes(&self, key: impl Fn(Occurrence<'a>) -> u64) -> Classes {
         Classes::new(self.edges, self.members.iter().map(|&member| (member.release, key(member))))
     }
 }
@@ -128,7 +128,7 @@ impl<'a> Track<'a> {
 /// Releases grouped by a key.
 pub struct Classes {
     class_of: Vec<usize>,
-    sets: Vec<Releases>,
+    sets: Vec<ReleaseSet>,
 }
 
 impl Classes {
@@ -146,12 +146,12 @@ impl Classes {
     }
 
     /// The class of a release that has a key.
-    pub fn of(&self, release: usize) -> &Releases {
+    pub fn of(&self, release: usize) -> &ReleaseSet {
         &self.sets[self.class_of[release]]
     }
 
     /// The newest of each class among `releases`, newest first. Each must have a key.
-    pub fn distinct(&self, releases: &Releases) -> impl Iterator<Item = usize> {
+    pub fn distinct(&self, releases: &ReleaseSet) -> impl Iterator<Item = usize> {
         let mut remaining = releases.clone();
         std::iter::from_fn(move || {
             let newest = remaining.maximum()?;

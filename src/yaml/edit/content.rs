@@ -7,14 +7,14 @@ use crate::yaml::{to_flow, to_string};
 
 /// A value to write. From a plain value it is in block style, as manifests are.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Content {
+pub struct NewValue {
     pub(crate) value: Value,
     /// The keys in the order to write them, for the short style.
     order: Vec<String>,
     comment: Option<String>,
 }
 
-impl Content {
+impl NewValue {
     /// A map in the short style of `olmkit.yaml`: one key a line in this order, with values in flow style.
     pub fn fields<K: Into<String>>(fields: impl IntoIterator<Item = (K, Value)>) -> Self {
         let fields: Vec<(String, Value)> = fields.into_iter().map(|(key, value)| (key.into(), value)).collect();
@@ -65,7 +65,7 @@ impl Content {
     }
 }
 
-impl<T: Into<Value>> From<T> for Content {
+impl<T: Into<Value>> From<T> for NewValue {
     fn from(value: T) -> Self {
         Self { value: value.into(), order: Vec::new(), comment: None }
     }

@@ -6,15 +6,15 @@ use granit_parser::{Event, Parser, StructureStyle};
 
 /// A value as it is written.
 #[derive(Debug)]
-pub struct Written {
+pub struct Layout {
     /// Without the comments and blank lines after it. Empty for a null that is not spelt out.
     pub range: Range<usize>,
-    pub form: Form,
-    pub members: Vec<Member>,
+    pub form: Notation,
+    pub members: Vec<Child>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Form {
+pub enum Notation {
     /// An alias too, as nothing can be edited inside one.
     Scalar,
     BlockMap,
@@ -25,40 +25,40 @@ pub enum Form {
 
 /// An entry of a map, or an item of a list.
 #[derive(Debug)]
-pub struct Member {
+pub struct Child {
     /// Where its key, its dash or its bare value begins.
     pub start: usize,
     /// Just after the colon or the dash.
     pub after_mark: usize,
     pub key: Option<Range<usize>>,
-    pub value: Written,
+    pub value: Layout,
 }
 
 /// The documents of `text` that are maps or lists. `None` if it does not parse.
-pub fn documents(text: &str) -> Option<Vec<Written>> {
+pub fn documents(text: &str) -> Option<Vec<Layout>> {
     // For each open collection: whether it is a map, and a key that waits for its value.
-    let mut open: Vec<(Written, bool, Option<Range<usize>>)> = Vec::new();
+    let mut open: Vec<(Layout, bool, Option<Range<usize>>)> = Vec::new();
     let mut roots = Vec::new();
     for event in Parser::new_from_str(text) {
         let (event, span) = event.ok()?;
         let range = || Some(span.start.byte_offset()?..span.end.byte_offset()?);
         let begun = |style, block| {
-            let form = if style == StructureStyle::Flow { Form::Flow } else { block };
-            Some(Written { range: range()?, form, members: Vec::new() })
+            let form = if style == StructureStyle::Flow { Notation::Flow } else { block };
+            Some(Layout { range: range()?, form, members: Vec::new() })
         };
         let value = match event {
             Event::MappingStart { style, .. } => {
-                open.push((begun(style, Form::BlockMap)?, true, None));
+                open.push((begun(style, Notation::BlockMap)?, true, None));
                 continue;
             }
             Event::SequenceStart { style, .. } => {
-                open.push((begun(style, Form::BlockList)?, false, None));
+                open.push((begun(style, Notation::BlockList)?, false, None));
                 continue;
             }
             Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
                 let (mut done, ..) = open.pop()?;
                 done.range = match done.form {
-                    Form::Flow => done.range.start..range()?.start + 1,
+                    Notation::Flow => done.range.start..range()?.start + 1,
                     _ => done.members.first()?.start..done.members.last()?.value.range.end,
                 };
                 done
@@ -66,12 +66,12 @@ pub fn documents(text: &str) -> Option<Vec<Written>> {
             Event::Scalar { .. } | Event::Alias { .. } => {
                 let range = range()?;
                 let end = range.start + text.get(range.clone())?.trim_end_matches([' ', '\t', '\r', '\n']).len();
-                Written { range: range.start..end, form: Form::Scalar, members: Vec::new() }
+                Layout { range: range.start..end, form: Notation::Scalar, members: Vec::new() }
             }
             _ => continue,
         };
         match open.last_mut() {
-            None => roots.extend(Some(value).filter(|root| root.form != Form::Scalar)),
+            None => roots.extend(Some(value).filter(|root| root.form != Notation::Scalar)),
             Some((_, true, key @ None)) => *key = Some(value.range),
             Some((parent, _, key)) => {
                 let member = member(text, parent.form, key.take(), value)?;
@@ -82,19 +82,19 @@ pub fn documents(text: &str) -> Option<Vec<Written>> {
     Some(roots)
 }
 
-fn member(text: &str, parent: Form, key: Option<Range<usize>>, mut value: Written) -> Option<Member> {
+fn member(text: &str, parent: Notation, key: Option<Range<usize>>, mut value: Layout) -> Option<Child> {
     let (start, after_mark) = match (&key, parent) {
         (Some(key), _) => {
             let rest = text.get(key.end..)?;
             (key.start, rest.trim_start().strip_prefix(':').map_or(key.end, |after| text.len() - after.len()))
         }
-        (None, Form::Flow) => (value.range.start, value.range.start),
+        (None, Notation::Flow) => (value.range.start, value.range.start),
         (None, _) => dash_before(text, value.range.start).map(|dash| (dash, dash + 1))?,
     };
     if value.range.is_empty() || value.range.start < after_mark {
         value.range = after_mark..after_mark;
     }
-    Some(Member { start, after_mark, key, value })
+    Some(Child { start, after_mark, key, value })
 }
 
 /// The dash of the item whose value begins at `at`.
@@ -128,15 +128,15 @@ pub fn begins_line(text: &str, at: usize) -> bool {
     text[line_start(text, at)..at].trim().is_empty()
 }
 
-impl Written {
+impl Layout {
     /// The lists in block style that are values of keys, in the order written, each with its entry.
-    pub fn keyed_lists(&self) -> Vec<&Member> {
-        let own = |member: &Member| member.key.is_some() && member.value.form == Form::BlockList;
+    pub fn keyed_lists(&self) -> Vec<&Child> {
+        let own = |member: &Child| member.key.is_some() && member.value.form == Notation::BlockList;
         self.members.iter().flat_map(|it| own(it).then_some(it).into_iter().chain(it.value.keyed_lists())).collect()
     }
 }
 
-impl Member {
+impl Child {
     /// Whether its value stands to the right of its key.
     pub fn is_indented(&self, text: &str) -> bool {
         column(text, self.value.range.start) > column(text, self.start)

@@ -12,11 +12,11 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use self::layout::{Form, Written};
-use self::splice::{Page, Splices};
+use self::layout::{Layout, Notation};
+use self::splice::{EditedText, Splices};
 use super::{Node, Span, SyntaxError, Tree, to_flow};
 
-pub use content::{Content, indented};
+pub use content::{NewValue, indented};
 
 /// One step from a collection to a member.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,9 +29,9 @@ pub enum Segment {
 #[derive(Clone, Copy, Debug)]
 pub enum Operation<'a> {
     /// The maps that lead there are made where they are missing.
-    Set(&'a Content),
+    Set(&'a NewValue),
     /// Unless the list has the item. A missing list is made.
-    Append(&'a Content),
+    Append(&'a NewValue),
     Remove,
     RenameKey(&'a str),
 }
@@ -75,9 +75,9 @@ pub fn edit(text: &str, parse: Parser, path: &[Segment], operation: Operation<'_
     }
     let [Segment::Index(document), path @ ..] = path else { return Err(UNSUITED) };
     let roots = layout::documents(text).ok_or(SHARED)?;
-    let page = Page::new(text, roots.get(*document));
+    let page = EditedText::new(text, roots.get(*document));
     let splices = match roots.get(*document).zip(tree.documents(&name).nth(*document)) {
-        Some((written, node)) => splices(&page, text, Cursor { node, written, parent: None }, path, operation),
+        Some((written, node)) => splices(&page, text, EditCursor { node, written, parent: None }, path, operation),
         None => lines(path, operation).map(|lines| page.begin(&lines)),
     };
     let edited = page.apply(splices.ok_or(SHARED)?);
@@ -90,7 +90,7 @@ pub fn edit(text: &str, parse: Parser, path: &[Segment], operation: Operation<'_
 pub fn spelling<'a>(text: &'a str, parse: Parser, path: &[Segment]) -> Option<&'a str> {
     let [Segment::Index(document), path @ ..] = path else { return None };
     let (tree, roots, name) = (parse(text.as_bytes()).ok()?, layout::documents(text)?, Path::new("").into());
-    let root = Cursor { node: tree.documents(&name).nth(*document)?, written: roots.get(*document)?, parent: None };
+    let root = EditCursor { node: tree.documents(&name).nth(*document)?, written: roots.get(*document)?, parent: None };
     let found = path.iter().try_fold(root, |at, segment| at.child(text, segment))?;
     let is_bare = found.node.as_number().is_some() || found.node.as_bool().is_some();
     text.get(found.written.range.clone()).filter(|spelling| is_bare && !spelling.starts_with('*'))
@@ -136,14 +136,14 @@ fn change(value: &mut Value, path: &[Segment], operation: Operation<'_>) -> Opti
 
 /// A value as it is read and as it is written.
 #[derive(Clone, Copy)]
-struct Cursor<'a> {
+struct EditCursor<'a> {
     node: Node<'a>,
-    written: &'a Written,
+    written: &'a Layout,
     /// The collection that holds it, and its index there.
-    parent: Option<(&'a Written, usize)>,
+    parent: Option<(&'a Layout, usize)>,
 }
 
-impl Cursor<'_> {
+impl EditCursor<'_> {
     fn child(self, text: &str, segment: &Segment) -> Option<Self> {
         let (node, index) = match segment {
             Segment::Index(index) => (self.node.item(*index), *index),
@@ -160,10 +160,16 @@ impl Cursor<'_> {
     }
 }
 
-fn splices(page: &Page<'_>, text: &str, at: Cursor<'_>, path: &[Segment], operation: Operation<'_>) -> Option<Splices> {
+fn splices(
+    page: &EditedText<'_>,
+    text: &str,
+    at: EditCursor<'_>,
+    path: &[Segment],
+    operation: Operation<'_>,
+) -> Option<Splices> {
     if let Some((child, rest)) = path.split_first().and_then(|(first, rest)| Some((at.child(text, first)?, rest))) {
         if matches!(operation, Operation::Remove) && rest.is_empty() && at.written.members.len() == 1 {
-            let empty = Content::from(if at.node.is_map() { json!({}) } else { json!([]) });
+            let empty = NewValue::from(if at.node.is_map() { json!({}) } else { json!([]) });
             return splices(page, text, at, &[], Operation::Set(&empty));
         }
         return splices(page, text, child, rest, operation);
@@ -177,8 +183,10 @@ fn splices(page: &Page<'_>, text: &str, at: Cursor<'_>, path: &[Segment], operat
     }
     let adds = !path.is_empty() || matches!(operation, Operation::Append(_));
     match (at.written.form, member) {
-        (Form::BlockMap | Form::BlockList, _) if adds => Some(page.add_lines(at.written, &lines(path, operation)?)),
-        (Form::Flow, _) if adds && !at.written.members.is_empty() => {
+        (Notation::BlockMap | Notation::BlockList, _) if adds => {
+            Some(page.add_lines(at.written, &lines(path, operation)?))
+        }
+        (Notation::Flow, _) if adds && !at.written.members.is_empty() => {
             let bracketed = page.flow(&value);
             Some(page.add_in_flow(at.written, &bracketed[1..bracketed.len() - 1]))
         }
@@ -187,7 +195,7 @@ fn splices(page: &Page<'_>, text: &str, at: Cursor<'_>, path: &[Segment], operat
             Some(page.replace(parent, member, &value, &lines(&path, operation)?))
         }
         (_, Some((parent, member))) => {
-            Some(page.replace(parent, member, &value, &Content::from(value.clone()).as_item()))
+            Some(page.replace(parent, member, &value, &NewValue::from(value.clone()).as_item()))
         }
         (_, None) => Some(vec![(at.written.range.clone(), page.flow(&value))]),
     }

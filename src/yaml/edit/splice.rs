@@ -6,21 +6,21 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::content::indented;
-use super::layout::{self, Form, Member, Written, begins_line, column, line_end, line_start};
+use super::layout::{self, Child, Layout, Notation, begins_line, column, line_end, line_start};
 use crate::yaml::to_flow;
 
 /// Ranges of the old text, in order, each with what takes its place.
 pub type Splices = Vec<(Range<usize>, String)>;
 
 /// A file's text and habits.
-pub struct Page<'a> {
+pub struct EditedText<'a> {
     text: &'a str,
     is_json: bool,
     indents_lists: bool,
 }
 
-impl<'a> Page<'a> {
-    pub fn new(text: &'a str, root: Option<&Written>) -> Self {
+impl<'a> EditedText<'a> {
+    pub fn new(text: &'a str, root: Option<&Layout>) -> Self {
         let indents_lists = root.and_then(|root| Some(root.keyed_lists().first()?.is_indented(text))).unwrap_or(true);
         Self { text, is_json: serde_json::from_str::<IgnoredAny>(text).is_ok(), indents_lists }
     }
@@ -41,12 +41,12 @@ impl<'a> Page<'a> {
     /// New lines in block style, with their lists indented or not as the file's are.
     fn restyled(&self, lines: &str) -> String {
         let roots = layout::documents(lines).unwrap_or_default();
-        let lists: Vec<&Member> = roots.iter().flat_map(Written::keyed_lists).collect();
+        let lists: Vec<&Child> = roots.iter().flat_map(Layout::keyed_lists).collect();
         let mut at = 0;
         let shift = |line: &str| {
             let begins = at;
             at += line.len();
-            let holds = |list: &&&Member| (line_end(lines, list.start)..list.value.range.end).contains(&begins);
+            let holds = |list: &&&Child| (line_end(lines, list.start)..list.value.range.end).contains(&begins);
             let odd = lists.iter().filter(holds).filter(|list| list.is_indented(lines) != self.indents_lists).count();
             match line {
                 "\n" => line.to_owned(),
@@ -69,7 +69,7 @@ impl<'a> Page<'a> {
     }
 
     /// Adds to a map or a list in block style.
-    pub fn add_lines(&self, parent: &Written, lines: &str) -> Splices {
+    pub fn add_lines(&self, parent: &Layout, lines: &str) -> Splices {
         let (text, indent) = (self.text, column(self.text, parent.range.start));
         let mut at = line_end(text, parent.range.end);
         // A comment that is indented further still belongs to the last member.
@@ -79,7 +79,7 @@ impl<'a> Page<'a> {
     }
 
     /// Adds to a map or a list between brackets.
-    pub fn add_in_flow(&self, parent: &Written, new: &str) -> Splices {
+    pub fn add_in_flow(&self, parent: &Layout, new: &str) -> Splices {
         let (text, close) = (self.text, parent.range.end - 1);
         let Some(last) = parent.members.last() else { return vec![(close..close, new.to_owned())] };
         let end = last.value.range.end;
@@ -93,12 +93,12 @@ impl<'a> Page<'a> {
     }
 
     /// Gives a member another value. `lines` hold it as the value of the key `k`, or as an item, after any comment.
-    pub fn replace(&self, parent: &Written, member: &Member, value: &Value, lines: &str) -> Splices {
+    pub fn replace(&self, parent: &Layout, member: &Child, value: &Value, lines: &str) -> Splices {
         let (text, old) = (self.text, &member.value);
         if let Some(quoted) = self.quoted_as(old, value) {
             return vec![(old.range.clone(), quoted)];
         }
-        if parent.form == Form::Flow || (old.form == Form::Flow && !old.members.is_empty()) {
+        if parent.form == Notation::Flow || (old.form == Notation::Flow && !old.members.is_empty()) {
             let gap = if old.range.is_empty() { " " } else { "" };
             return vec![(old.range.clone(), format!("{gap}{}", self.flow(value)))];
         }
@@ -117,9 +117,9 @@ impl<'a> Page<'a> {
     }
 
     /// A string in the quotes that the old one had.
-    fn quoted_as(&self, old: &Written, value: &Value) -> Option<String> {
+    fn quoted_as(&self, old: &Layout, value: &Value) -> Option<String> {
         let new = value.as_str().filter(|new| new.chars().all(|c| c == ' ' || c.is_ascii_graphic()))?;
-        let written = self.text.get(old.range.clone()).filter(|_| old.form == Form::Scalar)?;
+        let written = self.text.get(old.range.clone()).filter(|_| old.form == Notation::Scalar)?;
         let is_block = self.text[..old.range.start].trim_end().ends_with(['|', '>', '+']) || written.contains('\n');
         match written.chars().next().filter(|_| !is_block && !begins_line(self.text, old.range.start))? {
             '"' => Some(value.to_string()),
@@ -129,13 +129,13 @@ impl<'a> Page<'a> {
     }
 
     /// Takes out a member. In block style, it must not be the only one.
-    pub fn remove(&self, parent: &Written, index: usize) -> Splices {
+    pub fn remove(&self, parent: &Layout, index: usize) -> Splices {
         let (text, member) = (self.text, &parent.members[index]);
         let (start, end) = (member.start, member.value.range.end);
         let skip_space = |at: usize| text.len() - text[at..].trim_start().len();
         let range = match parent.form {
-            Form::Flow if text[end..].trim_start().starts_with(',') => start..skip_space(skip_space(end) + 1),
-            Form::Flow => match index.checked_sub(1).map(|before| parent.members[before].value.range.end) {
+            Notation::Flow if text[end..].trim_start().starts_with(',') => start..skip_space(skip_space(end) + 1),
+            Notation::Flow => match index.checked_sub(1).map(|before| parent.members[before].value.range.end) {
                 Some(before) if !text[before..start].contains('#') => before..end,
                 _ => start..end,
             },

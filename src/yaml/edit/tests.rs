@@ -45,7 +45,7 @@ fn setting_keeps_comments_quotes_and_style() {
 
 #[test]
 fn appending_follows_the_list_and_adds_nothing_twice() {
-    let entry = Content::fields([("target", json!({"name": "x"})), ("reason", json!("why"))]).comment("note");
+    let entry = NewValue::fields([("target", json!({"name": "x"})), ("reason", json!("why"))]).comment("note");
     let append = |before, after| gives(before, "list", Operation::Append(&entry), after);
     append("a: 1\n", "a: 1\nlist:\n  # note\n  - target: {name: x}\n    reason: why\n");
     append("list: [] # none\n", "list: # none\n  # note\n  - target: {name: x}\n    reason: why\n");
@@ -75,7 +75,7 @@ fn a_key_is_found_as_it_is_read() {
 
 #[test]
 fn an_edit_that_would_change_something_else_is_refused() {
-    let one = Content::from(1);
+    let one = NewValue::from(1);
     assert_eq!(edit("a: &x {b: 2}\nc: *x\n", &path("a.b"), Operation::Set(&one)), Err(SHARED));
     assert_eq!(edit("a: &x {b: 2, d: 3}\nc: *x\n", &path("c.b"), Operation::Set(&one)), Err(SHARED));
     assert_eq!(edit("a: 1\na: 2\nb: 3\n", &path("a"), Operation::Remove), Err(SHARED));
@@ -115,7 +115,7 @@ proptest! {
             1 => format!("first: {} # kept\nlast: 1\n", to_flow(&old["first"])),
             _ => format!("{old:#}\n"),
         };
-        let (text, new) = (format!("# head\n{body}# foot\n"), Content::from(new));
+        let (text, new) = (format!("# head\n{body}# foot\n"), NewValue::from(new));
         let mut all = Vec::new();
         paths(crate::yaml::Document::from_json(&old, "").root(), &[Segment::Index(0)], &mut all);
         for (path, is_list) in all {

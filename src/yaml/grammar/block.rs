@@ -1,14 +1,14 @@
 //! Maps and lists that are laid out by indentation.
 
 use super::cursor::is_break;
-use super::{Leaf, Parsed, Properties, Reader};
+use super::{AnchorAndTag, Leaf, Parsed, Reader};
 use crate::yaml::{Span, SyntaxError};
 
 const ALIGN: &str = "line it up with the entries that it belongs with";
 
 /// A node up to where it shows whether it is a key.
 struct Head<'a> {
-    properties: Properties<'a>,
+    properties: AnchorAndTag<'a>,
     leaf: Option<Leaf<'a>>,
     is_key: bool,
 }
@@ -21,7 +21,7 @@ impl<'a> Reader<'a, '_> {
 
     /// Under a key, a list may be indented no further than the key.
     fn node(&mut self, parent: isize, is_in_map: bool) -> Parsed {
-        let (mut properties, place) = (Properties::default(), self.at.span(0));
+        let (mut properties, place) = (AnchorAndTag::default(), self.at.span(0));
         loop {
             self.at.skip_filler(false);
             let (indent, span) = (self.at.indentation(), self.at.span(0));

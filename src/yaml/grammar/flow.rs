@@ -1,11 +1,11 @@
 //! Lists in `[]` and maps in `{}`.
 
-use super::{Leaf, Parsed, Properties, Reader};
+use super::{AnchorAndTag, Leaf, Parsed, Reader};
 use crate::yaml::{Span, SyntaxError};
 
 impl<'a> Reader<'a, '_> {
     /// `parent` is the indentation of the block around it.
-    pub(super) fn flow_collection(&mut self, parent: isize, properties: &Properties<'a>) -> Parsed {
+    pub(super) fn flow_collection(&mut self, parent: isize, properties: &AnchorAndTag<'a>) -> Parsed {
         let (is_map, start) = (self.at.byte() == b'{', self.at.span(1));
         let closer = if is_map { b'}' } else { b']' };
         self.open(is_map, properties, start)?;
@@ -55,7 +55,7 @@ impl<'a> Reader<'a, '_> {
         if is_lone_pair { self.builder.end() } else { Ok(()) }
     }
 
-    fn flow_head(&mut self, parent: isize, start: Span) -> Parsed<(Properties<'a>, Option<Leaf<'a>>)> {
+    fn flow_head(&mut self, parent: isize, start: Span) -> Parsed<(AnchorAndTag<'a>, Option<Leaf<'a>>)> {
         self.next_in_flow(start)?;
         let properties = self.at.properties(true)?;
         self.next_in_flow(start)?;
@@ -64,7 +64,7 @@ impl<'a> Reader<'a, '_> {
         Ok((properties, leaf))
     }
 
-    fn finish_flow_node(&mut self, parent: isize, properties: &Properties<'a>, leaf: Option<Leaf<'a>>) -> Parsed {
+    fn finish_flow_node(&mut self, parent: isize, properties: &AnchorAndTag<'a>, leaf: Option<Leaf<'a>>) -> Parsed {
         if leaf.is_none() && matches!(self.at.byte(), b'[' | b'{') {
             return self.flow_collection(parent, properties);
         }

@@ -18,7 +18,7 @@ use regex::Regex;
 use super::build::Builder;
 use super::{Leniency, Span, SyntaxError};
 use cursor::Cursor;
-use properties::Properties;
+use properties::AnchorAndTag;
 
 type Parsed<T = ()> = Result<T, SyntaxError>;
 
@@ -121,7 +121,7 @@ impl<'a> Reader<'a, '_> {
         Ok(Some(Leaf::Scalar { text, is_plain, span }))
     }
 
-    fn add(&mut self, leaf: Option<Leaf<'a>>, properties: &Properties<'a>, place: Span) -> Parsed {
+    fn add(&mut self, leaf: Option<Leaf<'a>>, properties: &AnchorAndTag<'a>, place: Span) -> Parsed {
         match leaf.unwrap_or(Leaf::Scalar { text: Cow::Borrowed(""), is_plain: true, span: place }) {
             Leaf::Scalar { text, is_plain, span } => {
                 let anchor = self.define(properties);
@@ -144,13 +144,13 @@ impl<'a> Reader<'a, '_> {
         self.builder.scalar("", true, None, 0, place)
     }
 
-    fn open(&mut self, is_map: bool, properties: &Properties<'a>, span: Span) -> Parsed {
+    fn open(&mut self, is_map: bool, properties: &AnchorAndTag<'a>, span: Span) -> Parsed {
         let anchor = self.define(properties);
         self.builder.start(is_map, anchor, span)
     }
 
     /// The number for the node's anchor; 0 without one.
-    fn define(&mut self, properties: &Properties<'a>) -> usize {
+    fn define(&mut self, properties: &AnchorAndTag<'a>) -> usize {
         let Some(name) = properties.anchor else { return 0 };
         self.anchors_seen += 1;
         self.anchors.insert(name, self.anchors_seen);

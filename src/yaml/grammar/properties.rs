@@ -8,13 +8,13 @@ use crate::yaml::{Span, SyntaxError};
 const QUOTE: &str = "if it is meant as text, quote the value";
 
 #[derive(Default)]
-pub struct Properties<'a> {
+pub struct AnchorAndTag<'a> {
     pub anchor: Option<&'a str>,
     /// In full, with `!!` expanded.
     pub tag: Option<String>,
 }
 
-impl Properties<'_> {
+impl AnchorAndTag<'_> {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.anchor.is_none() && self.tag.is_none()
@@ -38,13 +38,13 @@ fn is_word(byte: u8) -> bool {
 impl<'a> Cursor<'a> {
     /// Those that start here. In a block they end with the line, as the next may start a key with its own.
     #[inline]
-    pub fn properties(&mut self, in_flow: bool) -> Parsed<Properties<'a>> {
-        let mut properties = Properties::default();
+    pub fn properties(&mut self, in_flow: bool) -> Parsed<AnchorAndTag<'a>> {
+        let mut properties = AnchorAndTag::default();
         while matches!(self.byte(), b'&' | b'!') {
             let span = self.span(1);
             let (anchor, tag) =
                 if self.byte() == b'&' { (Some(self.anchor_name()?), None) } else { (None, Some(self.tag()?)) };
-            properties.join(Properties { anchor, tag }, span)?;
+            properties.join(AnchorAndTag { anchor, tag }, span)?;
             if in_flow { self.skip_filler(true) } else { self.skip_blanks() }
         }
         Ok(properties)

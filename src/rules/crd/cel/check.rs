@@ -3,7 +3,7 @@
 use kube_cel::cel::IdedExpr;
 use kube_cel::cel::common::ast::{CallExpr, EntryExpr, Expr, ListExpr, LiteralValue, MapExpr, operators};
 
-use super::cost::{self, Origin};
+use super::cost::{self, ValueOrigin};
 use super::types::{Type, joined};
 use super::{Declared, library};
 use crate::k8s::schema::{format, pattern};
@@ -13,14 +13,14 @@ const TYPE_NAMES: &[&str] =
     &["bool", "bytes", "double", "dyn", "int", "list", "map", "null_type", "optional_type", "string", "type", "uint"];
 
 /// The error says why the server would refuse the expression.
-pub type Checked<'a> = Result<Value<'a>, String>;
+pub type TypeChecked<'a> = Result<StaticValue<'a>, String>;
 
 /// What is known of an expression without running it.
 #[derive(Clone)]
-pub struct Value<'a> {
+pub struct StaticValue<'a> {
     pub kind: Type<'a>,
     pub cost: u64,
-    pub origin: Origin<'a>,
+    pub origin: ValueOrigin<'a>,
     /// Its greatest size, where the expression itself tells.
     pub size: Option<u64>,
     /// The same of its items.
@@ -28,9 +28,9 @@ pub struct Value<'a> {
     pub literal: Option<&'a LiteralValue>,
 }
 
-impl<'a> Value<'a> {
+impl<'a> StaticValue<'a> {
     pub fn new(kind: Type<'a>, cost: u64) -> Self {
-        Self { kind, cost, origin: Origin::Computed, size: None, item_size: None, literal: None }
+        Self { kind, cost, origin: ValueOrigin::Computed, size: None, item_size: None, literal: None }
     }
 
     pub fn text(&self) -> Option<&'a str> {
@@ -41,7 +41,7 @@ impl<'a> Value<'a> {
 pub struct Checker<'a> {
     pub subject: Declared<'a>,
     /// Innermost last.
-    pub variables: Vec<(&'a str, Value<'a>)>,
+    pub variables: Vec<(&'a str, StaticValue<'a>)>,
     pub uses_old_self: bool,
     /// Inside the arguments of `format`, whose list may mix types.
     may_mix: bool,
@@ -49,7 +49,7 @@ pub struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(subject: Declared<'a>, is_old_self_optional: bool) -> Self {
-        let new = Value { origin: Origin::Schema(subject), ..Value::new(subject.kind(), 0) };
+        let new = StaticValue { origin: ValueOrigin::Schema(subject), ..StaticValue::new(subject.kind(), 0) };
         let mut old = new.clone();
         if is_old_self_optional {
             old.kind = Type::optional(old.kind);
@@ -57,7 +57,7 @@ impl<'a> Checker<'a> {
         Self { subject, variables: vec![("self", new), ("oldSelf", old)], uses_old_self: false, may_mix: false }
     }
 
-    pub fn check(&mut self, expression: &'a IdedExpr) -> Checked<'a> {
+    pub fn check(&mut self, expression: &'a IdedExpr) -> TypeChecked<'a> {
         match &expression.expr {
             Expr::Literal(value) => Ok(literal(value)),
             Expr::Ident(name) => self.variable(name),
@@ -65,7 +65,7 @@ impl<'a> Checker<'a> {
             Expr::Select(select) => {
                 let operand = self.check(&select.operand)?;
                 let field = self.select(&operand, &select.field)?;
-                Ok(if select.test { Value::new(Type::BOOL, operand.cost) } else { field })
+                Ok(if select.test { StaticValue::new(Type::BOOL, operand.cost) } else { field })
             }
             Expr::Call(call) => self.call(call),
             Expr::List(list) => self.list(list),
@@ -74,14 +74,16 @@ impl<'a> Checker<'a> {
             Expr::Struct(message) if !message.type_name.contains("google.protobuf.") => {
                 Err(format!("there is no type `{}`", message.type_name))
             }
-            Expr::Struct(_) | Expr::Unspecified => Ok(Value { size: Some(0), ..Value::new(Type::Unknown, 0) }),
+            Expr::Struct(_) | Expr::Unspecified => {
+                Ok(StaticValue { size: Some(0), ..StaticValue::new(Type::Unknown, 0) })
+            }
         }
     }
 
-    fn variable(&mut self, name: &str) -> Checked<'a> {
+    fn variable(&mut self, name: &str) -> TypeChecked<'a> {
         self.uses_old_self |= name == "oldSelf";
         match self.variables.iter().rfind(|(known, _)| *known == name) {
-            Some((_, value)) => Ok(Value { cost: 1, literal: None, ..value.clone() }),
+            Some((_, value)) => Ok(StaticValue { cost: 1, literal: None, ..value.clone() }),
             None if TYPE_NAMES.contains(&name) => Ok(type_name()),
             None => {
                 let known = self.variables.iter().map(|(known, _)| *known);
@@ -102,7 +104,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn select(&self, operand: &Value<'a>, name: &str) -> Checked<'a> {
+    fn select(&self, operand: &StaticValue<'a>, name: &str) -> TypeChecked<'a> {
         let is_optional = operand.kind.name() == "optional";
         let holder = if is_optional { operand.kind.element() } else { operand.kind.clone() };
         let kind = match &holder {
@@ -112,24 +114,24 @@ impl<'a> Checker<'a> {
         };
         let cost = operand.cost.saturating_add(matches!(operand.kind.name(), "object" | "map").into());
         let origin = operand.origin.step(self.subject, |declared| declared.field(name));
-        Ok(Value { origin, ..Value::new(if is_optional { Type::optional(kind) } else { kind }, cost) })
+        Ok(StaticValue { origin, ..StaticValue::new(if is_optional { Type::optional(kind) } else { kind }, cost) })
     }
 
-    fn list(&mut self, list: &'a ListExpr) -> Checked<'a> {
+    fn list(&mut self, list: &'a ListExpr) -> TypeChecked<'a> {
         let (mut kind, mut cost, mut item_size) = (Type::Unknown, cost::NEW_LIST, 0);
         for (index, item) in list.elements.iter().enumerate() {
             let item = self.check(item)?;
             (cost, item_size) = (cost.saturating_add(item.cost), item_size.max(item.largest()));
             kind = self.alike(&kind, item.kind, list.optional_indices.contains(&index))?;
         }
-        Ok(Value {
+        Ok(StaticValue {
             size: Some(list.elements.len() as u64),
             item_size: Some(item_size),
-            ..Value::new(Type::list(kind), cost)
+            ..StaticValue::new(Type::list(kind), cost)
         })
     }
 
-    fn map(&mut self, map: &'a MapExpr) -> Checked<'a> {
+    fn map(&mut self, map: &'a MapExpr) -> TypeChecked<'a> {
         let (mut keys, mut values, mut cost) = (Type::Unknown, Type::Unknown, cost::NEW_MAP);
         for entry in &map.entries {
             let EntryExpr::MapEntry(entry) = &entry.expr else { continue };
@@ -137,10 +139,10 @@ impl<'a> Checker<'a> {
             cost = cost.saturating_add(key.cost).saturating_add(value.cost);
             (keys, values) = (self.alike(&keys, key.kind, false)?, self.alike(&values, value.kind, entry.optional)?);
         }
-        Ok(Value {
+        Ok(StaticValue {
             size: Some(map.entries.len() as u64),
             item_size: Some(0),
-            ..Value::new(Type::map(keys, values), cost)
+            ..StaticValue::new(Type::map(keys, values), cost)
         })
     }
 
@@ -155,13 +157,13 @@ impl<'a> Checker<'a> {
             .ok_or_else(|| format!("a literal mixes {so_far} and {next}"))
     }
 
-    fn call(&mut self, call: &'a CallExpr) -> Checked<'a> {
+    fn call(&mut self, call: &'a CallExpr) -> TypeChecked<'a> {
         let name = call.func_name.trim_start_matches('.');
         if let (operators::OPT_SELECT, [operand, field]) = (name, call.args.as_slice()) {
             let (operand, field) = (self.check(operand)?, self.check(field)?);
             let kind = self.select(&operand, field.text().unwrap_or_default())?.kind;
             let kind = if operand.kind.name() == "optional" { kind } else { Type::optional(kind) };
-            return Ok(Value::new(kind, operand.cost.saturating_add(1)));
+            return Ok(StaticValue::new(kind, operand.cost.saturating_add(1)));
         }
         if let Some(checked) = self.late_macro(call) {
             return checked;
@@ -183,7 +185,7 @@ impl<'a> Checker<'a> {
         self.apply(qualified.as_deref().unwrap_or(name), target.is_some(), &arguments?)
     }
 
-    fn apply(&self, name: &str, is_method: bool, arguments: &[Value<'a>]) -> Checked<'a> {
+    fn apply(&self, name: &str, is_method: bool, arguments: &[StaticValue<'a>]) -> TypeChecked<'a> {
         let overloads = library::find(name, is_method).ok_or_else(|| {
             let what = if is_method { "method" } else { "function" };
             format!("there is no {what} `{name}`{}", suggestion(name, library::names(is_method)))
@@ -203,21 +205,21 @@ impl<'a> Checker<'a> {
 }
 
 /// The result of a call that two overloads fit. Unless `is_sure` of the arguments, the server may see only one.
-fn either<'a>(one: Value<'a>, other: Value<'a>, is_sure: bool) -> Value<'a> {
+fn either<'a>(one: StaticValue<'a>, other: StaticValue<'a>, is_sure: bool) -> StaticValue<'a> {
     let kind = match (one.kind.is(&other.kind), is_sure) {
         (true, _) => one.kind,
         (false, true) => Type::Dyn,
         (false, false) => Type::Unknown,
     };
     if is_sure {
-        Value { kind, cost: one.cost.max(other.cost), size: one.size.max(other.size), ..one }
+        StaticValue { kind, cost: one.cost.max(other.cost), size: one.size.max(other.size), ..one }
     } else {
-        Value { size: Some(0), ..Value::new(kind, one.cost.min(other.cost)) }
+        StaticValue { size: Some(0), ..StaticValue::new(kind, one.cost.min(other.cost)) }
     }
 }
 
 /// The server reads literal patterns, durations and times when it compiles.
-fn literal_fault(name: &str, arguments: &[Value<'_>]) -> Option<String> {
+fn literal_fault(name: &str, arguments: &[StaticValue<'_>]) -> Option<String> {
     const DURATION: &str = r"^[-+]?(0|((\d+\.?\d*|\.\d+)(ns|us|µs|μs|ms|s|m|h))+)$";
     let text = arguments.get(usize::from(matches!(name, "matches" | "find" | "findAll")))?.text()?;
     let is_valid = match name {
@@ -232,7 +234,7 @@ fn literal_fault(name: &str, arguments: &[Value<'_>]) -> Option<String> {
     (!is_valid).then(|| format!("`{text}` is not a valid {name}"))
 }
 
-fn literal(value: &LiteralValue) -> Value<'_> {
+fn literal(value: &LiteralValue) -> StaticValue<'_> {
     let (name, size) = match value {
         LiteralValue::String(text) => ("string", text.inner().chars().count()),
         LiteralValue::Bytes(bytes) => ("bytes", bytes.inner().len()),
@@ -242,11 +244,11 @@ fn literal(value: &LiteralValue) -> Value<'_> {
         LiteralValue::UInt(_) => ("uint", 1),
         LiteralValue::Null => ("null", 1),
     };
-    Value { size: Some(size as u64), literal: Some(value), ..Value::new(Type::Simple(name), 0) }
+    StaticValue { size: Some(size as u64), literal: Some(value), ..StaticValue::new(Type::Simple(name), 0) }
 }
 
-fn type_name<'a>() -> Value<'a> {
-    Value { size: Some(0), ..Value::new(Type::Simple("type"), 1) }
+fn type_name<'a>() -> StaticValue<'a> {
+    StaticValue { size: Some(0), ..StaticValue::new(Type::Simple("type"), 1) }
 }
 
 fn undefined(object: Declared<'_>, name: &str) -> String {

@@ -3,7 +3,7 @@
 use kube_cel::cel::common::ast::LiteralValue;
 
 use super::Declared;
-use super::check::Value;
+use super::check::StaticValue;
 use super::library::Overload;
 use super::types::Type;
 
@@ -12,14 +12,14 @@ pub const NEW_MAP: u64 = 30;
 
 /// Where in the schema a value comes from, which bounds its size.
 #[derive(Clone, Copy)]
-pub enum Origin<'a> {
+pub enum ValueOrigin<'a> {
     Computed,
     Schema(Declared<'a>),
     /// From the schema, by a step that the server cannot follow.
     Lost,
 }
 
-impl<'a> Origin<'a> {
+impl<'a> ValueOrigin<'a> {
     /// The server skips the first step of any path, so it takes a part of a computed value for `self`.
     pub fn step(self, subject: Declared<'a>, step: impl FnOnce(Declared<'a>) -> Option<Declared<'a>>) -> Self {
         match self {
@@ -34,7 +34,7 @@ impl<'a> Origin<'a> {
     }
 }
 
-impl Value<'_> {
+impl StaticValue<'_> {
     /// Its greatest size; `u64::MAX` when nothing bounds it.
     pub fn largest(&self) -> u64 {
         self.size.or_else(|| self.origin.largest()).unwrap_or(if is_scalar(&self.kind) { 1 } else { u64::MAX })
@@ -62,12 +62,12 @@ fn scan(size: u64) -> u64 {
 pub fn call<'a>(
     name: &str,
     overload: &Overload,
-    arguments: &[Value<'a>],
+    arguments: &[StaticValue<'a>],
     kind: Type<'a>,
     subject: Declared<'a>,
-) -> Value<'a> {
+) -> StaticValue<'a> {
     let spent = arguments.iter().map(|argument| argument.cost).fold(0, u64::saturating_add);
-    let mut result = Value::new(kind, spent);
+    let mut result = StaticValue::new(kind, spent);
     let wanted = |index: usize| overload.arguments.get(index).map_or("", Type::name);
     match (name, arguments) {
         ("_&&_" | "_||_", _) => {}
@@ -93,7 +93,7 @@ pub fn call<'a>(
 
 struct Call<'c, 'a> {
     name: &'c str,
-    arguments: &'c [Value<'a>],
+    arguments: &'c [StaticValue<'a>],
     subject: Declared<'a>,
     /// The overload's first two types.
     wanted: [&'static str; 2],
@@ -101,13 +101,13 @@ struct Call<'c, 'a> {
 
 impl Call<'_, '_> {
     fn size(&self, index: usize) -> u64 {
-        self.arguments.get(index).map_or(0, Value::largest)
+        self.arguments.get(index).map_or(0, StaticValue::largest)
     }
 
     /// The greatest size of the receiver's items.
     fn item_size(&self) -> u64 {
         match self.arguments[0].origin {
-            Origin::Computed => u64::MAX,
+            ValueOrigin::Computed => u64::MAX,
             origin => origin.step(self.subject, Declared::element).largest().unwrap_or(u64::MAX),
         }
     }

@@ -12,11 +12,11 @@ const CONTENT_BYTES: u64 = REQUEST_BYTES - 2;
 #[derive(Clone, Copy, Debug)]
 pub struct Declared<'a> {
     schema: Node<'a>,
-    form: Form,
+    form: CelForm,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Form {
+enum CelForm {
     IntOrString,
     List,
     Map,
@@ -37,20 +37,20 @@ impl<'a> Declared<'a> {
     pub fn new(schema: Node<'a>, is_root: bool) -> Option<Self> {
         let has_type = |key| Self::new(schema.get(key), false).is_some();
         let form = match (schema.get("type").str(), schema.get("format").str()) {
-            _ if schema.get(INT_OR_STRING).is_true() => Form::IntOrString,
-            ("array", _) => has_type("items").then_some(Form::List)?,
+            _ if schema.get(INT_OR_STRING).is_true() => CelForm::IntOrString,
+            ("array", _) => has_type("items").then_some(CelForm::List)?,
             ("object", _) if schema.get("additionalProperties").is_map() => {
-                has_type("additionalProperties").then_some(Form::Map)?
+                has_type("additionalProperties").then_some(CelForm::Map)?
             }
-            ("object", _) if is_root || schema.get(EMBEDDED_RESOURCE).is_true() => Form::Resource,
-            ("object", _) => Form::Object,
-            ("string", "byte") => Form::Scalar("bytes"),
-            ("string", "duration") => Form::Scalar("duration"),
-            ("string", "date" | "date-time") => Form::Scalar("timestamp"),
-            ("string", _) => Form::Scalar("string"),
-            ("boolean", _) => Form::Scalar("bool"),
-            ("number", _) => Form::Scalar("double"),
-            ("integer", _) => Form::Scalar("int"),
+            ("object", _) if is_root || schema.get(EMBEDDED_RESOURCE).is_true() => CelForm::Resource,
+            ("object", _) => CelForm::Object,
+            ("string", "byte") => CelForm::Scalar("bytes"),
+            ("string", "duration") => CelForm::Scalar("duration"),
+            ("string", "date" | "date-time") => CelForm::Scalar("timestamp"),
+            ("string", _) => CelForm::Scalar("string"),
+            ("boolean", _) => CelForm::Scalar("bool"),
+            ("number", _) => CelForm::Scalar("double"),
+            ("integer", _) => CelForm::Scalar("int"),
             _ => return None,
         };
         Some(Self { schema, form })
@@ -59,12 +59,12 @@ impl<'a> Declared<'a> {
     pub fn kind(self) -> Type<'a> {
         let element = || self.element().map_or(Type::Unknown, Self::kind);
         match self.form {
-            Form::IntOrString => Type::Dyn,
-            Form::List => Type::list(element()),
-            Form::Map => Type::map(Type::STRING, element()),
-            Form::Object | Form::Resource | Form::Metadata => Type::Object(self),
-            Form::Implied | Form::Key => Type::STRING,
-            Form::Scalar(name) => Type::Simple(name),
+            CelForm::IntOrString => Type::Dyn,
+            CelForm::List => Type::list(element()),
+            CelForm::Map => Type::map(Type::STRING, element()),
+            CelForm::Object | CelForm::Resource | CelForm::Metadata => Type::Object(self),
+            CelForm::Implied | CelForm::Key => Type::STRING,
+            CelForm::Scalar(name) => Type::Simple(name),
         }
     }
 
@@ -76,14 +76,14 @@ impl<'a> Declared<'a> {
     /// An item of a list, or a value of a map.
     pub fn element(self) -> Option<Self> {
         match self.form {
-            Form::List => Self::new(self.schema.get("items"), false),
-            Form::Map => Self::new(self.schema.get("additionalProperties"), false),
+            CelForm::List => Self::new(self.schema.get("items"), false),
+            CelForm::Map => Self::new(self.schema.get("additionalProperties"), false),
             _ => None,
         }
     }
 
     pub fn key(self) -> Option<Self> {
-        (self.form == Form::Map).then_some(Self { form: Form::Key, ..self })
+        (self.form == CelForm::Map).then_some(Self { form: CelForm::Key, ..self })
     }
 
     /// The field that an expression calls `name`.
@@ -91,13 +91,13 @@ impl<'a> Declared<'a> {
         let properties = self.schema.get("properties");
         let implied = |form| Some(Self { schema: properties.get(name), form });
         match (self.form, name) {
-            (Form::Resource, "metadata") if !self.declares_resource_fields() => implied(Form::Metadata),
-            (Form::Resource, "apiVersion" | "kind") if !self.declares_resource_fields() => implied(Form::Implied),
-            (Form::Metadata, "name" | "generateName") => implied(Form::Implied),
-            (Form::Object | Form::Resource, _) if name.contains("__") => {
+            (CelForm::Resource, "metadata") if !self.declares_resource_fields() => implied(CelForm::Metadata),
+            (CelForm::Resource, "apiVersion" | "kind") if !self.declares_resource_fields() => implied(CelForm::Implied),
+            (CelForm::Metadata, "name" | "generateName") => implied(CelForm::Implied),
+            (CelForm::Object | CelForm::Resource, _) if name.contains("__") => {
                 Self::new(properties.get(&unescaped(name)), false)
             }
-            (Form::Object | Form::Resource, _) => Self::new(properties.get(name), false),
+            (CelForm::Object | CelForm::Resource, _) => Self::new(properties.get(name), false),
             _ => None,
         }
     }
@@ -119,14 +119,14 @@ impl<'a> Declared<'a> {
         let text = || bound("maxLength").map(|characters| characters.saturating_mul(4));
         let longest_choice = || self.schema.get("enum").strings().map(|choice| choice.len() as u64).max();
         match self.form {
-            Form::List => bound("maxItems").unwrap_or_else(|| fitting(1)),
-            Form::Map => bound("maxProperties").unwrap_or_else(|| fitting(6)),
-            Form::IntOrString => text().unwrap_or(CONTENT_BYTES),
+            CelForm::List => bound("maxItems").unwrap_or_else(|| fitting(1)),
+            CelForm::Map => bound("maxProperties").unwrap_or_else(|| fitting(6)),
+            CelForm::IntOrString => text().unwrap_or(CONTENT_BYTES),
             // Recent servers know that a name is short.
-            Form::Implied => text().unwrap_or(u64::MAX).min(4 * 252),
-            Form::Scalar("string") => text().or_else(longest_choice).unwrap_or(CONTENT_BYTES),
-            Form::Scalar("bytes") => bound("maxLength").unwrap_or(CONTENT_BYTES),
-            Form::Scalar("duration" | "timestamp") => {
+            CelForm::Implied => text().unwrap_or(u64::MAX).min(4 * 252),
+            CelForm::Scalar("string") => text().or_else(longest_choice).unwrap_or(CONTENT_BYTES),
+            CelForm::Scalar("bytes") => bound("maxLength").unwrap_or(CONTENT_BYTES),
+            CelForm::Scalar("duration" | "timestamp") => {
                 if self.is_date() {
                     12
                 } else {
@@ -144,17 +144,17 @@ impl<'a> Declared<'a> {
     /// The size of its smallest value in JSON.
     fn fewest_bytes(self) -> u64 {
         match self.form {
-            Form::IntOrString | Form::Scalar("int" | "double") => 1,
-            Form::Scalar("bool") => 4,
-            Form::Scalar("duration") => 3,
-            Form::Scalar("timestamp") => {
+            CelForm::IntOrString | CelForm::Scalar("int" | "double") => 1,
+            CelForm::Scalar("bool") => 4,
+            CelForm::Scalar("duration") => 3,
+            CelForm::Scalar("timestamp") => {
                 if self.is_date() {
                     12
                 } else {
                     21
                 }
             }
-            Form::Object | Form::Resource => {
+            CelForm::Object | CelForm::Resource => {
                 let is_required = |name| self.schema.get("required").strings().any(|required| required == name);
                 let fields = self.schema.get("properties").entries();
                 let needed = fields.filter(|(name, field)| is_required(*name) && !field.get("default").is_set());

@@ -4,11 +4,11 @@ use kube_cel::cel::IdedExpr;
 use kube_cel::cel::common::ast::{CallExpr, ComprehensionExpr, Expr};
 
 use super::Declared;
-use super::check::{Checked, Checker, Value};
+use super::check::{Checker, StaticValue, TypeChecked};
 use super::types::Type;
 
 impl<'a> Checker<'a> {
-    pub(super) fn comprehension(&mut self, each: &'a ComprehensionExpr) -> Checked<'a> {
+    pub(super) fn comprehension(&mut self, each: &'a ComprehensionExpr) -> TypeChecked<'a> {
         let (range, start) = (self.check(&each.iter_range)?, self.check(&each.accu_init)?);
         let [key, item] = self.keys_and_items(&range)?;
         let outer = self.variables.len();
@@ -22,28 +22,28 @@ impl<'a> Checker<'a> {
         let rounds = range.largest().saturating_mul(condition.cost.saturating_add(step.cost));
         let cost = [range.cost, start.cost, end.cost].into_iter().fold(rounds, u64::saturating_add);
         let size = if start.literal.is_some() { start.size } else { Some(range.largest()) };
-        Ok(Value { size, item_size: step.item_size, ..Value::new(end.kind, cost) })
+        Ok(StaticValue { size, item_size: step.item_size, ..StaticValue::new(end.kind, cost) })
     }
 
     /// The indexes and items of a list, or the keys and values of a map.
-    fn keys_and_items(&self, range: &Value<'a>) -> Result<[Value<'a>; 2], String> {
+    fn keys_and_items(&self, range: &StaticValue<'a>) -> Result<[StaticValue<'a>; 2], String> {
         let key = match &range.kind {
-            Type::Generic("list", _) => Value::new(Type::INT, 0),
-            Type::Generic("map", parameters) => Value {
+            Type::Generic("list", _) => StaticValue::new(Type::INT, 0),
+            Type::Generic("map", parameters) => StaticValue {
                 origin: range.origin.step(self.subject, Declared::key),
                 size: range.item_size,
-                ..Value::new(parameters[0].clone(), 0)
+                ..StaticValue::new(parameters[0].clone(), 0)
             },
-            open if open.is_open() => Value { size: Some(0), ..Value::new(open.clone(), 0) },
+            open if open.is_open() => StaticValue { size: Some(0), ..StaticValue::new(open.clone(), 0) },
             other => return Err(format!("it loops over {other}, which is neither a list nor a map")),
         };
         let origin = range.origin.step(self.subject, Declared::element);
-        let item = Value { origin, ..Value::new(range.kind.element(), 0) };
+        let item = StaticValue { origin, ..StaticValue::new(range.kind.element(), 0) };
         Ok([key, item.or_sized(range.item_size)])
     }
 
     /// `None` for a call that is no macro.
-    pub(super) fn late_macro(&mut self, call: &'a CallExpr) -> Option<Checked<'a>> {
+    pub(super) fn late_macro(&mut self, call: &'a CallExpr) -> Option<TypeChecked<'a>> {
         let names = match (call.func_name.as_str(), call.args.len()) {
             ("optMap" | "optFlatMap" | "sortBy", 2) => 1,
             ("all" | "exists" | "existsOne" | "exists_one", 3) => 2,
@@ -58,11 +58,13 @@ impl<'a> Checker<'a> {
         name: &str,
         target: &'a IdedExpr,
         (names, bodies): (&'a [IdedExpr], &'a [IdedExpr]),
-    ) -> Checked<'a> {
+    ) -> TypeChecked<'a> {
         let target = self.check(target)?;
         let (values, rounds) = match target.kind.name() {
             _ if !name.starts_with("opt") => (self.keys_and_items(&target)?.to_vec(), target.largest()),
-            "optional" | "dyn" | "_" => (vec![Value { size: Some(0), ..Value::new(target.kind.element(), 0) }], 1),
+            "optional" | "dyn" | "_" => {
+                (vec![StaticValue { size: Some(0), ..StaticValue::new(target.kind.element(), 0) }], 1)
+            }
             _ => return Err(format!("`{name}` is applied to {}, which is not optional", target.kind)),
         };
         let outer = self.variables.len();
@@ -93,6 +95,6 @@ impl<'a> Checker<'a> {
         };
         let round = bodies.iter().map(|body| body.cost).fold(overhead, u64::saturating_add);
         let cost = target.cost.saturating_add(round.saturating_mul(rounds));
-        Ok(Value { size: Some(rounds), item_size: Some(0), ..Value::new(kind, cost) })
+        Ok(StaticValue { size: Some(rounds), item_size: Some(0), ..StaticValue::new(kind, cost) })
     }
 }

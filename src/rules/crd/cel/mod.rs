@@ -14,16 +14,16 @@ mod types;
 pub use declared::Declared;
 pub use syntax::on_a_deep_stack;
 
-pub use self::syntax::{Parsed, parse};
+pub use self::syntax::{CelSyntax, parse};
 use self::types::Type;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+pub enum ExpressionRole {
     Rule,
     Message,
 }
 
-pub enum Outcome {
+pub enum Compilation {
     Compiled(Compiled),
     /// With the reason.
     Refused(String),
@@ -38,20 +38,25 @@ pub struct Compiled {
 }
 
 /// Compiles `source` with `self` and `oldSelf` as `subject` declares them.
-pub fn compile(source: &str, purpose: Purpose, subject: Declared<'_>, is_old_self_optional: bool) -> Outcome {
+pub fn compile(
+    source: &str,
+    purpose: ExpressionRole,
+    subject: Declared<'_>,
+    is_old_self_optional: bool,
+) -> Compilation {
     let parsed = syntax::parse(source);
     let expression = match &*parsed {
-        Parsed::Expression(expression) => expression,
-        Parsed::Invalid(why) => return Outcome::Refused(why.clone()),
-        Parsed::TooIntricate => return Outcome::TooIntricate,
+        CelSyntax::Expression(expression) => expression,
+        CelSyntax::Invalid(why) => return Compilation::Refused(why.clone()),
+        CelSyntax::TooIntricate => return Compilation::TooIntricate,
     };
     let mut checker = check::Checker::new(subject, is_old_self_optional);
-    let wanted = if purpose == Purpose::Rule { Type::BOOL } else { Type::STRING };
+    let wanted = if purpose == ExpressionRole::Rule { Type::BOOL } else { Type::STRING };
     match checker.check(expression) {
         Ok(result) if result.kind.is(&wanted) || matches!(result.kind, Type::Unknown) => {
-            Outcome::Compiled(Compiled { cost: result.cost, uses_old_self: checker.uses_old_self })
+            Compilation::Compiled(Compiled { cost: result.cost, uses_old_self: checker.uses_old_self })
         }
-        Ok(result) => Outcome::Refused(format!("it gives {}, not {wanted}", result.kind)),
-        Err(why) => Outcome::Refused(why),
+        Ok(result) => Compilation::Refused(format!("it gives {}, not {wanted}", result.kind)),
+        Err(why) => Compilation::Refused(why),
     }
 }

@@ -16,19 +16,19 @@ const MOST_KEPT: usize = 20_000;
 /// The parser recurses once for each operator of a chain, which only the expression's length bounds.
 const DEEP_STACK: usize = 256 << 20;
 
-pub enum Parsed {
+pub enum CelSyntax {
     Expression(IdedExpr),
     Invalid(String),
     TooIntricate,
 }
 
-pub fn parse(source: &str) -> Arc<Parsed> {
-    static KNOWN: LazyLock<Mutex<HashMap<String, Arc<Parsed>>>> = LazyLock::new(Mutex::default);
+pub fn parse(source: &str) -> Arc<CelSyntax> {
+    static KNOWN: LazyLock<Mutex<HashMap<String, Arc<CelSyntax>>>> = LazyLock::new(Mutex::default);
     let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(parsed) = known().get(source) {
         return Arc::clone(parsed);
     }
-    let parsed = Arc::new(parse_aside(source).unwrap_or(Parsed::TooIntricate));
+    let parsed = Arc::new(parse_aside(source).unwrap_or(CelSyntax::TooIntricate));
     let mut known = known();
     if known.len() >= MOST_KEPT {
         known.clear();
@@ -37,19 +37,19 @@ pub fn parse(source: &str) -> Arc<Parsed> {
     parsed
 }
 
-fn parse_aside(source: &str) -> Option<Parsed> {
+fn parse_aside(source: &str) -> Option<CelSyntax> {
     // The parser reads the operand of a doubled sign twice, so nesting those takes exponential time.
     let bare: String = source.split_whitespace().collect();
     if source.len() > MOST_BYTES || bare.matches("!!").chain(bare.matches("--")).count() > 10 {
         return None;
     }
     let parse = || match Parser::new().enable_optional_syntax(true).parse(&with_plain_literals(source)) {
-        Ok(expression) => fits_depth(&expression, MOST_DEPTH).then_some(Parsed::Expression(expression)),
+        Ok(expression) => fits_depth(&expression, MOST_DEPTH).then_some(CelSyntax::Expression(expression)),
         // It also gives up on deep nesting, and on a negative number in hexadecimal.
         Err(errors) if errors.errors.iter().any(|error| error.msg.contains("ecursion")) || bare.contains("-0x") => None,
         Err(errors) => errors.errors.first().map(|error| {
             let cause = error.msg.split(" expecting ").next().unwrap_or_default().trim_start_matches("Syntax error: ");
-            Parsed::Invalid(format!("syntax error at {}:{}: {cause}", error.pos.0, error.pos.1))
+            CelSyntax::Invalid(format!("syntax error at {}:{}: {cause}", error.pos.0, error.pos.1))
         }),
     };
     on_a_deep_stack(parse)?

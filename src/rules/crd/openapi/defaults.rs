@@ -3,14 +3,14 @@
 use kube_cel::ErrorKind;
 
 use super::keyword::{Keyword, Schema};
-use super::{DEFAULT, Place, Walk};
-use crate::k8s::schema::{self, Mode};
+use super::{DEFAULT, Inherited, SchemaWalk};
+use crate::k8s::schema::{self, JudgedBy};
 use crate::rules::crd::cel;
 use crate::yaml::Node;
 
-impl Walk<'_> {
+impl SchemaWalk<'_> {
     /// `has_rules` says that there are CEL rules at or below the schema, and that each [`can_run`].
-    pub(super) fn default(&mut self, schema: Schema<'_>, place: Place<'_>, has_rules: bool) {
+    pub(super) fn default(&mut self, schema: Schema<'_>, place: Inherited<'_>, has_rules: bool) {
         let (default, path) = (schema.get(Keyword::Default), place.path);
         self.first_default.get_or_insert_with(|| default.key_location());
         if let Some(location) = place.no_defaults {
@@ -27,7 +27,7 @@ impl Walk<'_> {
         for key in ["apiVersion", "kind"].into_iter().filter(|key| is_embedded && default.get(key).is_empty()) {
             self.fault(&DEFAULT, default, path, format_args!("has a default that is a resource without `{key}`"));
         }
-        let violations = schema::validate(schema.node, default, Mode::Default);
+        let violations = schema::validate(schema.node, default, JudgedBy::Default);
         for violation in &violations {
             self.fault(
                 &DEFAULT,

@@ -4,11 +4,11 @@ use foldhash::HashSet;
 
 use super::keyword::Keyword::*;
 use super::keyword::Schema;
-use super::{LIST_TYPE, Walk};
+use super::{LIST_TYPE, SchemaWalk};
 use crate::k8s::schema::Path;
 use crate::text::quoted_list;
 
-impl Walk<'_> {
+impl SchemaWalk<'_> {
     pub(super) fn list_and_map_types(&mut self, schema: Schema<'_>, path: &Path<'_>) {
         if !(schema.has(MapType) || schema.has(ListType) || schema.has(ListMapKeys)) {
             return;

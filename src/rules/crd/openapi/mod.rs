@@ -58,23 +58,23 @@ pub const GROUP: Group = Group { rules: RULES, check: Check::Elsewhere };
 pub fn check(crd: Crd<'_>, findings: &mut Findings) {
     let mut is_shared_done = false;
     for version in crd.versions() {
-        let subject = Subject { crd, version };
+        let subject = SchemaOwner { crd, version };
         let is_shared = crd.is_v1beta1() && !version.node.at("schema.openAPIV3Schema").is_set();
         if !version.schema.is_set() && !crd.is_v1beta1() {
             findings.add(&MISSING, version.schema, format!("{subject} has no `schema.openAPIV3Schema`"));
         } else if version.schema.is_set() && !(is_shared && is_shared_done) {
-            Walk::new(&subject, findings).root(version);
+            SchemaWalk::new(&subject, findings).root(version);
             is_shared_done |= is_shared;
         }
     }
 }
 
-struct Subject<'a> {
+struct SchemaOwner<'a> {
     crd: Crd<'a>,
     version: CrdVersion<'a>,
 }
 
-impl Display for Subject<'_> {
+impl Display for SchemaOwner<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} at `{}`", *self.crd, self.version.name.text())
     }
@@ -82,7 +82,7 @@ impl Display for Subject<'_> {
 
 /// What the nodes above imply for a node.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct Inherited<'a> {
     /// The field of a resource that the node describes.
     path: &'a Path<'a>,
     /// Below `apiVersion`, `kind` or `metadata` of the root or of an embedded resource.
@@ -97,7 +97,7 @@ struct Place<'a> {
     occurrences: Option<u64>,
 }
 
-struct Walk<'a> {
+struct SchemaWalk<'a> {
     judge: Judge<'a>,
     crd: Crd<'a>,
     /// False for a v1beta1 CRD that does not prune, which servers held to fewer rules.
@@ -111,8 +111,8 @@ struct Walk<'a> {
     first_default: Option<Location>,
 }
 
-impl<'a> Walk<'a> {
-    fn new(subject: &'a Subject<'a>, findings: &'a mut Findings) -> Self {
+impl<'a> SchemaWalk<'a> {
+    fn new(subject: &'a SchemaOwner<'a>, findings: &'a mut Findings) -> Self {
         let crd = subject.crd;
         let is_structural = !(crd.is_v1beta1() && preserves_unknown_fields(crd));
         Self {
@@ -139,7 +139,7 @@ impl<'a> Walk<'a> {
     }
 
     fn root(&mut self, version: CrdVersion<'_>) {
-        let place = Place {
+        let place = Inherited {
             path: &Path::Root,
             in_metadata: false,
             no_defaults: None,
@@ -158,7 +158,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn node(&mut self, node: Node<'_>, place: Place<'_>) {
+    fn node(&mut self, node: Node<'_>, place: Inherited<'_>) {
         let (faults, rules, doubtful_rules) = (self.faults, self.rules, self.doubtful_rules);
         let schema = Schema::decode(node, &mut self.decoder(), place.path);
         self.keywords(schema, place.path);
@@ -177,7 +177,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn children(&mut self, schema: Schema<'_>, place: Place<'_>) {
+    fn children(&mut self, schema: Schema<'_>, place: Inherited<'_>) {
         let times = |bound| Some(place.occurrences?.saturating_mul(schema.get(bound).as_int()?.max(0).unsigned_abs()));
         let is_embedded = schema.has(Keyword::Embedded);
         let occurrences = match schema.kind {
@@ -185,17 +185,17 @@ impl<'a> Walk<'a> {
             "object" if schema.has(Keyword::AdditionalProperties) => times(Keyword::MaxProperties),
             _ => place.occurrences,
         };
-        let inner = Place { occurrences, ..place };
+        let inner = Inherited { occurrences, ..place };
         if schema.has(Keyword::AdditionalProperties) {
             let values = schema.get(Keyword::AdditionalProperties);
             if values.is_map() {
                 let no_defaults = place.no_defaults.or(place.in_metadata.then_some("in a map of `metadata`"));
-                self.node(values, Place { path: &Path::Each(place.path), no_defaults, in_map: true, ..inner });
+                self.node(values, Inherited { path: &Path::Each(place.path), no_defaults, in_map: true, ..inner });
             }
         }
         if schema.has(Keyword::Properties) {
             for (name, property) in schema.get(Keyword::Properties).entries() {
-                let mut child = Place { path: &place.path.key(name), ..inner };
+                let mut child = Inherited { path: &place.path.key(name), ..inner };
                 if (place.path.is_root() || is_embedded) && RESOURCE_FIELDS.contains(&name) {
                     child.in_metadata = true;
                     child.no_defaults = child
@@ -207,7 +207,10 @@ impl<'a> Walk<'a> {
         }
         if schema.has(Keyword::Items) && schema.get(Keyword::Items).is_map() {
             let has_no_old_self = place.has_no_old_self || schema.get(Keyword::ListType).str() != "map";
-            self.node(schema.get(Keyword::Items), Place { path: &Path::Each(place.path), has_no_old_self, ..inner });
+            self.node(
+                schema.get(Keyword::Items),
+                Inherited { path: &Path::Each(place.path), has_no_old_self, ..inner },
+            );
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::keyword::Keyword::{self, *};
 use super::keyword::{Keywords, Schema};
-use super::{KEYWORD, Place, STRUCTURAL, Walk};
+use super::{Inherited, KEYWORD, STRUCTURAL, SchemaWalk};
 use crate::k8s::schema::{Path, pattern};
 use crate::text::quoted_list;
 use crate::yaml::Node;
@@ -49,7 +49,7 @@ const NOT_BESIDE_STATUS: Keywords = Keywords::of(&[
     OneOf,
 ]);
 
-impl Walk<'_> {
+impl SchemaWalk<'_> {
     fn keyword_fault(&mut self, schema: Schema<'_>, keyword: Keyword, path: &Path<'_>, complaint: &str) {
         self.fault(&KEYWORD, schema.get(keyword), path, format_args!("has `{}`, {complaint}", keyword.name()));
     }
@@ -93,7 +93,7 @@ impl Walk<'_> {
         }
     }
 
-    pub(super) fn structure(&mut self, schema: Schema<'_>, place: Place<'_>) {
+    pub(super) fn structure(&mut self, schema: Schema<'_>, place: Inherited<'_>) {
         let path = place.path;
         let (is_embedded, is_open) = (schema.has(Embedded), schema.has(PreserveUnknown));
         let is_typed = schema.has(Type) || schema.has(IntOrString) || is_open || is_embedded;

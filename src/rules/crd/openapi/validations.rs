@@ -6,10 +6,10 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::Validati
 
 use super::defaults::can_run;
 use super::keyword::{Keyword, Schema};
-use super::{CEL, Place, Walk};
+use super::{CEL, Inherited, SchemaWalk};
 use crate::k8s::schema::{Path, VALIDATIONS};
 use crate::k8s::shape::Shape;
-use crate::rules::crd::cel::{self, Compiled, Declared, Outcome, Purpose};
+use crate::rules::crd::cel::{self, Compilation, Compiled, Declared, ExpressionRole};
 use crate::rules::crd::field_path;
 use crate::yaml::Node;
 
@@ -18,9 +18,9 @@ const SCHEMA_BUDGET: u64 = 100_000_000;
 
 const REASONS: [&str; 4] = ["FieldValueInvalid", "FieldValueForbidden", "FieldValueRequired", "FieldValueDuplicate"];
 
-impl Walk<'_> {
+impl SchemaWalk<'_> {
     /// The rules are compiled only if the schema below them `is_sound`.
-    pub(super) fn validations(&mut self, schema: Schema<'_>, place: Place<'_>, is_sound: bool) {
+    pub(super) fn validations(&mut self, schema: Schema<'_>, place: Inherited<'_>, is_sound: bool) {
         static ENTRIES: LazyLock<Shape> = LazyLock::new(Shape::of::<Vec<ValidationRule>>);
         let entries = schema.get(Keyword::Validations);
         self.decoder().decode(&ENTRIES, entries, &place.path.key(VALIDATIONS));
@@ -59,12 +59,12 @@ impl Walk<'_> {
         }
     }
 
-    fn rule(&mut self, entry: Node<'_>, subject: Declared<'_>, place: Place<'_>) {
+    fn rule(&mut self, entry: Node<'_>, subject: Declared<'_>, place: Inherited<'_>) {
         let (rule, optional, path) = (entry.get("rule"), entry.get("optionalOldSelf"), place.path);
         self.rules += 1;
         self.doubtful_rules +=
             usize::from(![rule, entry.get("messageExpression")].iter().all(|text| can_run(text.str())));
-        let Some(compiled) = self.compile(entry, Purpose::Rule, subject, path) else { return };
+        let Some(compiled) = self.compile(entry, ExpressionRole::Rule, subject, path) else { return };
         let occurrences = place.occurrences.unwrap_or_else(|| subject.most_in_a_request());
         self.spend(compiled.cost.saturating_mul(occurrences), rule, path);
         if compiled.uses_old_self && place.has_no_old_self {
@@ -74,7 +74,7 @@ impl Walk<'_> {
         }
         let message = entry.get("messageExpression");
         if !message.str().trim().is_empty()
-            && let Some(compiled) = self.compile(entry, Purpose::Message, subject, path)
+            && let Some(compiled) = self.compile(entry, ExpressionRole::Message, subject, path)
         {
             self.spend(compiled.cost, message, path);
         }
@@ -83,18 +83,18 @@ impl Walk<'_> {
     fn compile(
         &mut self,
         entry: Node<'_>,
-        purpose: Purpose,
+        purpose: ExpressionRole,
         subject: Declared<'_>,
         path: &Path<'_>,
     ) -> Option<Compiled> {
-        let key = if purpose == Purpose::Rule { "rule" } else { "messageExpression" };
+        let key = if purpose == ExpressionRole::Rule { "rule" } else { "messageExpression" };
         let source = entry.get(key);
         match cel::compile(source.str(), purpose, subject, entry.get("optionalOldSelf").is_true()) {
-            Outcome::Compiled(compiled) => return Some(compiled),
-            Outcome::Refused(why) => {
+            Compilation::Compiled(compiled) => return Some(compiled),
+            Compilation::Refused(why) => {
                 self.fault(&CEL, source, path, format_args!("has a CEL `{key}` that does not compile: {why}"))
             }
-            Outcome::TooIntricate => {
+            Compilation::TooIntricate => {
                 let what = format!("a CEL `{key}` of {}", self.judge.subject);
                 self.judge.findings.not_checked(what, "it is too long or too intricate for the parser");
             }

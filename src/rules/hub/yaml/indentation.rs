@@ -4,7 +4,7 @@
 use libyaml_safer::{Token, TokenData};
 
 use super::lint::is_explicit;
-use super::tokens::{Problem, Repair, Source, offset, range};
+use super::tokens::{Problem, Repair, Scanned, offset, range};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Construct {
@@ -33,7 +33,7 @@ struct Nesting {
     line_indent: i64,
 }
 
-pub fn check(source: &Source<'_>, problems: &mut Vec<Problem>) {
+pub fn check(source: &Scanned<'_>, problems: &mut Vec<Problem>) {
     let mut nesting = Nesting { open: Vec::new(), step: None, line: None, line_indent: 0 };
     let tokens = &source.tokens;
     for (index, near) in tokens.windows(3).enumerate() {

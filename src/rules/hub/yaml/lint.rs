@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use libyaml_safer::{Token, TokenData};
 
 use super::indentation;
-use super::tokens::{Problem, Repair, Source, line_start, lines, offset};
+use super::tokens::{Problem, Repair, Scanned, line_start, lines, offset};
 
 pub const NEW_LINES: &str = "new-lines";
 pub const KEY_DUPLICATES: &str = "key-duplicates";
@@ -18,7 +18,7 @@ pub const KEY_DUPLICATES: &str = "key-duplicates";
 const BLANK_LINES: usize = 2;
 
 /// In the order of the text.
-pub fn problems(source: &Source<'_>) -> Vec<Problem> {
+pub fn problems(source: &Scanned<'_>) -> Vec<Problem> {
     if is_exempt(source.text) {
         return Vec::new();
     }
@@ -156,7 +156,7 @@ fn check_names(tokens: &[Token], problems: &mut Vec<Problem>) {
 }
 
 /// Heeds the comments `# yamllint disable`, `enable` and `disable-line`, each with any number of `rule:KIND`.
-fn drop_disabled(source: &Source<'_>, problems: &mut Vec<Problem>) {
+fn drop_disabled(source: &Scanned<'_>, problems: &mut Vec<Problem>) {
     let text = source.text;
     let kinds: BTreeSet<&str> = problems.iter().map(|problem| problem.kind).collect();
     let directives = source.comments().filter_map(|(at, comment)| {

@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use libyaml_safer::{ScalarStyle, Token, TokenData};
 
-use super::tokens::{Problem, Repair, Source, line_start, lines, offset, quoted, range};
+use super::tokens::{Problem, Repair, Scanned, line_start, lines, offset, quoted, range};
 use super::{lint, safe_load};
 use crate::yaml;
 
 /// A round mends one level of nesting, so this is more than any real file needs.
 const ROUNDS: usize = 100;
 
-type Edit = (Range<usize>, String);
+type Replacement = (Range<usize>, String);
 
 /// The file with every problem mended that can be in place. Comments, order and quoting stay. Where that leaves a
 /// problem and writing the file anew would lose nothing, it is written anew.
@@ -24,19 +24,19 @@ pub fn in_place(bytes: &[u8]) -> Option<Vec<u8>> {
         let Some(next) = round(&text).filter(|next| values(next.as_bytes()).as_ref() == Some(&meaning)) else { break };
         text = next;
     }
-    let source = Source::scan(&text);
+    let source = Scanned::scan(&text);
     let left = problems(&source);
     let mended = if left.is_empty() || would_lose(&source, &left) { text.clone().into_bytes() } else { anew(bytes)? };
     (mended != bytes).then_some(mended)
 }
 
 /// Whether only [`anew`] mends any of these problems, and would lose something.
-pub fn needs_choice(source: &Source<'_>, problems: &[Problem]) -> bool {
+pub fn needs_choice(source: &Scanned<'_>, problems: &[Problem]) -> bool {
     let is_mendable = |it: &Problem| it.repair.is_some() || [lint::NEW_LINES, super::ENCODING].contains(&it.kind);
     !problems.is_empty() && !problems.iter().any(is_mendable) && would_lose(source, problems)
 }
 
-fn would_lose(source: &Source<'_>, problems: &[Problem]) -> bool {
+fn would_lose(source: &Scanned<'_>, problems: &[Problem]) -> bool {
     source.comments().next().is_some() || problems.iter().any(|problem| problem.kind == lint::KEY_DUPLICATES)
 }
 
@@ -51,7 +51,7 @@ fn values(bytes: &[u8]) -> Option<Vec<serde_json::Value>> {
     Some(yaml::parse(bytes).ok()?.documents(&path).map(|root| root.to_json()).collect())
 }
 
-fn problems(source: &Source<'_>) -> Vec<Problem> {
+fn problems(source: &Scanned<'_>) -> Vec<Problem> {
     let mut problems = lint::problems(source);
     problems.extend(safe_load::problems(source));
     problems.sort_by_key(|problem| problem.at);
@@ -60,8 +60,8 @@ fn problems(source: &Source<'_>) -> Vec<Problem> {
 
 /// `None` if nothing is left that has a repair.
 fn round(text: &str) -> Option<String> {
-    let source = Source::scan(text);
-    let (mut replacements, mut moves) = (Vec::new(), Vec::<Edit>::new());
+    let source = Scanned::scan(text);
+    let (mut replacements, mut moves) = (Vec::new(), Vec::<Replacement>::new());
     for repair in problems(&source).into_iter().filter_map(|problem| problem.repair) {
         match repair {
             Repair::Replace(range, new) => replacements.push((range, new)),
@@ -78,7 +78,7 @@ fn round(text: &str) -> Option<String> {
 
 /// Edits that move the token at `at` to the column `to`, and with it its comments and the lines below that are
 /// indented as far.
-fn move_block(text: &str, at: usize, to: usize) -> Vec<Edit> {
+fn move_block(text: &str, at: usize, to: usize) -> Vec<Replacement> {
     let from = text[line_start(text, at)..at].chars().count();
     let shift = |end: usize| (end - from.saturating_sub(to)..end, " ".repeat(to.saturating_sub(from)));
     let below = lines(&text[at..]).skip(1).map(|(start, line)| {
@@ -98,7 +98,7 @@ fn move_block(text: &str, at: usize, to: usize) -> Vec<Edit> {
 }
 
 /// Of edits that overlap, the first is made.
-fn apply(text: &str, mut edits: Vec<Edit>) -> String {
+fn apply(text: &str, mut edits: Vec<Replacement>) -> String {
     edits.sort_by_key(|(range, _)| range.start);
     let (mut edited, mut done) = (String::new(), 0);
     for (range, new) in edits {
@@ -111,14 +111,14 @@ fn apply(text: &str, mut edits: Vec<Edit>) -> String {
 }
 
 /// White space inside a scalar may be part of its value. Each scalar that an edit changed gets its value back, in quotes.
-fn with_values_of(original: &Source<'_>, edited: &str) -> String {
+fn with_values_of(original: &Scanned<'_>, edited: &str) -> String {
     fn scalars(tokens: &[Token]) -> impl Iterator<Item = (&Token, &str, ScalarStyle)> {
         tokens.iter().filter_map(|token| match &token.data {
             TokenData::Scalar { value, style } => Some((token, value.as_str(), *style)),
             _ => None,
         })
     }
-    let now = Source::scan(edited);
+    let now = Scanned::scan(edited);
     let changed = scalars(&original.tokens).zip(scalars(&now.tokens)).filter(|(old, new)| old.1 != new.1);
     let restore = changed.map(|((_, value, _), (token, _, style))| {
         let line = &edited[line_start(edited, offset(token.start_mark))..];

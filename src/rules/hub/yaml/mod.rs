@@ -2,7 +2,7 @@
 
 mod indentation;
 mod lint;
-mod mend;
+pub mod mend;
 mod safe_load;
 mod tokens;
 
@@ -11,7 +11,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use self::tokens::{Problem, Source};
+use self::tokens::{Problem, Scanned};
 use super::{ANNOTATIONS_FILE, csv_file, for_openshift, uses_fbc};
 use crate::finding::fix::Fix;
 use crate::finding::rule::Suite;
@@ -58,7 +58,7 @@ enum Loads {
 
 /// A file's first problem of each kind, and how many it has in all.
 #[derive(Default)]
-struct Summary {
+struct StyleSummary {
     firsts: Vec<(Span, &'static str, String)>,
     total: usize,
     needs_choice: bool,
@@ -116,14 +116,16 @@ fn is_yaml(file: &File) -> bool {
 }
 
 /// The problems of style, and those of loading.
-fn judge(file: &File, used: Use) -> [Summary; 2] {
+fn judge(file: &File, used: Use) -> [StyleSummary; 2] {
     let bytes = file.bytes().unwrap_or_default();
     let text = match yaml::decode(bytes) {
         Ok(text) => text,
-        Err(error) if used.lints => return [Summary::one(error.span, "bytes that are not text"), Summary::default()],
+        Err(error) if used.lints => {
+            return [StyleSummary::one(error.span, "bytes that are not text"), StyleSummary::default()];
+        }
         Err(_) => return Default::default(),
     };
-    let source = Source::scan(&text);
+    let source = Scanned::scan(&text);
     let (mut style, mut loading) = (Vec::new(), Vec::new());
     if used.lints {
         style = lint::problems(&source);
@@ -136,15 +138,15 @@ fn judge(file: &File, used: Use) -> [Summary; 2] {
         loading.extend(str::from_utf8(bytes).is_err().then(|| Problem::new(ENCODING, 0, "text that is not UTF-8")));
         loading.retain(|problem| used.loads == Loads::File || problem.kind == safe_load::VALUE);
     }
-    [style, loading].map(|problems| Summary::of(problems, &source))
+    [style, loading].map(|problems| StyleSummary::of(problems, &source))
 }
 
-impl Summary {
+impl StyleSummary {
     fn one(span: Span, what: &str) -> Self {
         Self { firsts: vec![(span, "syntax", what.to_owned())], total: 1, needs_choice: false }
     }
 
-    fn of(problems: Vec<Problem>, source: &Source<'_>) -> Self {
+    fn of(problems: Vec<Problem>, source: &Scanned<'_>) -> Self {
         let mut summary =
             Self { firsts: Vec::new(), total: problems.len(), needs_choice: mend::needs_choice(source, &problems) };
         for problem in problems {

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use libyaml_safer::{ScalarStyle, Token, TokenData};
 use regex::Regex;
 
-use super::tokens::{Problem, Source, offset, quoted, range};
+use super::tokens::{Problem, Scanned, offset, quoted, range};
 
 /// The kind of the problems that a value has, however the file is laid out.
 pub const VALUE: &str = "value";
@@ -16,7 +16,7 @@ const TAGS: [&str; 12] =
     ["null", "bool", "int", "float", "binary", "timestamp", "omap", "pairs", "set", "str", "seq", "map"];
 
 /// In the order of the text.
-pub fn problems(source: &Source<'_>) -> Vec<Problem> {
+pub fn problems(source: &Scanned<'_>) -> Vec<Problem> {
     let mut problems = source.syntax_problems();
     problems.extend(second_document(&source.tokens));
     let mut anchors = HashSet::default();

@@ -1,7 +1,7 @@
 //! A file's tokens as PyYAML sees them. yamllint and both hubs read YAML with it.
 //!
 //! libyaml is PyYAML's scanner in C, so it gives the same tokens at the same places. It is more lenient in two ways,
-//! which [`Source::syntax_problems`] makes up for (yaml/pyyaml 6.0.3, lib/yaml/scanner.py).
+//! which [`Scanned::syntax_problems`] makes up for (yaml/pyyaml 6.0.3, lib/yaml/scanner.py).
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -42,14 +42,14 @@ impl Problem {
     }
 }
 
-pub struct Source<'a> {
+pub struct Scanned<'a> {
     pub text: &'a str,
     /// Up to the first error.
     pub tokens: Vec<Token>,
     error: Option<libyaml_safer::Error>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> Scanned<'a> {
     pub fn scan(text: &'a str) -> Self {
         let input = with_comma_tags_masked(text);
         let mut scanner = Scanner::new();

@@ -12,14 +12,15 @@ use foldhash::{HashMap, HashSet};
 pub use self::rules::{FIELD_REMOVED, GROUP};
 
 use self::rules::{SCHEMA_UNCLASSIFIED, SERVED_VERSIONS_DIFFER, matters_on_v0, refusal_on_v1, rule_for};
-use super::track::{self, Classes, Member, Track};
-use super::{Blocked, Upgrades, Verdict, some_of};
+use super::track::{self, Classes, Occurrence, Track};
+use super::{Blocked, UpgradeFindings, Upgrades, some_of};
 use crate::finding::Findings;
 use crate::finding::rule::{Rule, Severity, Suite};
 use crate::k8s::Crd;
-use crate::k8s::change::schema::{Change, Schema};
+use crate::k8s::change::schema::{DigestedSchema, SchemaChange};
 use crate::k8s::crd::CrdVersion;
-use crate::olm::graph::Releases;
+use crate::k8s::crd::version_priority;
+use crate::olm::graph::ReleaseSet;
 use crate::olm::platform::{Olm, Platforms};
 use crate::rules::olm_v1;
 use crate::yaml::{Location, Node};
@@ -38,20 +39,20 @@ struct Effect {
 }
 
 /// One distinct file of a CRD, ready to be compared.
-struct Api<'a> {
+struct CrdFile<'a> {
     crd: Crd<'a>,
-    versions: Vec<(CrdVersion<'a>, Schema<'a>)>,
+    versions: Vec<(CrdVersion<'a>, DigestedSchema<'a>)>,
     /// What OLM v1 refuses between two served versions, each with a digest that holds across releases.
-    disagreements: Vec<(u64, [&'a str; 2], Change<'a>)>,
+    disagreements: Vec<(u64, [&'a str; 2], SchemaChange<'a>)>,
     /// Whether a webhook converts between the versions, by the CRD's word or the CSV's.
     converts: bool,
 }
 
-impl<'a> Api<'a> {
+impl<'a> CrdFile<'a> {
     fn new(crd: Crd<'a>, converts: bool, for_v1: bool) -> Self {
-        let versions: Vec<_> = crd.versions().map(|version| (version, Schema::new(version.schema))).collect();
+        let versions: Vec<_> = crd.versions().map(|version| (version, DigestedSchema::new(version.schema))).collect();
         let mut served: Vec<_> = versions.iter().filter(|(version, _)| version.served && for_v1).collect();
-        served.sort_by_key(|(version, _)| maturity(version.name.str()));
+        served.sort_by_key(|(version, _)| version_priority(version.name.str()));
         let mut disagreements = Vec::new();
         for (index, (higher, schema)) in served.iter().enumerate().filter(|_| !converts) {
             for (lower, old) in &served[..index] {
@@ -66,7 +67,7 @@ impl<'a> Api<'a> {
         Self { crd, versions, disagreements, converts }
     }
 
-    fn schema(&self, name: &str) -> Option<&Schema<'a>> {
+    fn schema(&self, name: &str) -> Option<&DigestedSchema<'a>> {
         self.versions.iter().find(|(version, _)| version.name.str() == name).map(|(_, schema)| schema)
     }
 
@@ -76,16 +77,7 @@ impl<'a> Api<'a> {
     }
 }
 
-/// Kubernetes' order of API versions: those without its form, then alpha, beta and stable, each by number.
-fn maturity(name: &str) -> Option<(u8, u32, u32)> {
-    let name = name.strip_prefix('v')?;
-    let staged =
-        [(0, "alpha"), (1, "beta")].into_iter().find_map(|(stage, word)| Some((stage, name.split_once(word)?)));
-    let (stage, (major, minor)) = staged.unwrap_or((2, (name, "0")));
-    Some((stage, major.parse().ok()?, minor.parse().ok()?))
-}
-
-pub(super) fn check(upgrades: &Upgrades<'_>, track: &Track<'_>, verdict: &mut Verdict) {
+pub(super) fn check(upgrades: &Upgrades<'_>, track: &Track<'_>, verdict: &mut UpgradeFindings) {
     compare(upgrades, track, |comparison| {
         for (version, schema) in &comparison.new.versions {
             comparison.version(*version, schema, &mut verdict.findings);
@@ -102,7 +94,7 @@ pub fn blocked_on_v1(upgrades: &Upgrades<'_>) -> Vec<Blocked> {
     for track in track::all(upgrades, Olm::V0).iter().filter(|track| track.is_crd() && track.varies()) {
         compare(upgrades, track, |all| {
             for &old in &all.olds {
-                let (one, mut found) = (Comparison { olds: vec![old], ..*all }, Findings::default());
+                let (one, mut found) = (CrdComparison { olds: vec![old], ..*all }, Findings::default());
                 one.new.versions.iter().for_each(|(version, schema)| one.version(*version, schema, &mut found));
                 one.served_versions(&mut found);
                 one.order(&mut found);
@@ -122,9 +114,9 @@ pub fn blocked_on_v1(upgrades: &Upgrades<'_>) -> Vec<Blocked> {
 }
 
 /// Calls `judge` for each release that was asked for and changes the CRD.
-fn compare<'a>(upgrades: &Upgrades<'_>, track: &Track<'a>, mut judge: impl FnMut(&Comparison<'a, '_>)) {
-    let bundle = |member: Member<'_>| upgrades.graph.bundle(member.release);
-    let key = |member: Member<'a>| {
+fn compare<'a>(upgrades: &Upgrades<'_>, track: &Track<'a>, mut judge: impl FnMut(&CrdComparison<'a, '_>)) {
+    let bundle = |member: Occurrence<'_>| upgrades.graph.bundle(member.release);
+    let key = |member: Occurrence<'a>| {
         let is_named = |hook: Node<'_>| hook.get("conversionCRDs").strings().any(|name| name == track.name);
         let in_csv = upgrades.for_v1 && bundle(member).csv().is_some_and(|csv| csv.webhooks().items().any(is_named));
         (member.content, in_csv)
@@ -134,14 +126,15 @@ fn compare<'a>(upgrades: &Upgrades<'_>, track: &Track<'a>, mut judge: impl FnMut
     wanted.retain(|(new, earlier)| !earlier.is_subset(files.of(new.release)));
     let mut involved = upgrades.edges.set(wanted.iter().map(|(new, _)| new.release));
     wanted.iter().for_each(|(_, earlier)| involved.union_with(earlier));
-    let api = |member: Member<'a>| {
+    let api = |member: Occurrence<'a>| {
         let (crd, key) = (member.crd()?, key(member));
-        Some((key, Api::new(crd, key.1 || crd.has_conversion_webhook(), upgrades.for_v1)))
+        Some((key, CrdFile::new(crd, key.1 || crd.has_conversion_webhook(), upgrades.for_v1)))
     };
-    let apis: HashMap<_, Api<'_>> = files.distinct(&involved).filter_map(|release| api(track.at(release))).collect();
+    let apis: HashMap<_, CrdFile<'_>> =
+        files.distinct(&involved).filter_map(|release| api(track.at(release))).collect();
     let mut by_release = vec![None; involved.len()];
     involved.ones().for_each(|release| by_release[release] = apis.get(&key(track.at(release))));
-    let digests = involved.ones().map(|release| (release, by_release[release].map_or(0, Api::digest)));
+    let digests = involved.ones().map(|release| (release, by_release[release].map_or(0, CrdFile::digest)));
     let classes = &Classes::new(upgrades.edges, digests);
     let on_v1 = upgrades.edges.set(involved.ones().filter(|&it| olm_v1::can_install(upgrades.graph.bundle(it))));
 
@@ -149,37 +142,37 @@ fn compare<'a>(upgrades: &Upgrades<'_>, track: &Track<'a>, mut judge: impl FnMut
         let olds: Vec<_> = classes.distinct(&earlier).filter_map(|old| Some((old, by_release[old]?))).collect();
         let Some(new) = by_release[member.release] else { continue };
         let sources_on_v1 = &(&(&earlier & &on_v1) & upgrades.edges.predecessors(member.release));
-        judge(&Comparison { upgrades, track, classes, member, new, olds, sources_on_v1 });
+        judge(&CrdComparison { upgrades, track, classes, member, new, olds, sources_on_v1 });
     }
 }
 
 /// One release's CRD against the distinct forms that it has in the predecessors, newest first.
-struct Comparison<'a, 'b> {
+struct CrdComparison<'a, 'b> {
     upgrades: &'b Upgrades<'b>,
     track: &'b Track<'a>,
     classes: &'b Classes,
-    member: Member<'a>,
-    new: &'b Api<'a>,
-    olds: Vec<(usize, &'b Api<'a>)>,
+    member: Occurrence<'a>,
+    new: &'b CrdFile<'a>,
+    olds: Vec<(usize, &'b CrdFile<'a>)>,
     /// The predecessors that OLM v1 can have installed, and that ship the CRD: it keeps none that a release drops.
-    sources_on_v1: &'b Releases,
+    sources_on_v1: &'b ReleaseSet,
 }
 
-impl<'a> Comparison<'a, '_> {
+impl<'a> CrdComparison<'a, '_> {
     fn is_on_v1(&self, old: usize) -> bool {
         !self.classes.of(old).is_disjoint(self.sources_on_v1)
     }
 
-    fn version(&self, version: CrdVersion<'a>, schema: &Schema<'a>, findings: &mut Findings) {
+    fn version(&self, version: CrdVersion<'a>, schema: &DigestedSchema<'a>, findings: &mut Findings) {
         let (for_v1, is_used) = (self.upgrades.for_v1, version.served || version.storage);
         if !(for_v1 || is_used) {
             return;
         }
         let name = version.name.str();
-        let (releases, olds): (Vec<usize>, Vec<&Schema<'a>>) =
+        let (releases, olds): (Vec<usize>, Vec<&DigestedSchema<'a>>) =
             self.olds.iter().filter_map(|&(release, api)| Some((release, api.schema(name)?))).unzip();
         let steps = self.upgrades.edges.steps(self.member.release);
-        let mut groups: BTreeMap<_, (&Rule, Vec<(usize, Change<'_>)>)> = BTreeMap::new();
+        let mut groups: BTreeMap<_, (&Rule, Vec<(usize, SchemaChange<'_>)>)> = BTreeMap::new();
         for (index, change) in schema.changes_from(&olds) {
             let old = releases[index];
             let refusal = refusal_on_v1(&change).filter(|_| self.is_on_v1(old));
@@ -210,8 +203,8 @@ impl<'a> Comparison<'a, '_> {
         &self,
         (rule, effect): (&'static Rule, Effect),
         version: CrdVersion<'_>,
-        (old, change): (usize, &Change<'_>),
-        rest: &[(usize, Change<'_>)],
+        (old, change): (usize, &SchemaChange<'_>),
+        rest: &[(usize, SchemaChange<'_>)],
         findings: &mut Findings,
     ) {
         let label = self.upgrades.label(old);
@@ -278,7 +271,7 @@ impl<'a> Comparison<'a, '_> {
     }
 }
 
-/// Identical files share one [`Api`], whose nodes know the path of only one of them.
-fn place_in(member: Member<'_>, node: Node<'_>) -> Location {
+/// Identical files share one [`CrdFile`], whose nodes know the path of only one of them.
+fn place_in(member: Occurrence<'_>, node: Node<'_>) -> Location {
     Location::new(&member.node.location().path, node.location().span)
 }

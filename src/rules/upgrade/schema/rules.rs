@@ -1,7 +1,7 @@
 //! The rules on schema changes, and which of them a change falls under on each OLM.
 
 use crate::finding::rule::Rule;
-use crate::k8s::change::schema::{Change, Kind, Step};
+use crate::k8s::change::schema::{Descent, Kind, SchemaChange};
 use crate::rules::{Check, Group};
 
 rules! {
@@ -81,15 +81,15 @@ pub(super) fn rule_for(kind: Kind) -> Option<&'static Rule> {
     })
 }
 
-pub(super) fn matters_on_v0(change: &Change<'_>) -> bool {
+pub(super) fn matters_on_v0(change: &SchemaChange<'_>) -> bool {
     change.tightens || change.kind == Kind::DefaultChanged
 }
 
 /// The rule under which OLM v1 refuses it: crdify, as `defaultConfig` sets it up in operator-controller 186c9e640,
 /// `internal/operator-controller/rukpak/preflights/crdupgradesafety/crdupgradesafety.go`.
-pub(super) fn refusal_on_v1(change: &Change<'_>) -> Option<&'static Rule> {
+pub(super) fn refusal_on_v1(change: &SchemaChange<'_>) -> Option<&'static Rule> {
     let is_allowed = matches!(change.kind, Kind::EnumWidened | Kind::DescriptionChanged);
     // crdify compares a map's values as a whole, and refuses what it cannot classify.
-    let in_a_map = change.path.contains(&Step::Values).then_some(&SCHEMA_UNCLASSIFIED);
+    let in_a_map = change.path.contains(&Descent::Values).then_some(&SCHEMA_UNCLASSIFIED);
     rule_for(change.kind).filter(|_| !is_allowed).or(in_a_map)
 }
