@@ -4,7 +4,7 @@
 //!
 //! | Key | Meaning |
 //! |---|---|
-//! | `fires`, `passes`, `severity` | As for the validator's cases. A case that does not fire an error must succeed |
+//! | `fires`, `passes`, `severity`, `at`, `fix` | As for the validator's cases. A case that does not fire an error must succeed |
 //! | `add` | More objects, or text to append |
 //! | `edit` | For each kind, JSON pointers into its first object and their new values |
 //! | `config` | More keys for `olmkit.yaml` |
@@ -14,23 +14,23 @@
 
 mod recipes;
 
-use std::collections::BTreeMap;
-
 use olmkit::{Rule, Suite};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use crate::place;
+use crate::rule_cases::cases_in;
 use crate::support::project::{MANIFESTS, Written, identity};
 use crate::support::{Run, Sandbox, documents, items, kettle, repository, text, tree};
 
-fn cases() -> Vec<(&'static Rule, Value)> {
+/// Each case with its rule, and its name for a failure: the file, the rule and its number there.
+fn cases() -> Vec<(&'static Rule, String, Value)> {
     let mut cases = Vec::new();
-    for (_, bytes) in tree(&repository().join("tests/generation")) {
-        let mut file: yaml_serde::Value = yaml_serde::from_slice(&bytes).unwrap();
-        file.apply_merge().unwrap();
-        let by_rule: BTreeMap<String, Vec<Value>> = yaml_serde::from_value(file).unwrap();
-        for (id, bodies) in by_rule {
-            cases.extend(bodies.into_iter().map(|body| (olmkit::rule(&id).unwrap(), body)));
+    for (file, bytes) in tree(&repository().join("tests/generation")) {
+        for (id, bodies) in cases_in(&bytes) {
+            let named =
+                |(index, body)| (olmkit::rule(&id).unwrap(), format!("{}: {id} #{index}", file.display()), body);
+            cases.extend(bodies.into_iter().enumerate().map(named));
         }
     }
     cases
@@ -70,7 +70,7 @@ fn outcome(sandbox: &Sandbox, run: &Run) -> Value {
     json!({"csv": written.csv, "install": install, "pod": pod, "container": pod["containers"][0], "examples": written.examples(), "files": files, "fates": fates, "config": sandbox.yaml("pkg/olmkit.yaml")})
 }
 
-fn check(rule: &Rule, case: &Value) -> Result<(), String> {
+fn check(rule: &Rule, name: &str, case: &Value) -> Result<(), String> {
     let sandbox = prepare(case);
     let generate = || sandbox.json(&["generate", "pkg", "1.0.0"]);
     let mut run = generate();
@@ -80,7 +80,7 @@ fn check(rule: &Rule, case: &Value) -> Result<(), String> {
             .iter()
             .map(|f| format!("\n    {}[{}] {}", text(&f["severity"]), text(&f["rule"]), f["message"]))
             .collect();
-        Err(format!("{}: fires {}, passes {}: {what}{lines}{}", rule.id, case["fires"], case["passes"], run.stderr))
+        Err(format!("{name}: fires {}, passes {}: {what}{lines}{}", case["fires"], case["passes"], run.stderr))
     };
     let severity = case["severity"].as_str().map_or_else(|| rule.severity.to_string(), str::to_owned);
     let stops = case["fires"].is_string() && severity == "error";
@@ -93,6 +93,9 @@ fn check(rule: &Rule, case: &Value) -> Result<(), String> {
         .find(|finding| text(&finding["message"]).contains(text(&case["fires"])) && finding["severity"] == severity);
     if if case["fires"].is_string() { expected.is_none() } else { !found.is_empty() } {
         return failed("wrong findings", &run);
+    }
+    if let Some(fault) = place::fault(&sandbox, case, expected.map(std::slice::from_ref).unwrap_or_default()) {
+        return Err(format!("{name}: {fault}"));
     }
     if let Some(finding) = expected.filter(|finding| text(&finding["help"]).contains("add to olmkit.yaml")) {
         if items(&finding["fixes"]).is_empty() != text(&finding["help"]).contains("Only you can decide") {
@@ -114,7 +117,8 @@ fn check(rule: &Rule, case: &Value) -> Result<(), String> {
 
 #[test]
 fn every_case_gets_its_verdict_and_its_bundle() {
-    let faults: Vec<String> = cases().par_iter().filter_map(|(rule, case)| check(rule, case).err()).collect();
+    let faults: Vec<String> =
+        cases().par_iter().filter_map(|(rule, name, case)| check(rule, name, case).err()).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
@@ -130,7 +134,7 @@ fn every_generation_rule_has_a_case_that_fires_and_a_near_miss() {
         "upgrade-stored-version-kept",
     ];
     let cases = cases();
-    let has = |id: &str, key: &str| cases.iter().any(|(rule, case)| rule.id == id && case[key].is_string());
+    let has = |id: &str, key: &str| cases.iter().any(|(rule, _, case)| rule.id == id && case[key].is_string());
     let ids = olmkit::rules().into_iter().filter(|rule| rule.suite == Suite::Generate).map(|rule| rule.id);
     let lacking: Vec<_> = ids.filter(|id| !on_disk.contains(id) && (!has(id, "fires") || !has(id, "passes"))).collect();
     assert_eq!(lacking, [""; 0]);

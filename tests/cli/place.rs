@@ -3,7 +3,7 @@
 //! | `at` | The finding is at |
 //! |---|---|
 //! | `container/image` | That pointer, from a root of `support::kettle` |
-//! | `manifests/s.yaml#/spec`, `in.yaml#Service/spec` | A pointer in that file; in a stream, from the object of a kind |
+//! | `manifests/s.yaml#/spec`, `in.yaml#Service/spec` | A pointer in that file; in a stream, from the object of that kind, or in a catalog of that name |
 //! | `ci.yaml:3` | A line of a file that the case gives as text |
 //! | `manifests`, `.` | A whole file or folder, or the bundle |
 //!
@@ -20,9 +20,7 @@ pub fn fault(sandbox: &Sandbox, case: &Value, findings: &[Value]) -> Option<Stri
         (of(sandbox, finding), fix)
     };
     let found: Vec<_> = findings.iter().map(describe).collect();
-    let (at, fix) = found.first().filter(|_| {
-        case["fires"].is_string() && case["at"].is_string() || std::env::var_os("OLMKIT_STRICT").is_some()
-    })?;
+    let (at, fix) = found.first().filter(|_| case["fires"].is_string())?;
     let wanted = (text(&case["at"]).to_owned(), case["fix"].as_str());
     (!found.contains(&wanted)).then(|| format!("it is at {at:?}, with the fix {}", fix.unwrap_or("none")))
 }
@@ -42,7 +40,7 @@ fn of(sandbox: &Sandbox, finding: &Value) -> String {
 
 /// The version of an earlier release that holds `path`, and the path below the bundle or the package.
 fn split_release<'p>(sandbox: &Sandbox, path: &'p str) -> (Option<&'p str>, &'p str) {
-    let Some(rest) = path.strip_prefix("kettle/") else { return (None, path.rsplit("../").next().unwrap()) };
+    let Some(rest) = path.strip_prefix("kettle/") else { return (None, path.rsplit('/').next().unwrap()) };
     let (version, file) = rest.split_once('/').unwrap_or((rest, "."));
     let Ok(own) = semver::Version::parse(version) else { return (None, rest) };
     let mut others = std::fs::read_dir(sandbox.path("kettle")).unwrap().map(|entry| entry.unwrap().file_name());
@@ -66,7 +64,8 @@ fn pointer_at(content: &str, line: usize) -> Option<String> {
     let end = lines[start..].iter().position(|line| *line == "---").map_or(lines.len(), |length| start + length);
     let document: Value = serde_json::from_str(&lines[start..end].join("\n")).ok().filter(|_| end - start > 1)?;
     let mut pointers = Vec::new();
-    by_line(&document, if start > 0 { text(&document["kind"]).to_owned() } else { String::new() }, &mut pointers);
+    let name = document["kind"].as_str().or(document["name"].as_str()).filter(|_| start > 0);
+    by_line(&document, name.unwrap_or_default().to_owned(), &mut pointers);
     (pointers.len() == end - start).then(|| pointers.swap_remove(line - 1 - start))
 }
 

@@ -21,7 +21,7 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::place;
-use crate::support::{Sandbox, documents, items, kettle, repository, text};
+use crate::support::{Sandbox, items, kettle, repository, text};
 
 struct Case {
     file: String,
@@ -31,13 +31,18 @@ struct Case {
     body: Value,
 }
 
+/// The cases of one file by rule id. One case may build on another with `<<`.
+pub fn cases_in(file: &[u8]) -> BTreeMap<String, Vec<Value>> {
+    let mut file: yaml_serde::Value = yaml_serde::from_slice(file).unwrap();
+    file.apply_merge().unwrap();
+    yaml_serde::from_value(file).unwrap()
+}
+
 fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
     for entry in fs::read_dir(repository().join("tests/rules")).unwrap().map(Result::unwrap) {
         let file = entry.file_name().into_string().unwrap();
-        let by_rule: BTreeMap<String, Vec<Value>> =
-            serde_json::from_value(documents(&fs::read_to_string(entry.path()).unwrap()).remove(0)).unwrap();
-        for (id, bodies) in by_rule {
+        for (id, bodies) in cases_in(&fs::read(entry.path()).unwrap()) {
             let rule = olmkit::rule(&id).unwrap_or_else(|error| panic!("{file}: {error}"));
             cases.extend(bodies.into_iter().enumerate().map(|(index, body)| Case {
                 file: file.clone(),

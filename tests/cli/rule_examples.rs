@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value, json};
 
 use crate::manual::assert_current;
-use crate::support::{documents, items, kettle, repository, text, tree};
+use crate::rule_cases::cases_in;
+use crate::support::{items, kettle, repository, text, tree};
 
 /// What each key of a case edits, as the comment above it says.
 const HEADINGS: &[(&str, &str)] = &[
@@ -29,9 +30,8 @@ fn cases_by_rule() -> BTreeMap<String, Vec<Value>> {
     );
     let mut all: BTreeMap<String, Vec<Value>> = BTreeMap::new();
     for (_, bytes) in files {
-        let by_rule = documents(str::from_utf8(&bytes).unwrap()).remove(0);
-        for (id, cases) in by_rule.as_object().unwrap().iter().filter(|(id, _)| olmkit::rule(id).is_ok()) {
-            all.entry(id.clone()).or_default().extend_from_slice(items(cases));
+        for (id, cases) in cases_in(&bytes).into_iter().filter(|(id, _)| olmkit::rule(id).is_ok()) {
+            all.entry(id).or_default().extend(cases);
         }
     }
     all

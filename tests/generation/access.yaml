@@ -1,5 +1,7 @@
 generate-role-unknown:
   - fires: ClusterRole `view`, which the source does not define
+    at: in.yaml#ClusterRoleBinding/roleRef/name
+    fix: unsafe
     add:
       - &view
         apiVersion: &rbac rbac.authorization.k8s.io/v1
@@ -14,6 +16,8 @@ generate-role-unknown:
     expect: {/install/clusterPermissions/0/rules/3: *pods, /files/ClusterRoleBinding.viewer: null}
 generate-authentication-reader:
   - fires: read a ConfigMap in `kube-system`
+    at: in.yaml#RoleBinding/metadata/name
+    fix: unsafe
     add:
       - &reader
         apiVersion: *rbac
@@ -33,6 +37,7 @@ generate-authentication-reader:
     expect: {/fates/RoleBinding.reader: replaced}
 generate-cluster-admin:
   - fires: to `kettle`
+    at: in.yaml#ClusterRoleBinding/roleRef/name
     edit: {ClusterRoleBinding: {/roleRef/name: cluster-admin}}
     expect:
       /install/clusterPermissions/0/rules: [{apiGroups: ["*"], resources: ["*"], verbs: ["*"]}, {nonResourceURLs: ["*"], verbs: ["*"]}]
@@ -42,6 +47,7 @@ generate-cluster-admin:
     expect: {/install/clusterPermissions/0/rules/0/resources: [tokenreviews]}
 generate-aggregation-frozen:
   - fires: is aggregated
+    at: in.yaml#ClusterRole/aggregationRule
     edit: {ClusterRole: {/aggregationRule/clusterRoleSelectors: [{matchLabels: {level: one}}]}}
     add:
       - {apiVersion: *rbac, kind: ClusterRole, metadata: {name: middle, labels: {level: one}}, aggregationRule: {clusterRoleSelectors: [{matchLabels: {level: two}}]}}
@@ -52,9 +58,11 @@ generate-aggregation-frozen:
     expect: {/files/ClusterRole.kettle/metadata/labels/rbac.authorization.k8s.io~1aggregate-to-view: "true"}
 generate-binding-kept:
   - fires: only in the namespace `kitchen`
+    at: in.yaml#ClusterRoleBinding/metadata/name
     config: {namespace: kitchen, keepBindings: &keep [{target: {name: kettle}, reason: by choice}]}
     expect: {/files/ClusterRoleBinding.kettle/subjects/0/namespace: kitchen, /fates/ClusterRole.kettle: file}
   - fires: "`system:serviceaccounts:kettle-system`"
+    at: in.yaml#ClusterRoleBinding/subjects/1/name
     edit: {ClusterRoleBinding: {/subjects/-: {kind: Group, name: "system:serviceaccounts:kettle-system"}}}
   - passes: a kept RoleBinding follows the install
     edit: &namespaced {ClusterRoleBinding: {/kind: RoleBinding}}
@@ -62,6 +70,7 @@ generate-binding-kept:
     expect: {/files/RoleBinding.kettle/subjects: [{kind: ServiceAccount, name: kettle}], /install/permissions/0/rules: []}
 generate-subject-broad:
   - fires: "`system:authenticated`"
+    at: in.yaml#ClusterRoleBinding/subjects/1/name
     edit: {ClusterRoleBinding: {/subjects/-: {kind: Group, name: "system:authenticated"}}}
   - passes: a foreign account stays in a file with the role, and the own one leaves it
     edit: {ClusterRoleBinding: {/subjects/-: &foreign {kind: ServiceAccount, name: scraper, namespace: monitoring}}}
@@ -71,9 +80,11 @@ generate-subject-broad:
     expect: {/files/ClusterRoleBinding.kettle/subjects: *namesake, /install/clusterPermissions: null}
 generate-grant-omitted:
   - fires: no longer lists `ghost`
+    at: in.yaml#ClusterRoleBinding/subjects
     edit: {ClusterRoleBinding: {/subjects/-: {kind: ServiceAccount, name: ghost, namespace: kettle-system}}}
     expect: {/install/clusterPermissions/1: null, /files/ClusterRoleBinding.kettle: null}
   - fires: non-resource URLs
+    at: in.yaml#RoleBinding/roleRef/name
     edit: {ClusterRoleBinding: {/kind: RoleBinding}, ClusterRole: {/rules: [{nonResourceURLs: [/metrics], verbs: [get]}, *pods]}}
     expect: {/install/permissions/0/rules: [*pods]}
   - passes: an account named as a user is own
@@ -89,6 +100,7 @@ generate-grant-omitted:
     expect: {/fates/ClusterRoleBinding.kettle: inlined, /csv/metadata/annotations/operatorframework.io~1suggested-namespace: null}
 generate-default-account:
   - fires: other pods share
+    at: in.yaml#ClusterRoleBinding/metadata/name
     edit: {Deployment: {/spec/template/spec/serviceAccountName: ~remove}, ClusterRoleBinding: {/subjects/0/name: default}}
     expect: {/fates/ServiceAccount.kettle: file}
   - passes: an account with no rules still gets an entry
@@ -96,12 +108,14 @@ generate-default-account:
     expect: {/install/permissions: [{serviceAccountName: kettle, rules: []}]}
 generate-permissions-promoted:
   - fires: on events, kettles and kettles/status hold in every namespace
+    at: in.yaml#RoleBinding/metadata/name
     edit: *namespaced
   - passes: only AllNamespaces promotes
     edit: *namespaced
     config: {installModes: [OwnNamespace]}
 generate-role-bound-by-name:
   - fires: may bind `view` by name
+    at: in.yaml#ClusterRole/metadata/name
     edit: &binder {ClusterRole: {/rules/-: {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], verbs: [create]}}}
     add: &delegated [*view, {apiVersion: *rbac, kind: ClusterRole, metadata: {name: view}, rules: [*pods]}]
   - passes: the role is kept

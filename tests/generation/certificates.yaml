@@ -1,5 +1,7 @@
 generate-certificate-path:
   - fires: from /certs
+    at: in.yaml#Deployment/spec/template/spec/containers/0/volumeMounts/0/mountPath
+    fix: unsafe
     add:
       - &hook
         apiVersion: admissionregistration.k8s.io/v1
@@ -23,6 +25,8 @@ generate-certificate-path:
         items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}, {key: olmCAKey, path: ca.crt}]
   # A hook Job made it, under other file names, in a volume that has the name of OLM's own.
   - fires: from /certs
+    at: in.yaml#Deployment/spec/template/spec/containers/0/volumeMounts/0/mountPath
+    fix: unsafe
     add:
       - *hook
       - apiVersion: batch/v1
@@ -42,15 +46,21 @@ generate-certificate-path:
       /container/args/2: --dns-name=kettle-service.$(POD_NAMESPACE).svc
       /container/env/0/name: POD_NAMESPACE
   - fires: from /certs
+    at: in.yaml#Deployment/spec/template/spec/containers/0/volumeMounts/0/mountPath
+    fix: unsafe
     add: [*hook]
     edit: {Deployment: {<<: *at-certs, /spec/template/spec/volumes: [{name: cert, secret: {secretName: serving, optional: true}}]}}
     expect:
       /config/certificates/0/breaks: Deployment kettle seems to make the Secret serving itself, and may not start with another certificate until that is turned off
   - fires: from /var/tls
+    at: in.yaml#Deployment/spec/template/spec/containers/0/args/1
+    fix: unsafe
     add: [*hook]
     edit: {Deployment: {/spec/template/spec/containers/0/args: [--cert-dir, /var/tls]}}
     expect: {/container/args: [--cert-dir=/tmp/k8s-webhook-server/serving-certs]}
   - fires: from /tmp
+    at: in.yaml#Deployment/spec/template/spec/containers/0/args/0
+    fix: unsafe
     add: &api
       - apiVersion: apiregistration.k8s.io/v1
         kind: APIService
@@ -61,6 +71,8 @@ generate-certificate-path:
     expect: {/container/args: [--cert-dir=/apiserver.local.config/certificates]}
   # With mutual TLS the Secret stays, and only the serving pair changes.
   - fires: from /certs
+    at: in.yaml#Deployment/spec/template/spec/containers/0/volumeMounts/0/mountPath
+    fix: unsafe
     add: [*hook]
     edit:
       Deployment:
@@ -74,10 +86,13 @@ generate-certificate-path:
         - --tls-private-key-file=/tmp/k8s-webhook-server/serving-certs/tls.key
         - --cert-dir=/certs
   - fires: from /certs
+    at: in.yaml#Deployment/spec/template/spec/containers/0/volumeMounts/0/mountPath
     add: [*hook]
     edit: {Deployment: &mutual {<<: *at-certs, /spec/template/spec/containers/0/args: [--client-ca-file=/certs/ca.crt]}}
     expect: {/pod/volumes: *volumes, /config/exclude/0/breaks: ValidatingWebhookConfiguration kettle is never called}
   - fires: reads `pair.pem`
+    at: in.yaml#Deployment/spec/template/spec/containers/0/args/0
+    fix: unsafe
     add: [*hook]
     config: &strict {strict: true}
     edit:
@@ -91,6 +106,7 @@ generate-certificate-path:
     edit: {Deployment: {/spec/template/spec/containers/0/args: [--cert-dir=/apiserver.local.config/certificates]}}
 generate-certificate-unsure:
   - fires: nothing shows
+    at: in.yaml#Deployment/metadata/name
     add: [*hook]
   - passes: the right to edit webhook configurations does no harm
     add: [*hook]
@@ -103,15 +119,18 @@ generate-certificate-unsure:
     expect: {/pod/volumes/0/secret: *olms, /container/volumeMounts: [{name: olm-certificate-1, mountPath: /etc/tls, readOnly: true}]}
 generate-certificate-self-made:
   - fires: by `--ca-secret-name`
+    at: in.yaml#Deployment/spec/template/spec/containers/0/args/0
     add: [*hook]
     config: *strict
     edit: &own-authority {Deployment: {/spec/template/spec/containers/0/args: [--ca-secret-name=root]}}
     expect: {/config/accept/0/breaks: calls to the webhooks and APIServices of Deployment kettle fail on an unknown authority}
   - fires: in the scratch folder /certs
+    at: in.yaml#Deployment/spec/template/spec/containers/0/volumeMounts/0/mountPath
     add: [*hook]
     config: *strict
     edit: {ClusterRole: *rotates, Deployment: {<<: *at-certs, /spec/template/spec/volumes: [{name: cert, emptyDir: {}}]}}
   - fires: makes its own
+    at: in.yaml#Deployment/spec/template/spec/containers/0/args/0
     severity: warning
     add: [*hook]
     edit: *own-authority
@@ -121,6 +140,8 @@ generate-certificate-self-made:
     config: {flags: [{deployment: kettle, remove: [--ca-secret-name], set: {--cert-dir: /tmp/k8s-webhook-server/serving-certs}}]}
 generate-certificate-key-missing:
   - fires: the key `ca.crt`
+    at: in.yaml#Deployment/spec/template/spec/volumes/0/secret/items/0/key
+    fix: unsafe
     add: [*hook]
     edit: {Deployment: {<<: *at-certs, /spec/template/spec/volumes: [{name: cert, secret: {secretName: kettle-service-cert, items: [{key: ca.crt, path: ca.crt}]}}]}}
     expect: {/pod/volumes/0/secret: *olms}
@@ -129,10 +150,12 @@ generate-certificate-key-missing:
     edit: {Deployment: {<<: *at-certs, /spec/template/spec/volumes: [{name: cert, secret: *olms}]}}
 generate-certificate-misused:
   - fires: for mutual TLS
+    at: in.yaml#Deployment/spec/template/spec/containers/0/args/0
     add: [*hook]
     edit: {Deployment: *mutual}
     config: {strict: true, certificates: &given [{deployment: kettle, volume: cert}]}
   - fires: would overwrite
+    at: in.yaml#Deployment/spec/template/spec/containers/0/args/1
     severity: warning
     add: [*hook]
     edit: {Deployment: {<<: *at-olms-path, /spec/template/spec/containers/0/args: [--enable-cert-rotation, --secret=kettle-service-cert]}}
@@ -141,6 +164,7 @@ generate-certificate-misused:
     edit: {Deployment: {<<: *at-olms-path, /spec/template/spec/containers/0/args: [--enable-cert-rotation=false, --secret=kettle-service-cert]}}
 generate-certificate-overwritten:
   - fires: may edit APIService `v1.steam.example.com`
+    at: in.yaml#Deployment/metadata/name
     add: *api
     edit: &rotator
       Deployment: {<<: *at-olms-path, /spec/template/spec/containers/0/args: [--enable-cert-rotation=true]}
@@ -156,6 +180,8 @@ generate-certificate-overwritten:
     config: *strict
 generate-certificate-unfilled:
   - fires: stays empty
+    at: in.yaml#Deployment/spec/template/spec/volumes/0/secret/secretName
+    fix: unsafe
     add: [*hook, &empty {apiVersion: v1, kind: Secret, metadata: {name: serving}}]
     config: *strict
     edit: {Deployment: {<<: *at-certs, /spec/template/spec/containers/0/args: [--cert-dir=/tmp/k8s-webhook-server/serving-certs, --disable-cert-rotation]}}
@@ -165,6 +191,7 @@ generate-certificate-unfilled:
     edit: {Deployment: {<<: *at-certs, /spec/template/spec/containers/0/args: [--cert-dir=/tmp/k8s-webhook-server/serving-certs]}}
 generate-certificate-secret-lost:
   - fires: exits without it
+    at: in.yaml#Secret/metadata/name
     severity: warning
     add: [*hook, *empty]
     edit: {Deployment: *at-olms-path, ClusterRole: *rotates}
@@ -176,6 +203,8 @@ generate-certificate-secret-lost:
     expect: {/files/ConfigMap.settings/data/main.yaml: "certManagement:\n  enable: false\nport: 1\n"}
 generate-certificate-controller:
   - fires: Deployment `signer` only makes
+    at: in.yaml#Deployment/metadata/name
+    fix: unsafe
     add: &signer
       - *hook
       - apiVersion: apps/v1
@@ -200,6 +229,8 @@ generate-certificate-controller:
     config: *strict
 generate-kind-unsupported:
   - fires: uses its Secret `metrics`
+    at: in.yaml#Certificate/metadata/name
+    fix: unsafe
     add: [*hook, {apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: metrics}, spec: {secretName: metrics}}]
     edit:
       Deployment:
@@ -208,6 +239,7 @@ generate-kind-unsupported:
     expect: {/pod/volumes/0/secret: *olms, /fates/Certificate.metrics: replaced, /config/certificates/0/breaks: null}
 config-patch-failed:
   - fires: there is no volume `tls`, only `cert`
+    at: "olmkit.yaml:2"
     add: [*hook]
     edit: {Deployment: *at-certs}
     config: {certificates: [{deployment: kettle, volume: tls}]}

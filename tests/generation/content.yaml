@@ -1,5 +1,6 @@
 generate-namespace-rewritten:
   - fires: "`--advertise`, `--lock-namespace` and `PEER` now uses the pod's own"
+    at: in.yaml#Deployment/spec/template/spec/containers
     edit:
       Deployment:
         /spec/template/spec/containers/0/args: [--advertise=kettle.kettle-system.svc.cluster.local., --lock-namespace, kettle-system]
@@ -10,6 +11,7 @@ generate-namespace-rewritten:
       /container/args: [--advertise=kettle.$(HERE).svc.cluster.local., --lock-namespace, $(HERE)]
       /container/env: [*here, {name: PEER, value: "kettle.$(HERE):80"}]
   - fires: OLM's target namespaces
+    at: in.yaml#Deployment/spec/template/spec/containers
     edit: &watching {Deployment: {/spec/template/spec/containers/0/args: [], /spec/template/spec/containers/0/env: [{name: WATCH_NAMESPACE, value: ""}]}}
     expect: {/container/env/0/valueFrom/fieldRef/fieldPath: "metadata.annotations['olm.targetNamespaces']"}
   - passes: another namespace that starts the same
@@ -17,26 +19,33 @@ generate-namespace-rewritten:
     expect: {/container/args: *longer, /container/env: null}
 generate-namespace-fixed:
   - fires: "`--product` may name"
+    at: in.yaml#Deployment/spec/template/spec/containers
     edit: {Deployment: {/spec/template/spec/containers/0/args: [--product=kettle-system]}}
   - fires: "`data.config` of ConfigMap `settings`"
+    at: in.yaml#ConfigMap/data/config
     add: [{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {config: "size: 1\nnamespace: kettle-system"}}]
   - passes: names and labels are left alone
     add: [{apiVersion: v1, kind: ConfigMap, metadata: {name: for-kettle-system, labels: {namespace: kettle-system}}}]
 generate-pod-security:
   - fires: enforce=privileged
+    at: in.yaml#Namespace/metadata/labels
     edit: {Namespace: {/metadata/labels/pod-security.kubernetes.io~1enforce: privileged}}
   - passes: other labels
     edit: {Namespace: {/metadata/labels/team: tea}}
 generate-install-modes-unread:
   - fires: supports SingleNamespace
+    at: "olmkit.yaml:1"
     config: &single {installModes: [SingleNamespace, AllNamespaces]}
   - passes: a container reads them
     config: *single
     edit: *watching
 generate-label-selected:
   - fires: "`app` cannot be replaced on Deployment `kettle`"
+    at: in.yaml#Deployment/spec/selector
+    fix: unsafe
     config: {labels: {app: toaster}, overrideLabels: [app]}
   - fires: "`app.kubernetes.io/part-of` is not added"
+    at: in.yaml#Service/spec/selector
     severity: note
     add: [{apiVersion: v1, kind: Service, metadata: {name: other}, spec: {ports: [{port: 1}], selector: {app.kubernetes.io/part-of: kettle}}}]
     expect: {/install/deployments/0/spec/template/metadata/labels/app.kubernetes.io~1part-of: null}
@@ -54,11 +63,14 @@ generate-label-selected:
       /files/Service.kettle/metadata/labels/tier: front
 generate-fixed-ids:
   - fires: "`fsGroup` of `kettle`"
+    at: in.yaml#Deployment/spec/template/spec/securityContext/fsGroup
     edit: {Deployment: {/spec/template/spec/securityContext: {fsGroup: 1337}}}
   - passes: no ID is fixed
     edit: {Deployment: {/spec/template/spec/securityContext: {runAsNonRoot: true}}}
 generate-example-unserved:
   - fires: at `v1alpha1`
+    at: in.yaml#Kettle/apiVersion
+    fix: unsafe
     add: [{apiVersion: kettle.example.com/v1alpha1, kind: Kettle, metadata: {name: old}}]
   - passes: a base CSV gives metadata, examples and hand-written entries, which carry over to a new version
     add:
@@ -95,9 +107,11 @@ generate-example-not-created:
       - {apiVersion: kettle.example.com/v1alpha1, kind: Kettle, metadata: {name: a}, spec: {litres: 1}}
     expect: {/examples/1/metadata/name: a, /csv/metadata/labels/app.kubernetes.io~1instance: kettle}
   - fires: Kettle `tea` becomes an example
+    at: in.yaml#Kettle/metadata/name
     add: &tea [{apiVersion: kettle.example.com/v1, kind: Kettle, metadata: {name: tea, namespace: kitchen}, spec: {litres: 1}}]
     expect: {/examples/0/metadata: {name: tea, namespace: kitchen}, /files/Kettle.tea: null}
   - fires: Kettle `tea` becomes an example
+    at: in.yaml#Kettle/metadata/name
     add: *tea
     edit: {CustomResourceDefinition: {/spec/scope: Cluster}}
     expect: {/examples/0/metadata: {name: tea}}
@@ -105,11 +119,14 @@ generate-example-not-created:
     expect: {/examples: []}
 generate-image-hidden:
   - fires: lacks the image of `RELATED_IMAGE_FILTER`
+    at: in.yaml#Deployment/spec/template/spec/containers/0/env/0/value
+    fix: unsafe
     edit: &with-scheme {Deployment: {/spec/template/spec/containers/0/env: [{name: RELATED_IMAGE_FILTER, value: "oci://example.com/filter:1"}]}}
   - passes: a value with a scheme that is listed without it
     edit: *with-scheme
     config: {images: {related: [{name: wasm, image: "example.com/filter:1"}]}}
   - fires: example.com/spout:2 (`SPOUTS`)
+    at: in.yaml#Deployment/spec/template/spec/containers/0/env/0/value
     edit: &images
       Deployment:
         /spec/template/spec/containers/0/env:
@@ -126,6 +143,7 @@ generate-image-hidden:
         - {name: spout, image: "example.com/spout:2"}
 generate-repeat-removed:
   - fires: repeats `A` and `pull`
+    at: in.yaml#Deployment/metadata/name
     edit:
       Deployment:
         /spec/template/spec/containers/0/args: []
@@ -136,5 +154,6 @@ generate-repeat-removed:
     edit: {Deployment: {/spec/template/spec/containers/0/env: [{name: A, value: a}, {name: A, value: $(A)b}]}}
 generate-image-floating:
   - fires: no fixed tag
+    at: in.yaml#Deployment/spec/template/spec/containers/0/image
     edit: {Deployment: {/spec/template/spec/containers/0/image: "example.com:5000/kettle"}}
   - passes: it has a tag

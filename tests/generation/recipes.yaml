@@ -1,5 +1,7 @@
 generate-foreign-namespace:
   - fires: Role `election` is meant for the namespace `kube-system`
+    at: in.yaml#Role/metadata/namespace
+    fix: unsafe
     add: &election
       - apiVersion: &rbac rbac.authorization.k8s.io/v1
         kind: Role
@@ -17,10 +19,14 @@ generate-foreign-namespace:
       /install/permissions/0/rules: [*leases]
   # Nothing tells the program where its lease is, so the rights must reach it there.
   - fires: RoleBinding `election`
+    at: in.yaml#RoleBinding/metadata/namespace
+    fix: unsafe
     add: *election
     config: {installModes: [OwnNamespace]}
     expect: {/config/adapt: [foreignRoles], /install/clusterPermissions/0/rules/3: *leases, /install/permissions: null}
   - fires: meant for the namespace `system`
+    at: in.yaml#ServiceAccount/metadata/namespace
+    fix: unsafe
     add: &agent
       - {apiVersion: v1, kind: ServiceAccount, metadata: {name: agent, namespace: system}}
       - apiVersion: *rbac
@@ -30,21 +36,26 @@ generate-foreign-namespace:
         subjects: [{kind: ServiceAccount, name: agent, namespace: system}]
     expect: &has-rights {/install/clusterPermissions/0/serviceAccountName: agent, /files/ClusterRoleBinding.agent: null}
   - fires: "accepted: it runs beside"
+    at: in.yaml#ServiceAccount/metadata/namespace
     severity: warning
     add: *agent
     config: {accept: [{rule: generate-foreign-namespace, target: {name: agent}, reason: it runs beside the operator}]}
     expect: *has-rights
 generate-loss-accepted:
   - fires: takes from `kettle` the rights on leases
+    at: in.yaml#RoleBinding/metadata/name
     add: *election
     config: {exclude: [{target: {name: election}, reason: elsewhere}]}
 generate-loss-marked:
   - fires: has 1 `breaks` mark
+    at: "olmkit.yaml:2"
     config: {exclude: [{target: {kind: Service}, reason: unused, breaks: nothing reaches it}]}
   - passes: the mark is gone
     config: {exclude: [{target: {kind: Service}, reason: unused}]}
 generate-kind-unsupported:
   - fires: Job `startup-check` is a Helm `post-install` hook
+    at: in.yaml#Job/metadata/annotations/helm.sh~1hook
+    fix: unsafe
     add: &hooks
       - apiVersion: batch/v1
         kind: Job
@@ -59,11 +70,13 @@ generate-kind-unsupported:
       /fates/ConfigMap.settings: file
       /files/ConfigMap.settings/metadata/annotations: null
   - fires: Job `migrate`
+    at: in.yaml#Job/metadata/annotations/helm.sh~1hook
     add: *hooks
     edit: {Job: {/metadata/name: migrate}}
     expect: {/config/helmHooks/breaks: nothing does the work of Job migrate at an install or an upgrade}
 generate-helm-hooks:
   - fires: does not run Job `startup-check`
+    at: in.yaml#Job/metadata/annotations/helm.sh~1hook
     add: *hooks
     config: &decided {helmHooks: {reason: only checks}}
   - passes: a CRD that is a hook becomes an ordinary one
@@ -72,6 +85,7 @@ generate-helm-hooks:
     expect: {/files/CustomResourceDefinition.kettles.kettle.example.com/metadata/annotations: null}
 generate-reference-dropped:
   - fires: Job `setup`, which is left out, may create Secrets
+    at: in.yaml#Deployment/spec/template/spec/volumes/0/secret/secretName
     add: &setup [{apiVersion: batch/v1, kind: Job, metadata: {name: setup}, spec: {template: {spec: {serviceAccountName: kettle}}}}]
     edit:
       ClusterRole: &creates {/rules/-: {apiGroups: [""], resources: [secrets], verbs: [create]}}
@@ -86,6 +100,8 @@ generate-reference-dropped:
     config: *no-job
 generate-secret-wiped:
   - fires: authority in Secret `root-ca`
+    at: in.yaml#Secret/metadata/name
+    fix: unsafe
     add: [{apiVersion: v1, kind: Secret, metadata: {name: root-ca}}]
     edit: {ClusterRole: *creates, Deployment: {/spec/template/spec/containers/0/args: [--secret=root-ca]}}
     config: {strict: true}
@@ -96,6 +112,8 @@ generate-secret-wiped:
     config: {strict: true}
 generate-aggregation-frozen:
   - fires: may create more ClusterRoles
+    at: in.yaml#ClusterRole/aggregationRule
+    fix: unsafe
     severity: error
     add: [{apiVersion: *rbac, kind: ClusterRole, metadata: {name: part, labels: {part: "true"}}, rules: [{apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], verbs: [create]}]}]
     edit: {ClusterRole: {/aggregationRule: {clusterRoleSelectors: [{matchLabels: {part: "true"}}]}}}
@@ -103,6 +121,8 @@ generate-aggregation-frozen:
     expect: {/fates/ClusterRoleBinding.kettle: file}
 generate-namespace-fixed:
   - fires: "`--trusted` names an account"
+    at: in.yaml#Deployment/spec/template/spec/containers/0/args/0
+    fix: unsafe
     edit: {Deployment: {/spec/template/spec/containers/0/args: ["--trusted=system:serviceaccount:kettle-system:kettle"]}}
     expect: {/container/args: ["--trusted=system:serviceaccount:$(POD_NAMESPACE):kettle"]}
 generate-namespace-rewritten:
@@ -131,19 +151,26 @@ config-patch-failed:
       /container/args: [serve, --tag=v1.0.0, --quiet, --, --v=9]
       /container/env: [{name: MODE, value: "true"}]
   - fires: there is no Deployment `kettel`, only `kettle`
+    at: "olmkit.yaml:2"
     config: {flags: [{deployment: kettel, set: {--v: 1}}]}
   - fires: there is no container `proxy`
+    at: "olmkit.yaml:2"
     config: {env: [{deployment: kettle, container: proxy, set: {A: b}}]}
   - fires: is not the name of a flag
+    at: "olmkit.yaml:2"
     config: {flags: [{deployment: kettle, set: {v: 1}}]}
   - fires: runs a shell script
+    at: "olmkit.yaml:2"
     edit: {Deployment: {/spec/template/spec/containers/0/command: [/bin/sh, -c]}}
     config: {flags: [{deployment: kettle, set: {--v: 1}}]}
   - fires: is not one YAML or JSON map
+    at: "olmkit.yaml:2"
     add: [{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {main.ini: a=b}}]
     config: {configFiles: [{configMap: settings, set: {a: c}}]}
 config-entry-unused:
   - fires: has no `--gone` to remove
+    at: "olmkit.yaml:3"
     config: {flags: [{deployment: kettle, remove: [--gone]}]}
   - fires: "`certificates` matches nothing"
+    at: "olmkit.yaml:2"
     config: {certificates: [{deployment: kettle, path: /certs}]}

@@ -1,6 +1,7 @@
 # Each case writes a catalog with the package `tap` beside the releases of `kettle`.
 dependencies-out-of-range:
   - fires: no version of it is in that range
+    at: metadata/dependencies.yaml#/dependencies/0
     args: &args [--catalog, kettle/.catalog]
     files: &second {metadata/dependencies.yaml: {dependencies: [{type: olm.package, value: {packageName: tap, version: ">=2.0.0"}}]}}
     package: &plain
@@ -24,6 +25,7 @@ dependencies-out-of-range:
 reference-dependency:
   - {passes: the catalog has it, args: *args, files: *first, package: *plain}
   - fires: which no catalog at hand provides
+    at: csv/spec/customresourcedefinitions/required/0
     args: *args
     package: *plain
     csv: {/spec/customresourcedefinitions/required: [{name: taps.example.com, version: v2, kind: Tap}]}
@@ -36,6 +38,7 @@ reference-dependency:
           - type: olm.constraint
             value: {any: {constraints: [{package: {packageName: well, versionRange: ">0.0.0"}}, {gvk: {group: example.com, version: v1, kind: Tap}}]}}
   - fires: needs `tap.v1.0.0`, which requires the package `well`
+    at: metadata/dependencies.yaml#/dependencies/0
     args: *args
     files: *first
     package:
@@ -46,6 +49,7 @@ upgrade-dependency-added:
   - {passes: the catalog has it, before: [{}], args: *args, files: *first, package: *plain}
 dependencies-not-offered:
   - fires: no channel offers
+    at: metadata/dependencies.yaml#/dependencies/0
     args: *args
     files: *first
     package: &skipping
@@ -55,12 +59,14 @@ dependencies-not-offered:
   - {passes: the head is in range, args: *args, files: *second, package: *skipping}
 dependencies-conflict:
   - fires: both it and `tap.v1.0.0` provide `Kettle`
+    at: metadata/dependencies.yaml#/dependencies/0
     args: *args
     files: *first
     package:
       .catalog/stable.json: *stable
       .catalog/1.json: {schema: olm.bundle, package: tap, name: tap.v1.0.0, properties: [*version, {type: olm.gvk, value: {group: kettle.example.com, version: v1, kind: Kettle}}]}
   - fires: cannot be installed beside the rest
+    at: metadata/dependencies.yaml#/dependencies/0
     args: *args
     csv: &required {/spec/customresourcedefinitions/required: [{name: taps.example.com, version: v1, kind: Tap}]}
     files: *second
@@ -75,17 +81,19 @@ dependencies-conflict:
       metadata/dependencies.yaml:
         dependencies: [{type: olm.package, value: {packageName: tap, version: ">=1.0.0"}}, *api]
 dependencies-install-mode:
-  - {fires: supports `OwnNamespace`, args: *args, files: *first, package: *plain, csv: {/spec/installModes: [{type: OwnNamespace, supported: true}]}}
-  - {fires: supports `OwnNamespace`, severity: warning, args: *args, files: *first, package: *plain, csv: {/spec/installModes/0/supported: true}}
+  - {fires: supports `OwnNamespace`, at: metadata/dependencies.yaml#/dependencies/0, args: *args, files: *first, package: *plain, csv: {/spec/installModes: [{type: OwnNamespace, supported: true}]}}
+  - {fires: supports `OwnNamespace`, at: metadata/dependencies.yaml#/dependencies/0, severity: warning, args: *args, files: *first, package: *plain, csv: {/spec/installModes/0/supported: true}}
   - {passes: the modes agree, args: *args, files: *first, package: *plain}
 dependencies-crd-mismatch:
   - fires: has that kind in `taps.example.com`
+    at: csv/spec/customresourcedefinitions/required/0
     args: *args
     package: *plain
     csv: {/spec/customresourcedefinitions/required: [{name: tap.example.com, version: v1, kind: Tap}]}
   - {passes: the name is right, args: *args, package: *plain, csv: *required}
 dependencies-deployment-clash:
   - fires: both have a Deployment `kettle`
+    at: metadata/dependencies.yaml#/dependencies/0
     args: [--catalog, kettle/.tap]
     files: *first
     package: &folder
@@ -96,6 +104,7 @@ dependencies-deployment-clash:
   - {passes: the names differ, args: [--catalog, kettle/.tap], files: *first, package: *folder, deployment: {/name: boiler}}
 dependencies-upgrade-withheld:
   - fires: the channel `stable` does not offer
+    at: metadata/dependencies.yaml#/dependencies/0
     args: *args
     before: [{files: *first}]
     files: *second

@@ -1,11 +1,11 @@
 package-name-misspelt:
-  - {fires: "`olmkit.yml` is not read; only `olmkit.yaml` is", package: {olmkit.yml: "namespace: kitchen"}}
-  - {fires: "`.olmkit.yaml` is not read", package: {.olmkit.yaml: "namespace: kitchen"}}
-  - {fires: "`CI.yml` is not read", package: {CI.yml: "updateGraph: semver-mode"}}
-  - {fires: "`catalog-template` is not read", package: {catalog-template/basic.yaml: "schema: olm.template.basic"}}
-  - {fires: "`release_config.yml` is not read", files: {release_config.yml: "merge: true"}}
-  - {fires: "the key `updategraph`", package: {ci.yaml: "updategraph: semver-mode"}}
-  - {fires: "the key `catalogMapping`", package: {ci.yaml: "fbc: {catalogMapping: []}"}}
+  - {fires: "`olmkit.yml` is not read; only `olmkit.yaml` is", at: olmkit.yml, package: {olmkit.yml: "namespace: kitchen"}}
+  - {fires: "`.olmkit.yaml` is not read", at: ".olmkit.yaml", package: {.olmkit.yaml: "namespace: kitchen"}}
+  - {fires: "`CI.yml` is not read", at: CI.yml, package: {CI.yml: "updateGraph: semver-mode"}}
+  - {fires: "`catalog-template` is not read", at: catalog-template, package: {catalog-template/basic.yaml: "schema: olm.template.basic"}}
+  - {fires: "`release_config.yml` is not read", at: release_config.yml, files: {release_config.yml: "merge: true"}}
+  - {fires: "the key `updategraph`", at: "ci.yaml:1", package: {ci.yaml: "updategraph: semver-mode"}}
+  - {fires: "the key `catalogMapping`", at: "ci.yaml:1", package: {ci.yaml: "fbc: {catalogMapping: []}"}}
   - {passes: the lock is another file, package: {olmkit.lock: "images: {}"}}
   - {passes: it is another tool's, package: {ci.yml: "jobs: {}"}}
   - {passes: the hubs know other keys, package: {ci.yaml: "packagemanifestClusterVersionLabel: auto"}}

@@ -1,5 +1,6 @@
 rbac-subject-namespace:
   - fires: "`kettle` in the namespace `kitchen`, but the install namespace is `operators`"
+    at: manifests/binding.yaml#/subjects/0/namespace
     args: [--namespace, operators]
     files: &pinned
       manifests/binding.yaml:
@@ -9,12 +10,15 @@ rbac-subject-namespace:
         roleRef: &admin {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
         subjects: [{kind: ServiceAccount, name: kettle, namespace: kitchen}]
   - fires: the install namespace is `pantry`
+    at: manifests/binding.yaml#/subjects/0/namespace
     csv: {/metadata/annotations/operatorframework.io~1suggested-namespace: pantry}
     files: *pinned
   - fires: the install namespace is `pantry`
+    at: manifests/binding.yaml#/subjects/0/namespace
     package: {olmkit.yaml: {namespace: pantry}}
     files: *pinned
   - fires: OperatorHub.io installs it in `operators`
+    at: manifests/binding.yaml#/subjects/0/namespace
     args: [--namespace, kitchen, --suite, operatorhub]
     files: *pinned
   - passes: the flag outranks the suggestion
@@ -34,6 +38,7 @@ rbac-subject-namespace:
         subjects: [{kind: ServiceAccount, name: prometheus, namespace: monitoring}]
 rbac-subject-pinned:
   - fires: works only when installed there
+    at: manifests/binding.yaml#/subjects/0/namespace
     files: *pinned
   - passes: a RoleBinding's subject without a namespace follows the install
     files:
@@ -45,12 +50,14 @@ rbac-subject-pinned:
         subjects: [{kind: ServiceAccount, name: kettle}]
 config-allow-unused:
   - fires: "`rbac-subject-pinned` matches no finding"
+    at: olmkit.yaml#/allow/0
     package: &allowed {olmkit.yaml: {allow: [{rule: rbac-subject-pinned, version: 1.0.0, reason: always in the kitchen}]}}
   - passes: the entry matches
     package: *allowed
     files: *pinned
 config-unusable:
   - fires: unknown key `pakage`
+    at: olmkit.yaml#/pakage
     args: [other]
     package: {../other/olmkit.yaml: {pakage: other}, ../other/1.0.0/metadata/annotations.yaml: ""}
   - passes: the other package is broken, and its configuration is not

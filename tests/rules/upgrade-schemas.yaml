@@ -1,8 +1,10 @@
 upgrade-field-removed:
   - fires: "`.spec.blend` is removed since 1.0.0"
+    at: schema/properties
     before: [{}]
     schema: &no-blend {/properties/blend: ~remove}
   - fires: is removed
+    at: schema/properties
     severity: error
     args: &v1 [--suite, olm-v1]
     before: [{}]
@@ -15,13 +17,16 @@ upgrade-field-removed:
     before: [{schema: *no-blend}]
 upgrade-type-changed:
   - fires: "`.spec.litres` changes `type` from `integer` to `string`"
+    at: schema/properties/litres/type
     before: [{}]
     schema: &string {/properties/litres/type: string}
   - fires: from `integer` to `string` since 1.0.0
+    at: schema/properties/litres/type
     before: [{}, {schema: {/properties/litres: ~remove}}]
     csv: {/metadata/annotations/olm.skipRange: "<1.2.0"}
     schema: *string
   - fires: to `number`
+    at: schema/properties/litres/type
     severity: error
     args: *v1
     before: [{}]
@@ -31,9 +36,11 @@ upgrade-type-changed:
     schema: *number
 upgrade-required-added:
   - fires: "`.spec.blend` becomes required"
+    at: schema/required/0
     before: [{}]
     schema: {/required: [blend]}
   - fires: becomes required
+    at: schema/required/0
     before: [{}]
     schema: &required-with-default {/required: [blend], /properties/blend/default: assam}
   - passes: an earlier default has filled it in
@@ -44,12 +51,15 @@ upgrade-required-added:
     schema: {/properties/lid: {type: object, required: [size], properties: {size: {type: integer}}}}
 upgrade-enum-narrowed:
   - fires: no longer allows `sencha`
+    at: schema/properties/blend/enum
     before: [&two {schema: {/properties/blend/enum: [assam, sencha]}}]
     schema: &one {/properties/blend/enum: [assam]}
   - fires: gains an enum
+    at: schema/properties/blend/enum
     before: [{}]
     schema: *one
   - fires: loses its `enum`
+    at: schema/properties/blend
     severity: error
     args: *v1
     before: [*two]
@@ -57,6 +67,7 @@ upgrade-enum-narrowed:
     before: [*two]
 upgrade-enum-widened:
   - fires: also allows `sencha`
+    at: schema/properties/blend/enum
     before: [{schema: *one}]
     schema: &reordered {/properties/blend/enum: [sencha, assam]}
   - passes: order is no change
@@ -64,9 +75,11 @@ upgrade-enum-widened:
     schema: *reordered
 upgrade-default-changed:
   - fires: "gains `default: assam`"
+    at: schema/properties/blend/default
     before: [{}]
     schema: *assam
   - fires: "gains `default: 0`"
+    at: schema/properties/litres/default
     severity: error
     args: *v1
     before: [{}]
@@ -76,6 +89,7 @@ upgrade-default-changed:
     schema: *assam
 upgrade-minimum-raised:
   - fires: changes `minimum` from `1` to `2`
+    at: schema/properties/litres/minimum
     before: [{schema: &least-1 {/properties/litres/minimum: 1}}]
     schema: &least-2 {/properties/litres/minimum: 2}
   - passes: it falls
@@ -87,9 +101,11 @@ upgrade-minimum-raised:
     schema: {/properties/blend/minLength: 0}
 upgrade-maximum-lowered:
   - fires: "gains `maxLength: 9`"
+    at: schema/properties/blend/maxLength
     before: [{}]
     schema: &short {/properties/blend/maxLength: 9}
   - fires: "`.spec.lids.*` gains"
+    at: schema/properties/lids/additionalProperties/maximum
     before: [{schema: {/properties/lids: {type: object, additionalProperties: {type: integer}}}}]
     schema: {/properties/lids: {type: object, additionalProperties: {type: integer, maximum: 3}}}
   - passes: it goes
@@ -97,9 +113,11 @@ upgrade-maximum-lowered:
     before: [{schema: *short}]
 upgrade-pattern-changed:
   - fires: "gains `pattern: ^a`"
+    at: schema/properties/blend/pattern
     before: [{}]
     schema: &pattern {/properties/blend/pattern: ^a}
   - fires: loses its `pattern`
+    at: schema/properties/blend
     severity: error
     args: *v1
     before: [{schema: *pattern}]
@@ -107,12 +125,14 @@ upgrade-pattern-changed:
     before: [{schema: *pattern}]
 upgrade-nullable-changed:
   - fires: loses its `nullable`
+    at: schema/properties/blend
     before: [{schema: &nullable {/properties/blend/nullable: true}}]
   - passes: it only allows more
     before: [{}]
     schema: *nullable
 upgrade-description-changed:
   - fires: changes its `description`
+    at: schema/properties/blend/description
     before: [{schema: &leaves {/properties/blend/description: The leaves.}}]
     schema: {/properties/blend/description: The tea.}
   - passes: the new field brings its own
@@ -120,15 +140,19 @@ upgrade-description-changed:
     schema: *leaves
 upgrade-schema-unclassified:
   - fires: gains `x-kubernetes-validations`
+    at: schema/x-kubernetes-validations
     before: [{}]
     schema: &rule {/x-kubernetes-validations: [{rule: self.litres > 0}]}
   - fires: loses its `x-kubernetes-preserve-unknown-fields`
+    at: schema
     before: [{schema: {/x-kubernetes-preserve-unknown-fields: true}}]
   - fires: loses its `x-kubernetes-validations`
+    at: schema
     severity: error
     args: *v1
     before: [{schema: *rule}]
   - fires: "`.spec.lids.*` gains `description`"
+    at: schema/properties/lids/additionalProperties/description
     severity: error
     args: *v1
     before: [{schema: {/properties/lids: {type: object, additionalProperties: {type: integer}}}}]

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::place;
 use crate::support::{Sandbox, documents, items, kettle, text};
 
 fn cases() -> Value {
@@ -24,8 +25,9 @@ fn catalog_in(folder: &str, objects: &Value) -> Sandbox {
 #[test]
 fn every_case_gets_its_verdict() {
     let cases = cases();
+    let mut misplaced = Vec::new();
     for (rule, edits) in cases.as_object().unwrap().iter().filter(|(key, _)| *key != "healthy") {
-        for edit in items(edits) {
+        for (index, edit) in items(edits).iter().enumerate() {
             let mut objects = cases["healthy"].clone();
             for (pointer, value) in edit.as_object().unwrap().iter().filter(|(key, _)| key.starts_with('/')) {
                 kettle::set(&mut objects, pointer, value.clone());
@@ -35,14 +37,27 @@ fn every_case_gets_its_verdict() {
             sandbox.write("config.yaml", "allowed_bundle_registries: [example.com/]");
             let run = sandbox.json(&["catalog", "validate", folder]);
             let found = run.findings_of(rule);
-            let is_expected = |finding: &Value| {
-                let is_placed = finding["file"] == format!("{folder}/kettle/catalog.yaml") && finding["line"].is_u64();
-                is_placed && text(&finding["message"]).contains(text(&edit["fires"]))
-            };
-            let is_right = if edit["fires"].is_string() { found.iter().any(is_expected) } else { found.is_empty() };
-            assert!(is_right, "{rule}: {edit}\n{}", run.stdout);
+            let is_expected = |finding: &&Value| text(&finding["message"]).contains(text(&edit["fires"]));
+            let expected: Vec<Value> = found.iter().filter(is_expected).cloned().collect();
+            assert_eq!(
+                expected.is_empty(),
+                !edit["fires"].is_string(),
+                "{rule}: {edit}
+{}",
+                run.stdout
+            );
+            let fault = place::fault(&sandbox, edit, &expected);
+            misplaced.extend(fault.map(|fault| format!("cases.yaml: {rule} #{index}: {fault}")));
         }
     }
+    assert!(
+        misplaced.is_empty(),
+        "{}",
+        misplaced.join(
+            "
+"
+        )
+    );
 }
 
 #[test]
