@@ -30,7 +30,6 @@ pub enum Edit {
     ReplaceText(PathBuf, String),
     CreateFile(PathBuf, String),
     Rewrite(PathBuf, Rewriter),
-    RenameFile(PathBuf, PathBuf),
     DeleteFile(PathBuf),
 }
 
@@ -49,7 +48,6 @@ impl Edit {
         match self {
             Self::ReplaceText(file, _) | Self::CreateFile(file, _) | Self::Rewrite(file, _) => vec![file],
             Self::DeleteFile(file) => vec![file],
-            Self::RenameFile(from, to) => vec![from, to],
             _ => self.place().map(|place| place.start.path()).into_iter().collect(),
         }
     }
@@ -121,11 +119,6 @@ impl Fix {
         self.with(Edit::CreateFile(file.into(), text.into()))
     }
 
-    /// Never over a file that exists.
-    pub(crate) fn rename_file(self, from: &Path, to: &Path) -> Self {
-        self.with(Edit::RenameFile(from.into(), to.into()))
-    }
-
     pub(crate) fn delete_file(self, file: &Path) -> Self {
         self.with(Edit::DeleteFile(file.into()))
     }
@@ -161,7 +154,6 @@ impl Fix {
                 Edit::RenameKey(place, name) => writeln!(out, "# rename {place} to `{}`", one_line(name)),
                 Edit::ReplaceText(file, _) | Edit::Rewrite(file, _) => writeln!(out, "# rewrite {}", file.display()),
                 Edit::CreateFile(file, _) => writeln!(out, "# create {}", file.display()),
-                Edit::RenameFile(from, to) => writeln!(out, "# rename {} to {}", from.display(), to.display()),
                 Edit::DeleteFile(file) => writeln!(out, "# delete {}", file.display()),
             };
         }

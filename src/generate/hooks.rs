@@ -43,7 +43,7 @@ pub fn set_aside<'a>(run: &mut Run<'a>) -> Hooks<'a> {
         let reason = kinds::supported(item.kind()).and_then(|_| run.acceptance(&UNSUPPORTED, item));
         reason
             .inspect(|reason| {
-                drop(run.accepted(&UNSUPPORTED, item.annotations().get(HELM_HOOK), &headline(item), reason))
+                run.accepted(&UNSUPPORTED, item.annotations().get(HELM_HOOK), &headline(item), reason);
             })
             .is_none()
     });

@@ -160,7 +160,7 @@ pub fn reference(rules: &[&Rule], family: Option<&str>) -> String {
     let title = FAMILIES.iter().find(|known| Some(known.name) == family).map_or("Rules", |family| family.title);
     let mut page = format!(
         "# {title}\n\n<!-- Written by `make docs` from src/rules and the rules' test cases. -->\n\n\
-         An example shows only what differs from a healthy bundle.\n"
+         An example shows only what differs from a healthy bundle: `kettle`, with one deployment and one CRD at `v1`.\n"
     );
     for rule in rules {
         let _ = write!(

@@ -21,7 +21,9 @@ pub enum Past {
 
 /// The findings that are not new, by bundle and rule, and then by message. An error is always new.
 #[derive(Debug, Default)]
-pub struct EarlierFindings(HashMap<(Option<Arc<Path>>, &'static str), HashMap<String, Past>>);
+pub struct EarlierFindings(HashMap<BundleAndRule, HashMap<String, Past>>);
+
+type BundleAndRule = (Option<Arc<Path>>, &'static str);
 
 impl EarlierFindings {
     pub fn record(&mut self, finding: &Finding, past: Past) {

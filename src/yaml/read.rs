@@ -30,7 +30,7 @@ impl SyntaxError {
 
 /// Parses YAML documents, or JSON values one after another, as kubectl does.
 ///
-/// It differs only where kubectl would lose or garble text in silence: see "YAML" in docs/generation.md.
+/// It differs only where kubectl would lose or garble text in silence: see docs/yaml.md.
 pub fn parse(bytes: &[u8]) -> Result<Tree, SyntaxError> {
     read(bytes, |source, builder| {
         let encoding = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);

@@ -84,7 +84,7 @@ fn input_past_a_limit_is_refused_by_name() {
         (format!("a0: &a0 [x]\n{laughs}"), "aliases expand to more than"),
         ("[".repeat(100_000), "deeper than"),
         ("- x\n".repeat(2_000_001), "more than 2000000 nodes"),
-        ("---\n".repeat(100_001), "more than 100000 documents"),
+        ("---\n{}\n".repeat(100_001), "more than 100000 documents"),
         ("- &a x\n".repeat(100_001), "more than 100000 anchors"),
         ("a: x\n".repeat(100_002), "more than 100000 repeated keys"),
         (format!("apiVersion: v1\nkind: List\nitems:\n{}", "- {}\n".repeat(100_001)), "more than 100000 items"),

@@ -25,7 +25,7 @@ pub fn is_data(path: &Path) -> bool {
 }
 
 pub fn sort_of(file: &File) -> Sort {
-    if !file.bytes().is_some_and(|bytes| memchr::memmem::find(bytes, b"olm.").is_some()) {
+    if file.bytes().is_none_or(|bytes| memchr::memmem::find(bytes, b"olm.").is_none()) {
         return Sort::Other;
     }
     let schema = |object| field(object, "schema").str();

@@ -151,15 +151,10 @@ impl Workspace {
                 Some(rewriter.0(&self.existing(file)?).ok_or("the file cannot be rewritten without a loss")?)
             }
             Edit::DeleteFile(_) => None,
-            Edit::CreateFile(new, _) | Edit::RenameFile(_, new) if self.optional(new)?.is_some() => {
+            Edit::CreateFile(new, _) if self.optional(new)?.is_some() => {
                 return Err(format!("{} exists", new.display()));
             }
             Edit::CreateFile(_, text) => Some(text.clone().into_bytes()),
-            Edit::RenameFile(_, to) => {
-                let moved = self.existing(file)?;
-                self.put(to, Some(moved));
-                None
-            }
         };
         if content != self.optional(file)? {
             self.put(file, content);

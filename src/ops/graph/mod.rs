@@ -79,7 +79,6 @@ fn assemble(graph: &Graph<'_>, olm: Olm, obstacles: &Obstacles, lists_each_edge:
     };
     UpgradeGraph {
         package: graph.package.newest().map_or("", |newest| newest.package()).to_owned(),
-        dir: graph.package.dir.clone(),
         mode: graph.mode.name(),
         platform,
         releases: graph.package.bundles.iter().map(vertex).collect(),

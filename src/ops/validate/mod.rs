@@ -188,11 +188,7 @@ pub(crate) fn as_finding(error: Error) -> Result<Findings> {
 }
 
 /// Loads a package with its configuration and all of its history.
-pub(crate) fn open(found: &Found, previous: &[PathBuf]) -> Result<(Package, Config)> {
-    open_with(found, previous, None)
-}
-
-/// As [`open`], with the configuration that `--config` names.
+/// `named` is the configuration that `--config` names.
 pub(crate) fn open_with(found: &Found, previous: &[PathBuf], named: Option<&Path>) -> Result<(Package, Config)> {
     let store = Store::default();
     let config = assets::config_of(found, named)?;

@@ -2,9 +2,6 @@
 
 mod write;
 
-use std::path::Path;
-use std::sync::Arc;
-
 use serde::Serialize;
 
 pub use write::GraphFormat;
@@ -17,9 +14,6 @@ use crate::olm::platform::Platform;
 #[serde(rename_all = "camelCase")]
 pub struct UpgradeGraph {
     pub(crate) package: String,
-    /// The package's folder.
-    #[serde(skip)]
-    pub(crate) dir: Arc<Path>,
     /// Where the edges come from.
     pub(crate) mode: &'static str,
     /// The OLM whose refusals and choice of successor are shown.

@@ -44,7 +44,7 @@ pub fn check(csv: Csv<'_>, facts: &ImageExistence<'_>, findings: &mut Findings) 
     for image in mentions(csv) {
         match facts.get(image.str()) {
             Some(Ok(false)) => {
-                drop(findings.add(&MISSING, image, format!("the image `{}` does not exist", image.str())))
+                findings.add(&MISSING, image, format!("the image `{}` does not exist", image.str()));
             }
             Some(Err(why)) => {
                 findings.add(&UNCONFIRMED, image, format!("the image `{}` may not exist", image.str())).note(why);

@@ -139,7 +139,8 @@ fn check_names(tokens: &[Token], problems: &mut Vec<Problem>) {
             (TokenData::BlockSequenceStart | TokenData::FlowSequenceStart, _) => open.push(None),
             (TokenData::BlockEnd | TokenData::FlowMappingEnd | TokenData::FlowSequenceEnd, _) => drop(open.pop()),
             (TokenData::Key, TokenData::Scalar { value, .. }) if value != "<<" => {
-                if open.last_mut().and_then(Option::as_mut).is_some_and(|keys| !keys.insert(value)) {
+                let is_repeated = open.last_mut().and_then(Option::as_mut).is_some_and(|keys| !keys.insert(value));
+                if is_repeated {
                     let what = format!("the key `{value}` a second time");
                     problems.push(Problem::new(KEY_DUPLICATES, offset(pair[1].start_mark), what));
                 }
