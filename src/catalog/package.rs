@@ -18,8 +18,16 @@ use crate::yaml::Node;
 #[derive(Clone, Copy, Default)]
 pub struct Choices<'a> {
     pub default_channel: Option<&'a str>,
-    /// A list of `{channel, version, message}`, as under `publish.deprecations` in olmkit.yaml.
-    pub deprecations: Option<Node<'a>>,
+    pub deprecations: &'a [Notice<'a>],
+}
+
+/// That a channel, a range of versions, or with neither the whole package is deprecated.
+pub struct Notice<'a> {
+    pub channel: Option<&'a str>,
+    pub version: Option<&'a str>,
+    pub message: &'a str,
+    /// Where it is written.
+    pub node: Node<'a>,
 }
 
 /// A package's catalog, but for the `olm.bundle` objects.
@@ -49,8 +57,8 @@ impl Outline {
             };
             objects.push(header(name, package, default));
         }
-        if let Some(notices) = choices.deprecations.filter(|notices| notices.has_children()) {
-            objects.push(deprecations(name, package, &releases, notices)?);
+        if !choices.deprecations.is_empty() {
+            objects.push(deprecations(name, package, &releases, choices.deprecations)?);
         }
         Ok(Self { objects, releases })
     }
@@ -121,11 +129,10 @@ pub fn entry(entry: &Entry) -> Value {
     object
 }
 
-fn deprecations(name: &str, package: &Package, releases: &BTreeSet<usize>, notices: Node<'_>) -> Result<Value> {
+fn deprecations(name: &str, package: &Package, releases: &BTreeSet<usize>, notices: &[Notice<'_>]) -> Result<Value> {
     let mut entries = Vec::new();
-    for node in notices.items() {
-        let [channel, version] = ["channel", "version"].map(|key| node.get(key).is_set().then(|| node.get(key).text()));
-        let references = match (&channel, &version) {
+    for &Notice { channel, version, message, node } in notices {
+        let references = match (channel, version) {
             (None, None) => vec![json!({"schema": PACKAGE})],
             (Some(channel), None) => vec![json!({"schema": CHANNEL, "name": channel})],
             (None, Some(text)) => {
@@ -144,8 +151,7 @@ fn deprecations(name: &str, package: &Package, releases: &BTreeSet<usize>, notic
                 return Err(error.with_help("write one entry for each"));
             }
         };
-        entries
-            .extend(references.into_iter().map(|it| json!({"reference": it, "message": node.get("message").text()})));
+        entries.extend(references.into_iter().map(|it| json!({"reference": it, "message": message})));
     }
     Ok(json!({"schema": DEPRECATIONS, "package": name, "entries": entries}))
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::{BundleFormat, CatalogOptions, images};
-use crate::catalog::package::{self, Choices, Outline};
+use crate::catalog::package::{self, Choices, Notice, Outline};
 use crate::catalog::{self, Identity, METADATA_PROPERTY, Members, bundle, field, merge, name_of};
 use crate::config::Config;
 use crate::error::{Error, Result};
@@ -83,6 +83,18 @@ impl GivenReleases {
         bundle::render(bundle, &image, format.unwrap_or_else(|| options.destination.bundle_format()))
     }
 
+    fn notices(&self) -> Vec<Notice<'_>> {
+        let nodes = self.config.node().at("publish.deprecations").items();
+        (self.config.settings.publish.deprecations.iter().zip(nodes))
+            .map(|(it, node)| Notice {
+                channel: it.channel.as_deref(),
+                version: it.version.as_deref(),
+                message: &it.message,
+                node,
+            })
+            .collect()
+    }
+
     /// The whole package's objects, in opm's order. `actions` gains what is worth telling.
     pub fn whole_package(&self, options: &CatalogOptions, actions: &mut Vec<String>) -> Result<Vec<Value>> {
         let (graph, bundles) = (Graph::new(&self.package), &self.package.bundles);
@@ -91,10 +103,8 @@ impl GivenReleases {
             bundle::render(broken, "", BundleFormat::Object)?;
         }
         let template = package::choose_template(&graph, options.template.as_deref())?;
-        let choices = Choices {
-            default_channel: self.config.settings.default_channel.as_deref(),
-            deprecations: Some(self.config.node().at("publish.deprecations")),
-        };
+        let default_channel = self.config.settings.default_channel.as_deref();
+        let choices = Choices { default_channel, deprecations: &self.notices() };
         let Outline { mut objects, releases } = Outline::new(&graph, template, choices)?;
         let left_out: Vec<String> =
             (0..bundles.len()).filter(|release| !releases.contains(release)).map(|it| bundles[it].label()).collect();
