@@ -41,6 +41,7 @@ for suite in "$@"; do
       ;;
     generated) need yamllint 'yamllint=1.38' ;;
     guides)
+      need kubectl 'kubernetes-client=1.34'
       need helm kubernetes-helm
       need kustomize kustomize
       ;;
