@@ -19,6 +19,7 @@ use crate::olm::serving::service_name;
 use crate::rules::generation::serving::SERVICE_TAKEN;
 pub use endpoints::Serving;
 
+pub use scope::lost_scope;
 pub use signs::reads_elsewhere;
 
 pub fn plan<'a>(run: &mut Run<'a>, base: &Value, modes: &[&str]) -> Serving<'a> {

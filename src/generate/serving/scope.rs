@@ -38,10 +38,8 @@ pub struct Widening {
 impl Widening {
     pub fn of(run: &Run<'_>, webhook: Node<'_>) -> Option<Self> {
         let selector = webhook.get("namespaceSelector");
-        if !webhook.get("matchConditions").is_empty() {
-            return Some(Self { field: "matchConditions", recipe: None });
-        } else if selector.entries().all(|(_, part)| part.is_empty()) {
-            return None;
+        if let field @ "matchConditions" = lost_scope(webhook)? {
+            return Some(Self { field, recipe: None });
         }
         let own = own_groups(run);
         let only_spares = selector.get("matchLabels").is_empty()
@@ -65,6 +63,16 @@ impl Widening {
     /// Whether the webhook goes into the CSV, now or once the recipe is written.
     pub fn is_carried(self, run: &mut Run<'_>, configuration: Item<'_>) -> bool {
         self.recipe.is_some() || run.acceptance(&SCOPE_LOST, configuration).is_some()
+    }
+}
+
+/// The field that narrows a webhook, and that the CSV has no place for.
+pub fn lost_scope(webhook: Node<'_>) -> Option<&'static str> {
+    let has_selector = webhook.get("namespaceSelector").entries().any(|(_, part)| !part.is_empty());
+    if webhook.get("matchConditions").is_empty() {
+        has_selector.then_some("namespaceSelector")
+    } else {
+        Some("matchConditions")
     }
 }
 

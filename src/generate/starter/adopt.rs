@@ -15,7 +15,7 @@ use crate::olm::bundle::key;
 use crate::olm::csv::SKIP_RANGE;
 use crate::olm::{Bundle, Csv, File};
 use crate::rules::generation::losses::{CRD_V1BETA1, SECRET_DATA};
-use crate::rules::generation::serving::CERTIFICATE_PATH;
+use crate::rules::generation::serving::{CERTIFICATE_PATH, SCOPE_LOST};
 use crate::yaml::{self, Node};
 
 const BASE_FILE: &str = "csv.yaml";
@@ -99,7 +99,8 @@ pub fn behaviour(bundle: &Bundle, csv: Csv<'_>, source: Option<&[Object<'_>]>, o
     };
     outline.set("keepBindings", Value::from_iter(bindings_to_keep(bundle).into_iter().filter(is_in_source)));
     outline.set("networkPolicies", json!(bundle.of_kind("NetworkPolicy").next().map(|_| true)));
-    outline.set("accept", Value::from_iter(as_published(bundle, csv).into_iter().filter(is_in_source)));
+    let accepted = as_published(bundle, csv, source.unwrap_or_default());
+    outline.set("accept", Value::from_iter(accepted.into_iter().filter(is_in_source)));
     for section in ["dependencies", "properties"] {
         let entry = |entry: Node<'_>| json!({"type": entry.get("type").text(), "value": entry.get("value").to_json()});
         outline.set(section, bundle.metadata(section).map(|entries| Value::from_iter(entries.items().map(entry))));
@@ -201,7 +202,7 @@ pub fn unseen_images(bundle: &Bundle, csv: Csv<'_>) -> Vec<Value> {
 }
 
 /// Stops that the published bundle shows the maintainer to have passed already.
-fn as_published(bundle: &Bundle, csv: Csv<'_>) -> Vec<Value> {
+fn as_published(bundle: &Bundle, csv: Csv<'_>, source: &[Object<'_>]) -> Vec<Value> {
     let entry = |rule: &str, kind: &str, name: &str| json!({"rule": rule, "target": {"kind": kind, "name": name}, "reason": format!("as published in {}", bundle.label())});
     let secrets = bundle
         .of_kind("Secret")
@@ -211,8 +212,15 @@ fn as_published(bundle: &Bundle, csv: Csv<'_>) -> Vec<Value> {
     let doubtful = csv
         .deployments()
         .filter(|deployment| names.contains(deployment.name()) && serving::reads_elsewhere(*deployment));
+    let is_published =
+        |webhook: Node<'_>| csv.webhooks().items().any(|it| it.get("generateName") == webhook.get("name"));
+    let widened = source.iter().filter(|object| object.kind().ends_with("WebhookConfiguration")).filter(|object| {
+        let mut scoped = object.get("webhooks").items().filter(|it| serving::lost_scope(*it).is_some()).peekable();
+        scoped.peek().is_some() && scoped.all(is_published)
+    });
     (secrets.map(|secret| entry(SECRET_DATA.id, "Secret", secret.name())))
         .chain(doubtful.map(|deployment| entry(CERTIFICATE_PATH.id, "Deployment", deployment.name())))
+        .chain(widened.map(|configuration| entry(SCOPE_LOST.id, configuration.kind(), configuration.name())))
         .chain(bundle.crds().filter(|crd| crd.is_v1beta1()).map(|crd| entry(CRD_V1BETA1.id, crd.kind(), crd.name())))
         .collect()
 }

@@ -4,9 +4,11 @@ use serde_json::{Value, json};
 
 use super::text::ConfigDraft;
 use crate::olm::version;
-use crate::rules::hub::CATEGORIES;
+use crate::rules::hub::{CATEGORIES, first_release_for};
 use crate::text::{list, quoted_list};
 use crate::yaml::Node;
+
+const SAMPLE_KUBERNETES: &str = "1.27.0";
 
 /// What the hubs ask of a CSV, by its place in the configuration, each with a sample.
 const WANTED: [(&str, &str); 13] = [
@@ -17,7 +19,7 @@ const WANTED: [(&str, &str); 13] = [
     ("csv.maintainers", "[{name: NAME, email: ADDRESS}]"),
     ("csv.links", "[{name: Source, url: ADDRESS}]"),
     ("csv.keywords", "[WORD]"),
-    ("csv.minKubeVersion", "1.27.0"),
+    ("csv.minKubeVersion", SAMPLE_KUBERNETES),
     ("csv.annotations.categories", "CATEGORY"),
     ("csv.annotations.capabilities", "Basic Install"),
     ("csv.annotations.description", "ONE SENTENCE"),
@@ -59,9 +61,27 @@ fn open(base: &Value, outline: &ConfigDraft) -> Vec<(&'static str, &'static str)
     let is_open = |(path, _): &(&str, &str)| {
         let pointer = path.trim_start_matches("csv").replace('.', "/");
         let inherited = base[if pointer.starts_with("/annotations") { "metadata" } else { "spec" }].pointer(&pointer);
-        outline.get("csv").pointer(&pointer).is_none() && inherited.is_none_or(|it| it == "" || is_filler(it))
+        outline.get("csv").pointer(&pointer).is_none() && inherited.is_none_or(|it| is_blank(it) || is_filler(it))
     };
     WANTED.into_iter().filter(is_open).collect()
+}
+
+/// Whether it holds no text, as the scaffolded icon `[{base64data: "", mediatype: ""}]`.
+fn is_blank(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().all(is_blank),
+        Value::Object(entries) => entries.values().all(is_blank),
+        scalar => scalar.is_null() || scalar == "",
+    }
+}
+
+/// The `openshiftVersions` that goes with `minKubeVersion`, or with its sample, and why. `None` if there is one already.
+fn openshift_range(base: &Value, outline: &ConfigDraft) -> Option<(String, String)> {
+    let written = outline.get("csv")["minKubeVersion"].as_str().or(base["spec"]["minKubeVersion"].as_str());
+    let oldest = written.and_then(version::tolerant).or_else(|| version::tolerant(SAMPLE_KUBERNETES))?;
+    let first = first_release_for(&oldest);
+    let why = format!("the OpenShift hub needs it beside minKubeVersion; OpenShift {first} is the first for {oldest}");
+    outline.get("openshiftVersions").is_null().then(|| (format!("v{first}"), why))
 }
 
 /// Asks for what the hubs want in a base CSV that the maintainer edits.
@@ -71,6 +91,8 @@ pub fn ask_in_base(base: &Value, outline: &ConfigDraft, questions: &mut Vec<Stri
         let keys = open.iter().map(|(path, _)| path.trim_start_matches("csv."));
         questions.push(format!("in the base CSV, the hubs want {}", quoted_list(keys)));
     }
+    questions
+        .extend(openshift_range(base, outline).map(|(range, why)| format!("`openshiftVersions: {range}`, as {why}")));
 }
 
 /// Asks for what the hubs want, with a hint in the configuration for each.
@@ -96,9 +118,8 @@ pub fn ask(base: &Value, deployments: &[&str], outline: &mut ConfigDraft, questi
             _ => outline.hint(path, sample),
         }
     }
-    if outline.get("openshiftVersions").is_null() {
-        let sample = "v4.14 # the OpenShift hub needs it beside minKubeVersion; OpenShift 4.14 has Kubernetes 1.27";
-        outline.hint("openshiftVersions", sample);
+    if let Some((range, why)) = openshift_range(base, outline) {
+        outline.hint("openshiftVersions", format!("{range} # {why}"));
     }
     outline.hint("publish.reviewers", "[GITHUB_LOGIN]");
 }

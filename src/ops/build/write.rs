@@ -24,7 +24,7 @@ impl Build {
             return Ok(());
         }
         let configured = self.config.settings.dockerfile.as_ref().map(|path| self.config.dir().join(path));
-        let path = configured.clone().unwrap_or_else(|| self.out.with_file_name(DOCKERFILE));
+        let path = source::tidy(&configured.clone().unwrap_or_else(|| self.out.with_file_name(DOCKERFILE)));
         let folder = source::relative(path.parent().unwrap_or(Path::new("")), &self.out)?;
         let existing = assets::optional(&path)?.as_ref().map(text).transpose()?;
         let copies_it = existing.as_ref().is_some_and(|text| text.contains(&format!("{folder}/manifests")));
@@ -134,7 +134,7 @@ impl Build {
         let mut new = old.clone();
         change(&mut new);
         if new != old {
-            let path = dir.join(lock::FILE_NAME);
+            let path = source::tidy(&dir.join(lock::FILE_NAME));
             atomic::write_file(&path, new.to_text().as_bytes())?;
             report.actions.push(format!("Recorded {what} in {}.", path.display()));
         }

@@ -1,5 +1,6 @@
 //! `init`.
 
+mod makefile;
 mod project;
 mod source;
 
@@ -109,14 +110,14 @@ pub fn init(options: &InitOptions) -> Result<Report> {
     let version = trials.iter().find_map(|(_, trial)| trial.version.as_ref().map(Version::to_string));
     let starter = starter::combine(trials.into_iter().map(|(name, trial)| (name, trial.starter)).collect());
     let written = load::source::file(&path, starter.config.clone().into_bytes());
-    Config::parse(&written)?;
+    let config = Config::parse(&written)?;
     write(&path, &starter, &mut report)?;
     if report.changes.iter().flatten().any(|comparison| !comparison.changes.is_empty()) {
         report.actions.push("The changes above are what `generate` would do to the committed bundle.".to_owned());
     }
     report.actions.extend(starter.questions.iter().map(|question| format!("To decide: {question}.")));
     if is_project {
-        report.actions.push(project::makefile_lines(&dir)?);
+        report.actions.push(makefile::Makefile::read(&dir)?.rules(&config));
     }
     let stopped = format!("`generate` will stop at {}. Mend", count(stops, "thing"));
     report.actions.push(match stops {

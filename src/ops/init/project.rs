@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use regex::Regex;
 
+use super::makefile::Makefile;
 use super::{InitOptions, Trial, checked_package};
 use crate::error::{Error, Result};
 use crate::generate::starter::project::{self, Variant};
@@ -33,6 +33,7 @@ pub fn trials(options: &InitOptions, root: &Path, home: &Path) -> Result<Vec<(St
 
     let mut trials = Vec::new();
     for (name, out) in bundle_folders(root) {
+        let out = source::tidy(&out);
         let committed = discover::is_bundle(&out).then(|| folder::bundle(&out, &Store::default()));
         let judged = built.iter().filter_map(|(manifests, dir)| {
             let manifests = manifests.as_ref().ok()?;
@@ -71,10 +72,7 @@ pub fn trials(options: &InitOptions, root: &Path, home: &Path) -> Result<Vec<(St
 
 /// The folders whose Go types have markers, unless the Makefile shows that the project does not use those.
 fn marked_folders(root: &Path, home: &Path) -> Result<Vec<String>> {
-    let makefile = makefile(root)?;
-    let live = || makefile.lines().filter(|line| !line.trim_start().starts_with('#'));
-    let is_used =
-        live().any(|line| line.contains("kustomize manifests")) || !live().any(|line| line.contains("generate bundle"));
+    let is_used = Makefile::read(root)?.may_use_markers();
     let mut folders = Vec::new();
     for folder in ["api", "apis", "pkg/apis"].into_iter().filter(|folder| is_used && root.join(folder).is_dir()) {
         let has_marker =
@@ -84,12 +82,6 @@ fn marked_folders(root: &Path, home: &Path) -> Result<Vec<String>> {
         }
     }
     Ok(folders)
-}
-
-/// Empty if there is none.
-fn makefile(root: &Path) -> Result<String> {
-    let file = assets::optional(&root.join("Makefile"))?;
-    Ok(String::from_utf8_lossy(file.as_ref().and_then(File::bytes).unwrap_or_default()).into_owned())
 }
 
 /// `bundle/`, each bundle in it, and those beside it such as `bundle-openshift/`. With none yet, `bundle/`.
@@ -138,28 +130,4 @@ fn candidates(root: &Path, files: &[File]) -> Vec<PathBuf> {
         chosen = more;
     }
     if chosen.is_empty() { vec![root.join("config/default")] } else { chosen.into_iter().map(Path::to_owned).collect() }
-}
-
-/// The rules for the project's Makefile, with the variables that it has for the version and the image.
-pub fn makefile_lines(root: &Path) -> Result<String> {
-    let text = makefile(root)?;
-    let variable = |before: &str, usual: &str| {
-        let found = Regex::new(&format!(r"{before}\$[({{](\w+)[)}}]")).ok().and_then(|it| it.captures(&text));
-        format!("$({})", found.as_ref().map_or(usual, |found| &found[1]))
-    };
-    let (version, image) = (variable("--overwrite --version[ =]", "VERSION"), variable("image controller=", "IMG"));
-    let needs: String = ["manifests", "kustomize"]
-        .iter()
-        .filter(|rule| text.lines().any(|line| line.starts_with(&format!("{rule}:"))))
-        .map(|rule| format!(" {rule}"))
-        .collect();
-    let olmkit = "OLMKIT_KUSTOMIZE=$(KUSTOMIZE) olmkit";
-    let arguments = format!(". {version} --image {image} $(BUNDLE_METADATA_OPTS)");
-    Ok(format!(
-        "In the Makefile, these take the place of the rule `bundle`:\n\n\
-         .PHONY: bundle bundle-release bundle-check\n\
-         bundle:{needs}\n\t{olmkit} generate {arguments}\n\
-         bundle-release:{needs}\n\t{olmkit} release {arguments}\n\
-         bundle-check:{needs}\n\t{olmkit} generate . --check\n"
-    ))
 }

@@ -27,6 +27,8 @@ use super::{Group, Options, PackageContext};
 use crate::finding::rule::Suite;
 use crate::olm::{Bundle, File, Package};
 
+pub use pipeline::first_release_for;
+
 pub const GROUPS: &[Group] = &[
     listing::GROUP,
     operatorhub::GROUP,

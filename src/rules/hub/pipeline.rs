@@ -78,6 +78,11 @@ pub fn split_name(name: &str) -> Option<(&str, &str)> {
     name.split_once('.').map(|(operator, version)| (operator, version.trim_start_matches('v')))
 }
 
+/// The first release that satisfies a `minKubeVersion`. The pipeline takes each to have patch 0 of its Kubernetes.
+pub fn first_release_for(minimum: &Version) -> OpenShiftRelease {
+    OpenShiftRelease::first_with_kubernetes(minimum.minor.saturating_add(u64::from(minimum.patch > 0)))
+}
+
 fn check(context: &PackageContext<'_>, findings: &mut Findings) {
     let package = context.package;
     let is_classic = context.options.has(Suite::Community) && !uses_fbc(package);
@@ -154,8 +159,7 @@ fn check_versions(bundle: &Bundle, csv: Csv<'_>, findings: &mut Findings) {
         return;
     };
     let minimum = Version::new(minimum.major, minimum.minor, minimum.patch);
-    // The pipeline takes each OpenShift release to have patch 0 of its Kubernetes.
-    let first = OpenShiftRelease::first_with_kubernetes(minimum.minor.saturating_add(u64::from(minimum.patch > 0)));
+    let first = first_release_for(&minimum);
     let Some(annotation) = bundle.annotation(key::OPENSHIFT_VERSIONS).filter(|node| !node.is_empty()) else {
         findings
             .add(&VERSIONS_MISSING, node, "the CSV has a `minKubeVersion`, but the bundle has no OpenShift versions")

@@ -58,6 +58,33 @@ fn a_project_gives_its_committed_bundle_and_each_edit_trips_the_gate() {
 }
 
 #[test]
+fn init_asks_for_what_the_scaffolding_leaves_blank_and_for_the_range_that_fits() {
+    let sandbox = example("kubebuilder", ".");
+    edit(&sandbox, BASE, "spec:\n", "spec:\n  minKubeVersion: 1.30.0\n  icon: [{base64data: '', mediatype: ''}]\n");
+    sandbox.olmkit(&["init", "."]).exits(0).says("the hubs want `icon`").says("`openshiftVersions: v4.17`");
+}
+
+#[test]
+fn a_webhook_that_the_committed_bundle_has_without_its_selector_is_no_stop() {
+    let sandbox = example("kubebuilder", ".");
+    let service = "{apiVersion: v1, kind: Service, metadata: {name: hooks, namespace: system}, \
+        spec: {selector: {control-plane: timer}, ports: [{port: 443}]}}";
+    let webhooks = "{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, \
+        metadata: {name: guard}, webhooks: [{name: guard.example.com, sideEffects: None, admissionReviewVersions: [v1], \
+        clientConfig: {service: {name: hooks, namespace: system}}, namespaceSelector: {matchLabels: {timed: a}}, \
+        rules: [{apiGroups: [''], apiVersions: [v1], operations: [DELETE], resources: [namespaces]}]}]}";
+    let operator = "config/default/operator.yaml";
+    sandbox.write(operator, format!("{}---\n{service}\n---\n{webhooks}\n", sandbox.read(operator)));
+    sandbox.olmkit(&["init", ".", "--config", "unpublished.yaml"]).exits(0).says("generate-webhook-scope-lost");
+
+    let published = "\nspec:\n  webhookdefinitions: [{generateName: guard.example.com}]\n";
+    edit(&sandbox, "bundle/manifests/timer.clusterserviceversion.yaml", "\nspec:\n", published);
+    sandbox.olmkit(&["init", "."]).exits(0);
+    sandbox.olmkit(&["generate", ".", "1.0.0"]).exits(0).says("accepted: as published in 1.0.0");
+    assert_eq!(Written::read(sandbox.path("bundle")).webhooks()[0]["generateName"], "guard.example.com");
+}
+
+#[test]
 fn markers_in_the_go_types_describe_the_owned_crds() {
     let sandbox = example("kubebuilder", ".");
     sandbox.write("PROJECT", sandbox.read("PROJECT") + "resources: [{group: kitchen, kind: Timer, version: v1}]\n");
