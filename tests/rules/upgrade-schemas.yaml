@@ -31,6 +31,23 @@ upgrade-type-changed:
     args: *v1
     before: [{}]
     schema: &number {/properties/litres/type: number}
+  - fires: from `integer` to `string`
+    at: schema/properties/litres/type
+    severity: error
+    before: [{crd: &has-spec {/spec/versions/0/schema/openAPIV3Schema/required: [spec]}, schema: &required {/required: [litres]}}]
+    crd: *has-spec
+    schema: {<<: [*string, *required]}
+  # An object without `spec` fits both.
+  - fires: from `integer` to `string`
+    at: schema/properties/litres/type
+    before: [{schema: *required}]
+    schema: {<<: [*string, *required]}
+  # So does a whole number.
+  - fires: from `number` to `integer`
+    at: schema/properties/litres/type
+    before: [{crd: *has-spec, schema: {<<: [*number, *required]}}]
+    crd: *has-spec
+    schema: *required
   - passes: every integer is a number
     before: [{}]
     schema: *number

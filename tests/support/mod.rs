@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 mod generated;
+pub mod git;
 pub mod kettle;
 pub mod manual;
 pub mod project;

@@ -147,6 +147,22 @@ impl<'a> DigestedSchema<'a> {
         self.digest
     }
 
+    /// Whether the field at `path` keeps every object of `old` out of this schema: one of the two requires it, at each
+    /// level, and no value has both of its types.
+    pub fn excludes_all_of(&self, old: &Self, path: &[Descent<'a>]) -> bool {
+        let both = [old.node, self.node];
+        if both.iter().all(|node| node.get("nullable").is_true()) {
+            return false;
+        }
+        let Some((&step, rest)) = path.split_first() else {
+            let [before, after] = both.map(|node| node.get("type").str().replace("integer", "number"));
+            return !before.is_empty() && !after.is_empty() && before != after;
+        };
+        let requires = |node: &Node<'_>| node.get("required").strings().any(|name| step == Descent::Property(name));
+        let below = self.child(step).zip(old.child(step));
+        both.iter().any(requires) && below.is_some_and(|(new, old)| new.excludes_all_of(old, rest))
+    }
+
     fn child(&self, step: Descent<'a>) -> Option<&Self> {
         self.children.binary_search_by_key(&step, |(step, _)| *step).ok().map(|index| &self.children[index].1)
     }

@@ -1,4 +1,4 @@
-//! `diff OLD NEW`, and the helpers that the gate's tests share.
+//! `diff OLD NEW`.
 
 #[cfg(unix)]
 mod action;
@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde_json::Value;
 
+use crate::support::git::{branch, commit, git};
 use crate::support::{Run, Sandbox, documents, items, kettle, repository, text};
 
 const NEW_IMAGE: &str = "container: {/image: 'example.com/kettle/operator:2'}";
@@ -29,27 +30,6 @@ fn pair(old: &Value, new: &Value) -> Sandbox {
 
 fn changes(run: &Run) -> Vec<Value> {
     run.json()["changes"].as_array().unwrap().clone()
-}
-
-fn git(sandbox: &Sandbox, args: &str) -> String {
-    let mut command = sandbox.program("git");
-    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
-        command.env_remove(name);
-    }
-    command.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(args.split(' '));
-    Run::of(&mut command).exits(0).stdout
-}
-
-fn commit(sandbox: &Sandbox) {
-    git(sandbox, "add --all");
-    git(sandbox, "commit --quiet --allow-empty --message step");
-}
-
-/// Makes what the sandbox holds the branch `main`, and starts the branch `work` from it.
-fn branch(sandbox: &Sandbox) {
-    git(sandbox, "init --quiet --initial-branch main");
-    commit(sandbox);
-    git(sandbox, "checkout --quiet -b work");
 }
 
 /// What is wrong with the outcome of a case of `cases.yaml`, if anything.

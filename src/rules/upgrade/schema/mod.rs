@@ -1,5 +1,5 @@
-//! Schema changes. OLM v0 notices one only when a live object breaks the new schema, so they are warnings.
-//! OLM v1 compares the schemas themselves, and refuses even some that loosen.
+//! Schema changes. OLM v0 notices one only when a live object breaks the new schema, so they are warnings,
+//! unless every object does. OLM v1 compares the schemas themselves, and refuses even some that loosen.
 
 mod rules;
 
@@ -17,9 +17,8 @@ use super::{Blocked, UpgradeFindings, Upgrades, some_of};
 use crate::finding::Findings;
 use crate::finding::rule::{Rule, Severity, Suite};
 use crate::k8s::Crd;
-use crate::k8s::change::schema::{DigestedSchema, SchemaChange};
-use crate::k8s::crd::CrdVersion;
-use crate::k8s::crd::version_priority;
+use crate::k8s::change::schema::{DigestedSchema, Kind, SchemaChange};
+use crate::k8s::crd::{CrdVersion, version_priority};
 use crate::olm::graph::ReleaseSet;
 use crate::olm::platform::{Olm, Platforms};
 use crate::rules::olm_v1;
@@ -27,6 +26,8 @@ use crate::yaml::{Location, Node};
 
 /// So many changes of one kind to one version get a finding each. The last one lists the rest.
 const SHOWN: usize = 10;
+
+const NO_OBJECT_FITS: &str = "the field is required, so this fails on every cluster that has an object";
 
 const REFUSED_ON_V1: &str = "OLM v1 refuses this whatever objects the cluster has";
 
@@ -80,7 +81,7 @@ impl<'a> CrdFile<'a> {
 pub(super) fn check(upgrades: &Upgrades<'_>, track: &Track<'_>, verdict: &mut UpgradeFindings) {
     compare(upgrades, track, |comparison| {
         for (version, schema) in &comparison.new.versions {
-            comparison.version(*version, schema, &mut verdict.findings);
+            verdict.blocked.extend(comparison.version(*version, schema, &mut verdict.findings));
         }
         comparison.served_versions(&mut verdict.findings);
         comparison.order(&mut verdict.findings);
@@ -95,7 +96,9 @@ pub fn blocked_on_v1(upgrades: &Upgrades<'_>) -> Vec<Blocked> {
         compare(upgrades, track, |all| {
             for &old in &all.olds {
                 let (one, mut found) = (CrdComparison { olds: vec![old], ..*all }, Findings::default());
-                one.new.versions.iter().for_each(|(version, schema)| one.version(*version, schema, &mut found));
+                for (version, schema) in &one.new.versions {
+                    one.version(*version, schema, &mut found);
+                }
                 one.served_versions(&mut found);
                 one.order(&mut found);
                 let refusal = found.list.into_iter().find(|finding| finding.fails_on().meets(Platforms::V1));
@@ -163,10 +166,12 @@ impl<'a> CrdComparison<'a, '_> {
         !self.classes.of(old).is_disjoint(self.sources_on_v1)
     }
 
-    fn version(&self, version: CrdVersion<'a>, schema: &DigestedSchema<'a>, findings: &mut Findings) {
+    /// Returns the edges that fail on OLM v0 wherever there is an object.
+    fn version(&self, version: CrdVersion<'a>, schema: &DigestedSchema<'a>, findings: &mut Findings) -> Vec<Blocked> {
         let (for_v1, is_used) = (self.upgrades.for_v1, version.served || version.storage);
+        let mut blocked = Vec::new();
         if !(for_v1 || is_used) {
-            return;
+            return blocked;
         }
         let name = version.name.str();
         let (releases, olds): (Vec<usize>, Vec<&DigestedSchema<'a>>) =
@@ -177,7 +182,16 @@ impl<'a> CrdComparison<'a, '_> {
             let old = releases[index];
             let refusal = refusal_on_v1(&change).filter(|_| self.is_on_v1(old));
             let Some(rule) = refusal.or(rule_for(change.kind)) else { continue };
-            let on_v0 = (is_used && matters_on_v0(&change)).then_some(rule.severity);
+            let is_fatal = |old: &DigestedSchema<'a>| {
+                version.served && change.kind == Kind::TypeChanged && schema.excludes_all_of(old, &change.path)
+            };
+            let severity = if is_fatal(olds[index]) { Severity::Error } else { rule.severity };
+            for (&release, _) in releases.iter().zip(&olds).filter(|(_, old)| is_fatal(old)) {
+                let (to, message) = (self.member.release, format!("in `{name}` of {}, {change}", *self.new.crd));
+                let from = self.classes.of(release) & self.upgrades.edges.predecessors(to);
+                blocked.push(Blocked { from, to, on: Platforms::V0, rule, message });
+            }
+            let on_v0 = (is_used && matters_on_v0(&change)).then_some(severity);
             let effect = Effect { on_v0, is_refused_on_v1: refusal.is_some() };
             let is_jump = old != self.olds[0].0 && !steps.contains(&old);
             let is_for_v1 = for_v1 && (refusal.is_some() || rule.suite == Suite::OlmV1);
@@ -193,6 +207,7 @@ impl<'a> CrdComparison<'a, '_> {
                 self.report((rule, effect), version, (*old, change), rest, findings);
             }
         }
+        blocked
     }
 
     fn is_a_note(&self, effect: Effect) -> bool {
@@ -214,6 +229,10 @@ impl<'a> CrdComparison<'a, '_> {
             .add(rule, place_in(self.member, change.new), message)
             .related(place_in(self.track.at(old), change.old), format!("as {label} has it"));
         draft = match (effect.on_v0, effect.is_refused_on_v1) {
+            (Some(Severity::Error), true) => draft.severity(Severity::Error).note(NO_OBJECT_FITS),
+            (Some(Severity::Error), false) => {
+                draft.severity(Severity::Error).only_on(Platforms::V0).note(NO_OBJECT_FITS)
+            }
             (Some(_), true) => draft.blocks(Platforms::V1),
             (Some(_), false) => draft.only_on(Platforms::V0),
             (None, true) => draft.only_on(Platforms::V1).blocks(Platforms::V1),

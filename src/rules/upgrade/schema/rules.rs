@@ -12,7 +12,7 @@ rules! {
         "keep the field, or remove it in a new API version";
     TYPE_CHANGED: "upgrade-type-changed", Default, Warning,
         "A field of an existing version changes its type.",
-        "OLM v0 fails the upgrade if any object sets the field. OLM v1 always refuses it.",
+        "OLM v0 fails the upgrade if any object sets the field, so it is an error where all must. OLM v1 always refuses it.",
         "add a field with the new type, or make the change in a new API version; `olmkit preflight` checks a cluster's objects";
     REQUIRED_ADDED: "upgrade-required-added", Default, Warning,
         "A field becomes required in an object that already existed.",
