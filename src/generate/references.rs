@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::pods::is_below;
 use super::remedy::{Cost, Remedy};
 use super::run::{Item, Run};
-use super::serving::Serving;
+use super::serving::{Serving, authority_entry};
 use super::{edit, hooks, workloads};
 use crate::k8s::pod::{self, PodReference};
 use crate::rules::generation::losses::REFERENCE_DROPPED;
@@ -39,7 +39,12 @@ pub fn check<'a>(run: &mut Run<'a>, serving: &Serving<'a>) {
                 _ => format!("{needs}, whose source, {}, is left out", maker.object),
             };
             // A patch replaces a list that has no key, so a second one would undo the first.
-            let remedies = if is_first { remedies(deployment, reference, maker, &message) } else { Vec::new() };
+            let volume = reference.volume.filter(|_| serving.replaces_work_of(maker));
+            let remedies = match volume.and_then(|(_, volume)| authority_entry(deployment, volume, serving)) {
+                Some(entry) => vec![entry],
+                None if is_first => remedies(deployment, reference, maker, &message),
+                None => Vec::new(),
+            };
             is_first = false;
             if source.is_some() {
                 run.stop_unless_accepted(&REFERENCE_DROPPED, deployment, reference.name, message, remedies);
@@ -66,15 +71,16 @@ fn lost_source<'a>(run: &Run<'a>, reference: &PodReference<'_>) -> Option<Item<'
     items().find(makes_it).or_else(|| items().find(is_told))
 }
 
-/// A Job that runs at the install and may create Secrets, unless OLM has taken over its work.
+/// A workload that may create Secrets: one that is left out and was told this one's name, or else a Job that runs at
+/// the install, unless OLM has taken over its work.
 fn likely_maker<'a>(run: &Run<'a>, reference: &PodReference<'_>, serving: &Serving<'_>) -> Option<Item<'a>> {
     if reference.kind != "Secret" || serving.issuer_of(reference.name.str()).is_some() {
         return None;
     }
-    let mut jobs = run.items.iter().copied().filter(|item| item.kind() == "Job" && hooks::runs_at_install(*item));
-    jobs.find(|job| {
-        !serving.replaces_work_of(*job) && workloads::allow(&workloads::rules(run, *job), "create", "", "secrets")
-    })
+    let items = || run.items.iter().copied();
+    let told = items().filter(|item| run.is_dropped(*item) && workloads::is_told_of(*item, reference.name.str()));
+    let jobs = items().filter(|it| it.kind() == "Job" && hooks::runs_at_install(*it) && !serving.replaces_work_of(*it));
+    told.chain(jobs).find(|item| workloads::allow(&workloads::rules(run, *item), "create", "", "secrets"))
 }
 
 /// What lets the pod start. It finds things by name, so it holds when upstream reorders a list.

@@ -9,7 +9,9 @@ generate-role-unknown:
         metadata: {name: viewer}
         roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}
         subjects: &own [{kind: ServiceAccount, name: kettle, namespace: kettle-system}]
-    expect: {/files/ClusterRoleBinding.viewer/subjects: *own}
+    expect:
+      /files/ClusterRoleBinding.viewer/subjects: *own
+      /config/keepBindings/0/breaks: kettle lacks the rights of ClusterRole view unless the operator is installed in the suggested namespace
   - passes: the configuration gives its rules
     add: [*view]
     config: {roles: {view: [&pods {apiGroups: [""], resources: [pods], verbs: [get]}]}}

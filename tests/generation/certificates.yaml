@@ -101,6 +101,13 @@ generate-certificate-path:
         /spec/template/spec/containers/0/volumeMounts: &olm-mount [{name: cert, mountPath: /tmp/k8s-webhook-server/serving-certs}]
         /spec/template/spec/containers/0/args: [--webhook-cert-name=pair.pem]
     expect: {/container/args: [--webhook-cert-name=tls.crt]}
+  # The entry for the metrics port says nothing of the webhook's folder.
+  - fires: from /var/tls
+    at: in.yaml#Deployment/spec/template/spec/containers/0/args/1
+    fix: unsafe
+    add: [*hook]
+    config: {certificates: [{deployment: kettle, path: /etc/metrics}]}
+    edit: {Deployment: {/spec/template/spec/containers/0/args: [--cert-dir, /var/tls]}}
   - passes: a flag points at OLM's
     add: [*hook]
     edit: {Deployment: {/spec/template/spec/containers/0/args: [--cert-dir=/apiserver.local.config/certificates]}}
@@ -138,6 +145,24 @@ generate-certificate-self-made:
     add: [*hook]
     edit: *own-authority
     config: {flags: [{deployment: kettle, remove: [--ca-secret-name], set: {--cert-dir: /tmp/k8s-webhook-server/serving-certs}}]}
+generate-certificate-host-name:
+  - fires: a certificate for `kettle.kettle-system.svc`
+    at: in.yaml#Deployment/spec/template/spec/containers/0/args/0
+    fix: unsafe
+    add: [*hook]
+    config: *strict
+    edit: &told-its-name {Deployment: {<<: *at-olms-path, /spec/template/spec/containers/0/args: [--dns-name=kettle.kettle-system.svc]}}
+    expect: {/container/args: [--dns-name=kettle-service.$(POD_NAMESPACE).svc]}
+  - fires: by `--dns-name`
+    at: in.yaml#Deployment/spec/template/spec/containers/0/args/0
+    fix: unsafe
+    severity: warning
+    add: [*hook]
+    edit: *told-its-name
+  - passes: the name is another host's
+    add: [*hook]
+    config: *strict
+    edit: {Deployment: {<<: *at-olms-path, /spec/template/spec/containers/0/args: [--dns-name=resolver.kube-system.svc]}}
 generate-certificate-key-missing:
   - fires: the key `ca.crt`
     at: in.yaml#Deployment/spec/template/spec/volumes/0/secret/items/0/key
@@ -227,6 +252,44 @@ generate-certificate-controller:
   - passes: its Secret is not the one that OLM replaces
     add: *signer
     config: *strict
+generate-reference-dropped:
+  # The certificate controller that is left out made a second Secret, with the authority.
+  - fires: Deployment `signer`, which is left out
+    at: in.yaml#Deployment/spec/template/spec/volumes/1/secret/secretName
+    fix: unsafe
+    add: &two-secrets
+      - *hook
+      - apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: signer}
+        spec:
+          selector: {matchLabels: {app: signer}}
+          template:
+            metadata: {labels: {app: signer}}
+            spec:
+              serviceAccountName: kettle
+              containers: [{name: signer, image: "example.com/signer:1", args: [--secret-name=serving, --ca-secret-name=root]}]
+    config: &no-signer {strict: true, exclude: [{target: {kind: Deployment, name: signer}, reason: OLM issues the certificate}]}
+    edit:
+      ClusterRole: &creates {/rules/-: {apiGroups: [""], resources: [secrets], verbs: [create]}}
+      Deployment: &with-authority
+        /spec/template/spec/volumes: [{name: cert, secret: {secretName: serving}}, {name: ca, secret: {secretName: root}}]
+        /spec/template/spec/containers/0/volumeMounts: [{name: cert, mountPath: /tmp/k8s-webhook-server/serving-certs}, {name: ca, mountPath: /ca}]
+        /spec/template/spec/containers/0/args: [--ca-cert-path=/ca/tls.crt]
+    expect:
+      /config/certificates: [{deployment: kettle, volume: ca, files: {tls.crt: ca}}]
+      /pod/volumes/0/secret/items/2: {key: olmCAKey, path: tls.crt}
+  # OLM's authority has not signed the clients' certificates.
+  - fires: needs Secret `root`
+    at: in.yaml#Deployment/spec/template/spec/volumes/1/secret/secretName
+    add: *two-secrets
+    config: *no-signer
+    edit: {ClusterRole: *creates, Deployment: {<<: *with-authority, /spec/template/spec/containers/0/args: [--client-ca-file=/ca/tls.crt]}}
+    expect: {/config/certificates: null, /config/patches/0/breaks: Deployment kettle runs without Secret root}
+  - passes: what is left out only read the Secret
+    add: *two-secrets
+    config: *no-signer
+    edit: {Deployment: *with-authority}
 generate-kind-unsupported:
   - fires: uses its Secret `metrics`
     at: in.yaml#Certificate/metadata/name

@@ -85,6 +85,11 @@ needs-selector-stock:
     deployment: &stock {/spec/selector/matchLabels: {control-plane: controller-manager}}
     csv: &serves {/spec/webhookdefinitions/-: *hook}
   - {fires: Service `metrics`, at: manifests/s.yaml#/spec/selector, severity: note, files: {manifests/s.yaml: {kind: Service, metadata: {name: metrics}, spec: {selector: {control-plane: controller-manager}}}}}
+  - fires: calls to Deployment `kettle`
+    at: deployment/spec/selector/matchLabels
+    severity: note
+    deployment: *stock
+    csv: {/spec/webhookdefinitions/-: *hook, /spec/installModes: [{type: OwnNamespace, supported: true}]}
   - {passes: nothing calls it, deployment: *stock}
   - {passes: it has a label of its own too, deployment: {/spec/selector/matchLabels/control-plane: controller-manager}, csv: *serves}
 needs-rotator-overwrites-ca:
@@ -161,6 +166,10 @@ needs-monitor-namespace-fixed:
 needs-label-namespace-fixed:
   - {fires: installed in `kitchen`, at: deployment/label/example.com~1controller-namespace, deployment: &label {/label: {example.com/controller-namespace: kitchen}}}
   - {fires: installed in `kitchen`, at: deployment/label/example.com~1controller-namespace, severity: note, deployment: *label, args: [--namespace, kitchen]}
+  - fires: installed in `kitchen`
+    at: deployment/label/example.com~1controller-namespace
+    deployment: *label
+    csv: {/metadata/annotations/operatorframework.io~1suggested-namespace: kitchen}
   - {passes: it names none, deployment: {/label: {example.com/own-namespace: "true"}}}
 needs-watch-namespace-fixed:
   - {fires: watches only `kitchen`, at: container/env/0/name, fix: unsafe, container: {/env: [{name: WATCH_NAMESPACE, value: kitchen}]}}

@@ -174,7 +174,10 @@ fn rules_to_inline<'a>(
             ),
             false => (
                 "the source does not define",
-                Remedy::keep_binding(binding.object, &format!("the rules of {} depend on the cluster", role.str())),
+                Remedy::keep_binding(binding.object, &format!("the rules of {} depend on the cluster", role.str()))
+                    .marked(&format!(
+                        "{who} lacks the rights of {named} unless the operator is installed in the suggested namespace"
+                    )),
             ),
         };
         run.stop(

@@ -5,15 +5,14 @@ use std::path::Path;
 use serde_json::{Map, json};
 
 use super::endpoints::{Endpoint, Serving, exclusions};
+use super::host_names::{check_host_names, host_names};
 use super::olm_volume::{API_DIR, OlmVolume, USUAL_FILES, WEBHOOK_DIR, key_of};
 use super::signs::{self, Reads, SecretVolume};
 use crate::config::adapt::{Certificate, CertificatePart};
 use crate::generate::pods;
 use crate::generate::remedy::Remedy;
 use crate::generate::run::{Item, Run};
-use crate::generate::{named, namespace, workloads};
-use crate::olm::platform::Olm;
-use crate::olm::serving::service_name;
+use crate::generate::{named, workloads};
 use crate::rules::generation::certificates::{CERTIFICATE_UNSURE, SELF_MADE};
 use crate::rules::generation::serving::CERTIFICATE_PATH;
 use crate::rules::needs::settings::{Setting, has_word, settings};
@@ -72,6 +71,18 @@ pub fn volume_entry(volume: SecretVolume<'_>, issuer: Item<'_>) -> Remedy {
         .because(&format!("OLM's certificate takes the place of the Secret {}.", volume.secret.str()))
 }
 
+/// The entry for a volume of a serving Deployment from which it reads only the authority of its own certificate.
+pub fn authority_entry(deployment: Item<'_>, volume: &str, serving: &Serving<'_>) -> Option<Remedy> {
+    let volume = signs::secret_volumes(deployment.as_deployment()).into_iter().find(|it| it.name == volume)?;
+    let readers = volume.readers();
+    let reads_the_ca = |it: &Setting<'_>| names_a_file(*it) && signs::part(it.name) == CertificatePart::Ca;
+    let is_authority = !readers.is_empty() && readers.iter().all(reads_the_ca) && volume.mutual_tls().is_none();
+    (is_authority && serving.serves(deployment)).then(|| {
+        volume_entry(volume, deployment)
+            .because(&format!("OLM's authority takes the place of the Secret {}.", volume.secret.str()))
+    })
+}
+
 /// Whether a Certificate is for the Service of one of `endpoints`.
 pub fn covers(certificate: Item<'_>, endpoints: &[&Endpoint<'_>]) -> bool {
     let mut hosts = certificate.at("spec.dnsNames").strings().filter_map(|name| name.split('.').next());
@@ -90,18 +101,21 @@ pub fn serves_mutual_tls(run: &Run<'_>, secret: &str) -> bool {
 }
 
 pub fn check_path<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Serving<'a>) {
-    if serving.volumes_of(deployment).next().is_some() {
-        return;
+    let endpoints = serving.endpoints_of(deployment);
+    if serving.volumes_of(deployment).any(|volume| !is_for_something_else(volume)) {
+        return check_host_names(run, deployment, &endpoints);
     }
     let scratch = signs::scratch_folder(deployment.as_deployment());
     if let Some(path) = scratch.filter(|_| run.settings.strict && workloads::edits_webhooks(run, deployment)) {
         return report_self_made(run, deployment, path, &format!("in the scratch folder {}", path.str()));
     }
-    let endpoints = serving.endpoints_of(deployment);
     let certificates = run.items.iter().filter(|item| covers(**item, &endpoints));
     let issued: Vec<&str> = certificates.map(|item| item.at("spec.secretName").str()).collect();
     let (path, at, remedies) = match signs::reads(deployment.as_deployment(), &issued) {
-        Reads::FromOlm => return check_file_names(run, deployment),
+        Reads::FromOlm => {
+            check_file_names(run, deployment);
+            return check_host_names(run, deployment, &endpoints);
+        }
         Reads::Unknown => {
             let message = format!(
                 "nothing shows where {} reads its serving certificate; OLM mounts it at {WEBHOOK_DIR}",
@@ -109,6 +123,9 @@ pub fn check_path<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Serving
             );
             run.findings.add(&CERTIFICATE_UNSURE, deployment.object, message);
             return;
+        }
+        Reads::Volume(volume, _) if serving.replaces(deployment, volume.name) => {
+            return check_host_names(run, deployment, &endpoints);
         }
         Reads::ItsOwn(flag) => return report_self_made(run, deployment, flag.at, &format!("by `{}`", flag.name)),
         Reads::Volume(volume, path) => (path.str(), path, by_volume(run, deployment, volume, &issued, &endpoints)),
@@ -128,6 +145,15 @@ pub fn check_path<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Serving
     let reason = format!("{} reads its certificate from {path}, not from OLM's path", deployment.name());
     let remedies = if remedies.is_empty() { exclusions(&endpoints, &reason) } else { remedies };
     run.stop_unless_accepted(&CERTIFICATE_PATH, deployment, at, message, remedies);
+}
+
+/// Whether an entry is for the metrics port, or holds only the authority, and so says nothing of what webhooks serve with.
+fn is_for_something_else(given: &OlmVolume<'_>) -> bool {
+    let volumes = signs::secret_volumes(given.deployment.as_deployment());
+    let replaced = volumes.into_iter().filter(|volume| given.entry.volume.as_deref() == Some(volume.name));
+    let mut names = replaced.flat_map(SecretVolume::names).chain(given.entry.path.as_deref());
+    given.entry.files.get(key_of(CertificatePart::Certificate)) == Some(&CertificatePart::Ca)
+        || names.any(|name| has_word(name, &["metrics"]))
 }
 
 fn report_self_made(run: &mut Run<'_>, deployment: Item<'_>, at: Node<'_>, sign: &str) {
@@ -208,22 +234,8 @@ fn by_volume(
         )),
     };
     let cost = entry.cost;
-    std::iter::once(entry).chain(host_names(deployment, endpoints).into_iter().map(|it| it.costing(cost))).collect()
-}
-
-/// A program that is told its own host name checks the certificate against it.
-fn host_names(deployment: Item<'_>, endpoints: &[&Endpoint<'_>]) -> Vec<Remedy> {
-    let mut settings = settings(deployment.as_deployment().pod());
-    settings.retain(|setting| {
-        let host = setting.value.split('.').next();
-        setting.says(&["dns"]) && endpoints.iter().any(|endpoint| host == Some(endpoint.backend.service.name()))
-    });
-    let host = format!("{}.$({}).svc", service_name(Olm::V0, deployment.name()), namespace::VARIABLE);
-    let entry = |setting: Setting<'_>| {
-        Remedy::setting(deployment, setting, ("set", json!({setting.name: host})))
-            .because("OLM's certificate is for this name.")
-    };
-    settings.into_iter().map(entry).collect()
+    let hosts = host_names(deployment, endpoints).into_iter().map(|(_, entry)| entry.costing(cost));
+    std::iter::once(entry).chain(hosts).collect()
 }
 
 /// OLM's folder has only its own two names, whatever upstream's volume there had.

@@ -5,6 +5,7 @@ mod backend;
 mod cert_manager;
 mod certificates;
 mod endpoints;
+mod host_names;
 mod olm_volume;
 mod rotation;
 mod scope;
@@ -17,6 +18,7 @@ use super::run::Run;
 use crate::olm::platform::Olm;
 use crate::olm::serving::service_name;
 use crate::rules::generation::serving::SERVICE_TAKEN;
+pub use certificates::authority_entry;
 pub use endpoints::Serving;
 
 pub use scope::lost_scope;

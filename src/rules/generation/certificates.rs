@@ -14,6 +14,11 @@ rules! {
         "The API server trusts only the certificate that OLM makes, so every call would fail.",
         "under `flags`, remove the flags that make it, and point the program at `tls.crt` and `tls.key` in \
          /tmp/k8s-webhook-server/serving-certs";
+    HOST_NAME: "generate-certificate-host-name", Generate, Error,
+        "A serving Deployment is told a host name that OLM's certificate lacks. Without `strict`, this is a warning.",
+        "OLM makes a Service of its own, and the certificate names only that. A program that checks its certificate \
+         against the name of upstream's Service never becomes ready.",
+        "give it the name of OLM's Service under `flags` or `env`";
     KEY_MISSING: "generate-certificate-key-missing", Generate, Error,
         "A volume asks OLM's Secret for a key that it does not have.",
         "It holds only `tls.crt`, `tls.key` and `olmCAKey`, so the pod never starts.",

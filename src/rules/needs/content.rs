@@ -75,7 +75,10 @@ fn check_examples(operator: &Operator<'_>, findings: &mut Findings) {
     let drafts: Vec<&Value> = all.iter().filter(|it| is_filled_in(it) || is_blank(it)).collect();
     let kinds: Vec<&str> = drafts.iter().filter_map(|example| example["kind"].as_str()).collect();
     if !kinds.is_empty() {
-        let message = format!("the example of {} is an unedited draft", first_of(&kinds));
+        let message = match kinds[..] {
+            [only] => format!("the example of `{only}` is an unedited draft"),
+            _ => format!("the examples of {} are unedited drafts", first_of(&kinds)),
+        };
         let draft = findings.add(&EXAMPLE_DRAFT, node.key_location(), message);
         if !drafts.iter().any(is_filled_in) {
             draft.severity(Severity::Note);

@@ -20,7 +20,7 @@ rules! {
     LABEL: "needs-label-namespace-fixed", Default, Warning,
         "A label of a Deployment names the operator's namespace.",
         "Whatever reads the label looks in that namespace, wherever the operator is installed. Where it names the \
-         install namespace, it is a note.",
+         namespace that `--namespace` gives, it is a note; a suggested namespace binds no user.",
         "remove the label if nothing reads it, or tell users to install in that namespace";
     WATCH: "needs-watch-namespace-fixed", Default, Warning,
         "`WATCH_NAMESPACE` is a fixed namespace, or the pod's own although the CSV supports other install modes.",
@@ -95,7 +95,7 @@ fn check_labels(operator: &Operator<'_>, deployment: Deployment<'_>, findings: &
             value.str()
         );
         let draft = findings.add(&LABEL, value, message);
-        if operator.namespace.as_deref() == Some(value.str()) {
+        if operator.context.options.namespace.as_deref() == Some(value.str()) {
             draft.severity(Severity::Note);
         }
     }

@@ -22,7 +22,7 @@ rules! {
         "A Deployment or a Service selects pods by the scaffold's label `control-plane: controller-manager` alone.",
         "Operators for all namespaces share one namespace, and many have that label. OLM copies a Deployment's selector \
          into its webhook Service, so calls reach other operators' pods and fail. For a Service of the bundle's own, \
-         usually for metrics, it is a note.",
+         usually for metrics, and for an operator that does not support AllNamespaces, it is a note.",
         "add a label with the operator's name to the selector and the pods. If the Deployment is released already, \
          rename it too, as a selector cannot change", Depends;
 }
@@ -40,7 +40,10 @@ pub(super) fn check(operator: &Operator<'_>, findings: &mut Findings) {
                 "calls to Deployment `{}` go to every pod with `control-plane: controller-manager`",
                 deployment.name()
             );
-            findings.add(&STOCK_SELECTOR, selector, message);
+            let draft = findings.add(&STOCK_SELECTOR, selector, message);
+            if !operator.csv.supports("AllNamespaces") {
+                draft.severity(Severity::Note);
+            }
         }
         let hooks =
             operator.csv.webhooks().items().filter(|hook| hook.get("deploymentName").str() == deployment.name());
