@@ -48,7 +48,6 @@ const V1: &[Symptom] = &[
     (&["stored versions removed"], "upgrade-stored-version-removed"),
     (&["scope: scope changed"], "upgrade-crd-scope-changed"),
     (&["existingFieldRemoval"], "upgrade-field-removed"),
-    (&[" -> ", ": ^"], "upgrade-served-versions-differ"),
     (&[": unhandled: "], "upgrade-schema-unclassified"),
     (&[": oneOf: "], "upgrade-schema-unclassified"),
     (&[": ^", ": type: "], "upgrade-type-changed"),
@@ -128,6 +127,11 @@ const SERVER: &[Symptom] = &[
 
 /// The rule that names the cause of one line of a message.
 pub fn rule(olm: Olm, line: &str) -> Option<&'static Rule> {
+    // A line about a schema is `VERSION: ^.PATH: CHECK: OLD -> NEW`, or begins `VERSION -> VERSION` where it compares
+    // two of one release. Source: operator-controller v1.10, `crdupgradesafety.go`.
+    if olm == Olm::V1 && line.split_once(": ^").is_some_and(|(versions, _)| versions.contains(" -> ")) {
+        return crate::rules::find("upgrade-served-versions-differ").ok();
+    }
     let own = if olm == Olm::V0 { V0 } else { V1 };
     let (_, id) = own.iter().chain(SERVER).find(|(parts, _)| parts.iter().all(|part| line.contains(part)))?;
     crate::rules::find(id).ok()
@@ -135,8 +139,13 @@ pub fn rule(olm: Olm, line: &str) -> Option<&'static Rule> {
 
 /// Each cause that the lines show, with the first line that shows it.
 pub fn causes<'a>(olm: Olm, lines: impl IntoIterator<Item = &'a str>) -> Vec<(&'static Rule, &'a str)> {
+    let lines = Vec::from_iter(lines);
+    // OLM v1 also reports each keyword of a removed field as a change.
+    let removed = lines.iter().filter_map(|line| line.split_once("removed field : ")?.1.split_once('.'));
+    let echoes: Vec<_> = removed.map(|(version, path)| format!("{version}: {path}: ")).collect();
+    let own = lines.into_iter().filter(|line| !echoes.iter().any(|echo| line.contains(echo)));
     let mut found: Vec<(&Rule, &str)> = Vec::new();
-    for (rule, line) in lines.into_iter().filter_map(|line| Some((rule(olm, line)?, line))) {
+    for (rule, line) in own.filter_map(|line| Some((rule(olm, line)?, line))) {
         if found.iter().all(|(known, _)| *known != rule) {
             found.push((rule, line));
         }

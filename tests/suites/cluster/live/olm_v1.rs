@@ -81,6 +81,15 @@ impl Scene<'_> {
                 "upgrade-default-changed",
                 "crdUpgradeSafety",
             ),
+            (r#"v1: ^.spec.size: type: type changed : "integer" -> "string""#, "upgrade-type-changed", "publisher"),
+            ("v1: ^.spec.size: maximum: maximum decreased : 100 -> 10", "upgrade-maximum-lowered", "publisher"),
+            (r#"v1 -> v2: ^.spec.lid: type: type changed : "string" -> """#, "upgrade-served-versions-differ", "v2"),
+            (
+                "existingFieldRemoval: removed field : v1.^.spec.note\n\
+                 v1: ^.spec.note: type: type changed : \"string\" -> \"\"",
+                "upgrade-field-removed",
+                "spec.note",
+            ),
             ("unsupported bundle: bundle does not support AllNamespaces install mode", "v1-install-mode", "publisher"),
             ("something new", "doctor-stuck", "something new"),
         ] {
