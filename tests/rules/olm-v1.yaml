@@ -33,6 +33,15 @@ v1-owned-crd-missing:
 v1-unsupported-kind:
   - {fires: Job, at: "manifests/a.yaml:3", files: *two}
   - {passes: only v0 fails on it, files: {manifests/a.yaml: {kind: PodMonitor}}}
+  - fires: before creating the CRD
+    at: manifests/a.yaml#/apiVersion
+    crd: {/spec/names/kind: Secret}
+    files: {manifests/a.yaml: {apiVersion: kettle.example.com/v1, kind: Secret}}
+  - fires: only if the cluster serves
+    at: manifests/a.yaml#/apiVersion
+    severity: warning
+    files: {manifests/a.yaml: {apiVersion: serving.knative.dev/v1, kind: Service}}
+  - {passes: it is the built-in kind, files: {manifests/a.yaml: {apiVersion: v1, kind: Secret}}}
 v1-webhooks-disabled:
   - {fires: certificate provider, at: csv/spec/webhookdefinitions, csv: &convert {/spec/webhookdefinitions: [&hook {type: ConversionWebhook, generateName: a, deploymentName: kettle, conversionCRDs: [kettles.kettle.example.com]}]}}
   - {passes: there are none, csv: {/spec/webhookdefinitions: []}}

@@ -3,9 +3,10 @@
 use foldhash::HashSet;
 
 use crate::finding::Findings;
-use crate::k8s::Object;
+use crate::finding::rule::Severity;
 use crate::k8s::names::Grammar;
 use crate::k8s::object::flattened;
+use crate::k8s::{Object, removals};
 use crate::olm::file::FolderEntry;
 use crate::olm::{Bundle, Csv, File, kinds, requirements};
 use crate::rules::bundle::properties;
@@ -102,10 +103,16 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
     }
     let mut crds = HashSet::default();
     for &object in &objects {
-        if kinds::supported_on_v1(object.kind()).is_none() {
+        let Some(supported) = kinds::supported_on_v1(object.kind()) else {
             findings.add(&UNSUPPORTED_KIND, object.get("kind"), format!("OLM v1 cannot install {object}"));
-        } else if object.as_crd().is_some() && !crds.insert(object.name()) {
-            findings.add(&CRD_DUPLICATE, object, format!("{object} is in the bundle twice"));
+            continue;
+        };
+        if object.as_crd().is_some() {
+            if !crds.insert(object.name()) {
+                findings.add(&CRD_DUPLICATE, object, format!("{object} is in the bundle twice"));
+            }
+        } else if object.as_csv().is_none() && object.group() != supported.group {
+            check_namesake(object, &objects, findings);
         }
     }
     match objects.iter().rev().find_map(|object| object.as_csv()) {
@@ -113,6 +120,24 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
         None => {
             findings.add(&LOAD, bundle, "OLM v1 finds no CSV");
         }
+    }
+}
+
+/// An object of another group, whose kind has a supported name. Helm looks its API up before it creates any CRD, as
+/// observed on operator-controller v1.10.
+fn check_namesake(object: Object<'_>, objects: &[Object<'_>], findings: &mut Findings) {
+    let (api_version, at) = (object.api_version(), object.get("apiVersion"));
+    if api_version.is_empty() || removals::find(api_version, object.kind()).is_some() {
+        return;
+    }
+    let mut crds = objects.iter().filter_map(|it| it.as_crd());
+    if crds.any(|crd| crd.api_group() == object.group() && crd.api_kind() == object.kind()) {
+        let message =
+            format!("OLM v1 cannot install {object}, as it looks for `{api_version}` before creating the CRD");
+        findings.add(&UNSUPPORTED_KIND, at, message);
+    } else {
+        let message = format!("OLM v1 installs {object} only if the cluster serves that kind in `{api_version}`");
+        findings.add(&UNSUPPORTED_KIND, at, message).severity(Severity::Warning).help("check its `apiVersion`");
     }
 }
 
