@@ -122,18 +122,13 @@ fn the_example_package_has_a_verdict_on_every_platform() {
     let (sandbox, mut browser) = (Sandbox::new(), Browser::start());
     sandbox.copy(repository().join("bundles/kettle"), "bundles/kettle");
     let csv = format!("bundles/kettle/0.3.0/{}", kettle::CSV);
-    sandbox.write(
-        &csv,
-        sandbox.read(&csv).replacen(
-            "        selector:\n          matchLabels:\n",
-            "        selector:\n          matchLabels:\n            app.kubernetes.io/part-of: kettle\n",
-            1,
-        ),
-    );
+    sandbox.write(&csv, sandbox.read(&csv).replace("  app: kettle\n", "  app: teapot\n"));
     browser.open(&report(&sandbox, &["validate", "bundles", "--platform", "all"]), "");
     browser.screenshot("package");
-    let platforms = browser.texts(".verdicts tbody th").concat();
-    assert!(["OLM v0", "OLM v1", "OpenShift 4.12"].iter().all(|name| platforms.contains(name)), "{platforms}");
+    assert_eq!(browser.texts(".graph .edge.blocked").len(), 1);
+    let [blocked, too_old] = browser.texts(".verdicts tbody th").try_into().unwrap();
+    assert!(["OLM v0", "OLM v1", "OpenShift 4.16"].iter().all(|name| blocked.contains(name)), "{blocked}");
+    assert!(["Kubernetes 1.25", "OpenShift 4.12"].iter().all(|name| too_old.contains(name)), "{too_old}");
     browser.assert_quiet();
 }
 
@@ -153,7 +148,8 @@ fn the_whole_corpus_is_one_usable_page() {
     assert!(size < 15_000_000 && browser.texts(NAMES).len() > 200, "{size} bytes");
     browser.type_text("/flux");
     assert!(browser.texts(NAMES).contains(&"flux".to_owned()) && browser.texts(NAMES).len() < 20);
-    browser.open(&file, "#package=flux");
+    browser.open(&file, "#package=flux&release=0.37.0");
+    browser.screenshot("corpus-package");
     assert!(!browser.texts(".graph .edge.blocked").is_empty());
     browser.assert_quiet();
 }

@@ -74,13 +74,19 @@ function platformsOf([first, length]) {
 
 /** @param {Release} release */
 function verdictTable(release) {
-  const rows = release.verdicts.map((run) => {
-    const [, , [install, installCause], [upgrade, upgradeCause]] = run;
+  /** One row for the platforms that have the same verdicts for the same reasons. @type {Map<string, VerdictRun[]>} */
+  const alike = new Map();
+  for (const run of release.verdicts) {
+    const key = JSON.stringify(run.slice(2));
+    alike.set(key, [...(alike.get(key) ?? []), run]);
+  }
+  const rows = [...alike.values()].map((runs) => {
+    const [, , [install, installCause], [upgrade, upgradeCause]] = runs[0];
     const ownCause = String(upgradeCause) === String(installCause) ? null : upgradeCause;
     return h(
       "tr",
       {},
-      h("th", { scope: "row" }, platformsOf(run)),
+      h("th", { scope: "row" }, runs.flatMap(platformsOf)),
       h("td", {}, badge(install)),
       h("td", {}, badge(upgrade)),
       h(
