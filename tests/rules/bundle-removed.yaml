@@ -11,12 +11,15 @@ api-removed-1-22:
   - {fires: CRD, at: crd/apiVersion, severity: warning, crd: *beta, csv: *any, args: [--openshift-version, "4.8"]}
   - {fires: CRD, at: crd/apiVersion, crd: *beta, csv: *any, annotations: *old, args: [--kubernetes-version, "1.22"]}
   - {fires: CRD, at: crd/apiVersion, crd: *beta, annotations: *old}
+  - {fires: the hubs' validator, at: "manifests/r.yaml#/apiVersion", csv: *any, args: [--suite, community], files: &role {manifests/r.yaml: {apiVersion: rbac.authorization.k8s.io/v1beta1, kind: ClusterRole, metadata: {name: r}}}}
+  - {fires: ClusterRole, at: "manifests/r.yaml#/apiVersion", severity: warning, csv: *any, annotations: *old, args: [--suite, community], files: *role}
 api-removed-1-25:
   - {fires: Kubernetes 1.25, at: csv/spec/nativeAPIs/0, csv: {/spec/nativeAPIs: [{group: batch, version: v1beta1, kind: CronJob}]}}
   - {passes: its successor, csv: {/spec/nativeAPIs: [{group: batch, version: v1, kind: CronJob}]}}
   - {passes: it only describes, csv: &described {/spec/customresourcedefinitions/owned/0/resources: [{kind: CronJob, version: batch/v1beta1}]}}
   - {fires: "`resources` list", at: csv/spec/customresourcedefinitions/owned/0/resources/0/version, severity: warning, csv: *described, args: [--suite, deprecated-apis]}
   - {fires: "`resources` list", at: csv/spec/customresourcedefinitions/owned/0/resources/0/version, csv: *described, args: [--suite, operatorhub]}
+  - {fires: "`resources` list", at: csv/spec/customresourcedefinitions/owned/0/resources/0/version, csv: {/spec/minKubeVersion: ~remove, /spec/customresourcedefinitions/owned/0/resources: [{kind: CronJob, version: batch/v1beta1}]}, args: [--suite, community]}
 api-removed-1-26:
   - {fires: Kubernetes 1.26, at: csv/spec/nativeAPIs/0, csv: {/spec/nativeAPIs: [{group: autoscaling, version: v2beta2, kind: HorizontalPodAutoscaler}]}}
   - {passes: its successor, csv: {/spec/nativeAPIs: [{group: autoscaling, version: v2, kind: HorizontalPodAutoscaler}]}}

@@ -138,6 +138,7 @@ pipeline-replaces-missing:
 pipeline-replaces-openshift-range:
   - {fires: OpenShift 4.13, at: annotations/com.redhat.openshift.versions, before: [{}], annotations: *wider}
   - {fires: OpenShift 4.15, at: annotations/com.redhat.openshift.versions, before: [{annotations: *alone}]}
+  - {fires: no readable range, at: annotations/com.redhat.openshift.versions, before: [{annotations: {/com.redhat.openshift.versions: v4.16-v4.14}}]}
   - {passes: it is narrower, before: [{}], annotations: *alone}
 pipeline-dangling-bundle:
   - {fires: nothing replaces or skips 1.1.0, at: ".", before: [{}, {}], csv: {/spec/replaces: kettle.v1.0.0}}
@@ -180,4 +181,8 @@ submit-ci-invalid:
   - {fires: lacks `catalog_names`, at: ci.yaml#/fbc/catalog_mapping/0, package: *fbc}
   - {fires: cannot stand beside, at: ci.yaml#/updateGraph, package: {ci.yaml: {updateGraph: semver-mode, fbc: {enabled: true}}}}
   - {fires: mapped twice, at: ci.yaml#/fbc/catalog_mapping/0/catalog_names/1, package: {ci.yaml: {fbc: {catalog_mapping: [{template_name: a, type: olm.semver, catalog_names: [v4.20, v4.20]}]}}}}
+  - {fires: "is a string, not a boolean", at: "ci.yaml:1", package: {ci.yaml: "merge: n\n"}}
+  - {fires: "is a date, not a string", at: "ci.yaml:1", package: {ci.yaml: "reviewers: [2026-02-03]\n"}}
+  - {fires: "is a number, not a string", at: "ci.yaml:1", package: {ci.yaml: "cert_project_id: 12:30\n"}}
+  - {passes: PyYAML reads these as they are meant, package: {ci.yaml: "merge: no\nreviewers: [y, '2026-02-03', 12:60]\n"}}
   - {passes: other keys are tolerated, package: {ci.yaml: {addReviewers: true}}}

@@ -12,7 +12,7 @@ use crate::olm::platform::{Olm, Platform, Platforms};
 use crate::olm::requirements::native_apis;
 use crate::olm::{Csv, version};
 use crate::rules::csv::examples;
-use crate::rules::{BundleContext, Check, Group};
+use crate::rules::{BundleContext, Check, Group, hub};
 use crate::yaml::Node;
 
 rules! {
@@ -86,10 +86,13 @@ fn check(context: &BundleContext<'_>, findings: &mut Findings) {
             let draft = report(context, removal, object.get("apiVersion"), &format!("{object} is of"), findings);
             if object.group() == RBAC {
                 // operator-lifecycle-manager v0.46, `ExecutePlan` in `pkg/controller/operators/catalog/operator.go`.
-                draft
+                let draft = draft
                     .blocks(without(context, removal) & Platforms::V1)
                     .depends_on(Platforms::NONE)
                     .note("OLM v0 reads it as `v1` and installs it; OLM v1 does not");
+                if context.options.for_a_hub() && is_certain(context, removal) {
+                    draft.hub_only();
+                }
             }
         }
     }
@@ -143,6 +146,15 @@ fn newest_kubernetes(context: &BundleContext<'_>, platform: Platform) -> Option<
     platform.kubernetes().or_else(declared)
 }
 
+/// Whether operator-sdk takes the removal to apply, and so refuses the bundle. It goes by `minKubeVersion`, and by the
+/// newest OpenShift release of the bundle's range, which that hub passes to it (redhat-openshift-ecosystem/
+/// operator-pipelines 422dfd6, operatorcert/static_tests/community/bundle.py).
+fn is_certain(context: &BundleContext<'_>, removal: &Removal) -> bool {
+    let last = Versions::of(context.bundle).and_then(|versions| versions.max);
+    context.bundle.csv().and_then(oldest_supported) >= Some(Version::new(1, removal.release, 0))
+        || (hub::for_openshift(context.options) && last.is_none_or(|last| last.kubernetes().minor >= removal.release))
+}
+
 fn oldest_supported(csv: Csv<'_>) -> Option<Version> {
     version::tolerant(&csv.spec().get("minKubeVersion").text())
 }
@@ -173,7 +185,7 @@ fn check_resources(context: &BundleContext<'_>, csv: Csv<'_>, findings: &mut Fin
             .help(advice(removal))
             .severity(Severity::Warning);
         let is_targeted = context.options.chosen().iter().any(|platform| platform.kubernetes() >= Some(25));
-        if is_targeted || oldest_supported(csv) >= Some(Version::new(1, 25, 0)) {
+        if is_targeted || is_certain(context, removal) {
             draft.hub_only();
         }
     }

@@ -11,6 +11,7 @@ use semver::Version;
 
 use super::npm::NpmRange;
 use super::pipeline::split_name;
+use super::yaml::types;
 use super::{csv_file, has_final_ci, uses_fbc};
 use crate::finding::Findings;
 use crate::finding::rule::{Severity, Suite};
@@ -119,11 +120,11 @@ impl<'a> HubBundle<'a> {
         let mut faults = Vec::new();
         let mut must_be = |is_fine: bool, node: Node<'_>, what: &str, wanted: &str| {
             if node.exists() && !is_fine {
-                faults.push((node.location(), format!("{what} is {}, not {wanted}", node.type_name())));
+                faults.push((node.location(), format!("{what} is {}, not {wanted}", types::name(node))));
             }
         };
         if let Some(channels) = self.bundle.annotation(key::CHANNELS) {
-            must_be(channels.as_str().is_some(), channels, "its list of channels", "a string");
+            must_be(types::is_string(channels), channels, "its list of channels", "a string");
         }
         if follows_csvs {
             let (annotations, skips, range) = (self.csv.annotations(), self.csv.spec().get("skips"), self.skip_range());

@@ -3,6 +3,7 @@
 
 use semver::Version;
 
+use super::yaml::types;
 use super::{CAPABILITIES, CATEGORIES, ICON_TYPES, syntax};
 use crate::finding::Findings;
 use crate::finding::rule::{Rule, Suite};
@@ -107,7 +108,7 @@ const DEMANDS: &[FieldDemand] = &[
     (&LINKS, "spec.links", "a list of names with URLs", |node| {
         is_list_of(node, |item| has_strings(item, ["name", "url"]))
     }),
-    (&KEYWORDS, "spec.keywords", "a list of strings", |node| is_list_of(node, |item| item.as_str().is_some())),
+    (&KEYWORDS, "spec.keywords", "a list of strings", |node| is_list_of(node, types::is_string)),
 ];
 
 fn check(csv: Csv<'_>, options: &Options, findings: &mut Findings) {
@@ -149,7 +150,7 @@ fn is_list_of(node: Node<'_>, is_item: fn(Node<'_>) -> bool) -> bool {
 }
 
 fn has_strings(item: Node<'_>, keys: [&str; 2]) -> bool {
-    keys.iter().all(|key| item.get(key).as_str().is_some())
+    keys.iter().all(|key| types::is_string(item.get(key)))
 }
 
 fn is_icon(icon: Node<'_>) -> bool {

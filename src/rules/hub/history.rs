@@ -89,8 +89,15 @@ fn check_replaces(package: &Package, findings: &mut Findings) {
         if split_name(bundle.name()).is_some_and(|(_, own)| own == version) {
             findings.add(&REPLACES_SELF, node, format!("`{name}` has this bundle's own version"));
         } else if let Some(replaced) = by_version.get(version) {
-            if let Some(release) = first_uncovered(bundle, replaced) {
-                let at = bundle.annotation(key::OPENSHIFT_VERSIONS).unwrap_or(node);
+            let at = bundle.annotation(key::OPENSHIFT_VERSIONS).unwrap_or(node);
+            let unreadable = replaced.annotation(key::OPENSHIFT_VERSIONS).filter(|_| Versions::of(replaced).is_none());
+            // The pipeline asks Red Hat's index about two ranges unless they are the same text.
+            if let Some(range) = unreadable.filter(|range| *range != at) {
+                findings
+                    .add(&REPLACES_RANGE, at, format!("`{name}`, which the bundle replaces, has no readable range"))
+                    .related(range, "this names no OpenShift release")
+                    .help("ask the hub's maintainers to mend that release, or skip it and replace an earlier one");
+            } else if let Some(release) = first_uncovered(bundle, replaced) {
                 findings.add(
                     &REPLACES_RANGE,
                     at,

@@ -78,7 +78,7 @@ pub const CATEGORIES: [&str; 17] = [
 const OPERATORHUB_CATEGORY: &str = "Drivers and plugins";
 
 /// Whether a catalog that the OpenShift pipeline builds was chosen.
-fn for_openshift(options: &Options) -> bool {
+pub fn for_openshift(options: &Options) -> bool {
     options.has(Suite::Community) || options.has(Suite::Certified)
 }
 

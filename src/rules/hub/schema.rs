@@ -4,6 +4,7 @@ use jsonschema::error::ValidationErrorKind;
 use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
+use super::yaml::types;
 use crate::finding::Findings;
 use crate::finding::rule::Rule;
 use crate::text::{closest, quoted_list};
@@ -23,7 +24,7 @@ impl FileSchema {
     }
 
     pub fn check(&self, root: Node<'_>, rule: &'static Rule, findings: &mut Findings) {
-        let value = root.to_json();
+        let value = types::to_json(root);
         for error in self.validator.iter().flat_map(|validator| validator.iter_errors(&value)) {
             let (node, path) = follow(root, error.instance_path().as_str());
             let subject = if path.is_empty() {
@@ -54,7 +55,7 @@ impl FileSchema {
                         Some("object") => "map",
                         other => other.unwrap_or_default(),
                     };
-                    findings.add(rule, node, format!("{subject} is {}, not a {wanted}", node.type_name()))
+                    findings.add(rule, node, format!("{subject} is {}, not a {wanted}", types::name(node)))
                 }
                 ValidationErrorKind::MinItems { .. } => findings.add(rule, node, format!("{subject} cannot be empty")),
                 ValidationErrorKind::UniqueItems => findings.add(rule, node, format!("{subject} has an item twice")),

@@ -37,7 +37,11 @@ pub fn is_url(text: &str) -> bool {
 fn is_authority(authority: &str) -> bool {
     let host = authority.rsplit('@').next().unwrap_or_default();
     let port = host.rsplit(']').next().and_then(|rest| rest.rsplit_once(':')).map_or("", |(_, port)| port);
-    port.bytes().all(|byte| byte.is_ascii_digit()) && !authority.contains([' ', '#', '\\', '^', '`', '{', '|', '}'])
+    // A host may escape only `%` itself and bytes beyond ASCII.
+    let escapes_ascii = |rest: &str| rest.starts_with(|c| ('0'..'8').contains(&c)) && !rest.starts_with("25");
+    !host.split('%').skip(1).any(escapes_ascii)
+        && port.bytes().all(|byte| byte.is_ascii_digit())
+        && !authority.contains([' ', '#', '\\', '^', '`', '{', '|', '}'])
 }
 
 fn has_sound_escapes(text: &str) -> bool {
@@ -86,7 +90,11 @@ mod tests {
     #[test]
     fn links() {
         let good = ["https://example.com:8443/a b?c=%", "mailto:a@b", "/docs", "*", "http://[::1]:80/%20"];
-        sorts(is_url, &good, &["www.example.com", "https://a b/", "https://a:b/", "https://a/%zz", "https://a/\n"]);
+        sorts(
+            is_url,
+            &good,
+            &["www.example.com", "https://a b/", "https://a:b/", "https://a/%zz", "https://%41/", "https://a/\n"],
+        );
     }
 
     #[test]

@@ -5,6 +5,7 @@ mod lint;
 pub mod mend;
 mod safe_load;
 mod tokens;
+pub(super) mod types;
 
 use std::sync::Arc;
 

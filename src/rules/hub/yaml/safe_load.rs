@@ -1,11 +1,8 @@
 //! What PyYAML's `safe_load` refuses in a file that Kubernetes reads (yaml/pyyaml 6.0.3, lib/yaml/composer.py,
 //! resolver.py and constructor.py).
 
-use std::sync::LazyLock;
-
 use foldhash::HashSet;
 use libyaml_safer::{ScalarStyle, Token, TokenData};
-use regex::Regex;
 
 use super::tokens::{Problem, Scanned, offset, quoted, range};
 
@@ -76,12 +73,7 @@ fn has_no_digits(text: &str) -> bool {
 
 /// Whether it has the form of a timestamp, and Python's `datetime` refuses its numbers.
 fn is_impossible_time(text: &str) -> bool {
-    static TIMESTAMP: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        let time = r"(?:[Tt]|[ \t]+)([0-9]{1,2}):([0-9]{2}):([0-9]{2})(?:\.[0-9]*)?(?:[ \t]*(?:Z|[-+][0-9:]{1,5}))?";
-        Regex::new(&format!("^([0-9]{{4}})-([0-9]{{1,2}})-([0-9]{{1,2}})(?:{time})?$")).ok()
-    });
-    let has_form = text.len() >= 10 && text.as_bytes()[4] == b'-';
-    TIMESTAMP.as_ref().filter(|_| has_form).and_then(|timestamp| timestamp.captures(text)).is_some_and(|parts| {
+    super::types::timestamp(text).is_some_and(|parts| {
         let part = |index| parts.get(index).and_then(|part| part.as_str().parse().ok()).unwrap_or(0);
         let year = parts[1].parse().unwrap_or(0);
         year == 0 || jiff::civil::DateTime::new(year, part(2), part(3), part(4), part(5), part(6), 0).is_err()
