@@ -80,6 +80,8 @@ certified-marketplace-link:
 pipeline-yaml-style:
   - {fires: trailing spaces, at: "tests/a.yaml:1", fix: safe, files: {tests/a.yaml: "a: b \n"}}
   - {fires: no line break, at: "tests/a.yml:1", fix: safe, files: {tests/a.yml: "a: b"}}
+  - {fires: no line break, at: "tests/a.yaml:2", fix: safe, files: {tests/a.yaml: "a: |\n  b"}}
+  - {fires: no line break, at: "tests/a.yaml:2", fix: safe, files: {tests/a.yaml: "a: >-\n  b"}}
   - {fires: CRLF, at: "tests/a.yaml:1", fix: safe, files: {tests/a.yaml: "a: b\r\n"}}
   - {fires: blank line at the start, at: "tests/a.yaml:1", fix: safe, files: {tests/a.yaml: "\na: b\n"}}
   - {fires: blank line at the end, at: "tests/a.yaml:2", fix: safe, files: {tests/a.yaml: "a: b\n\n"}}

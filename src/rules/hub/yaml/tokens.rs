@@ -3,6 +3,7 @@
 //! libyaml is PyYAML's scanner in C, so it gives the same tokens at the same places. It is more lenient in two ways,
 //! which [`Scanned::syntax_problems`] makes up for (yaml/pyyaml 6.0.3, lib/yaml/scanner.py).
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -51,11 +52,12 @@ pub struct Scanned<'a> {
 
 impl<'a> Scanned<'a> {
     pub fn scan(text: &'a str) -> Self {
-        let input = with_comma_tags_masked(text);
+        let input = for_libyaml(text);
         let mut scanner = Scanner::new();
         scanner.set_input(input.as_bytes());
         let mut error = None;
-        let tokens = scanner.map_while(|token| token.map_err(|found| error = Some(found)).ok()).collect();
+        let tokens = scanner.map_while(|token| token.map_err(|found| error = Some(found)).ok());
+        let tokens = tokens.map(|token| within(text, token)).collect();
         Self { text, tokens, error }
     }
 
@@ -89,7 +91,7 @@ impl<'a> Scanned<'a> {
 
     /// Where PyYAML's scanner stops.
     pub fn syntax_problems(&self) -> Vec<Problem> {
-        let mut problems = Vec::from_iter(self.error.as_ref().map(syntax_problem));
+        let mut problems = Vec::from_iter(self.error.as_ref().map(|error| self.syntax_problem(error)));
         let tab = |at| Problem::new("syntax", at, "a tab outside quotes").replacing(at..at + 1, " ");
         let tabs_in = |start: usize, text: &'a str| text.match_indices('\t').map(move |(at, _)| tab(start + at));
         if self.text.contains('\t') {
@@ -119,23 +121,49 @@ impl<'a> Scanned<'a> {
 
     /// Where tokens that are each sound do not add up to documents.
     pub fn grammar_problem(&self) -> Option<Problem> {
-        let input = with_comma_tags_masked(self.text);
+        let input = for_libyaml(self.text);
         let mut parser = Parser::new();
         parser.set_input(input.as_bytes());
-        parser.find_map(Result::err).filter(|_| self.error.is_none()).as_ref().map(syntax_problem)
+        parser.find_map(Result::err).filter(|_| self.error.is_none()).map(|error| self.syntax_problem(&error))
     }
+
+    fn syntax_problem(&self, error: &libyaml_safer::Error) -> Problem {
+        Problem::new("syntax", error.problem_mark().map_or(0, offset).min(self.text.len()), error.problem())
+    }
+}
+
+/// A line break that a block scalar keeps as it is, so that [`within`] can tell it from the text's own.
+const ADDED_BREAK: char = '\u{2028}';
+
+/// libyaml-safer 0.3 panics if the text ends inside a line of a block scalar, so the last line gets a break.
+fn for_libyaml(text: &str) -> Cow<'_, str> {
+    let mut input = with_comma_tags_masked(text);
+    if !text.is_empty() && !text.ends_with('\n') {
+        input.to_mut().push(ADDED_BREAK);
+    }
+    input
+}
+
+/// The token without [`ADDED_BREAK`].
+fn within(text: &str, mut token: Token) -> Token {
+    let end = text.len() as u64;
+    if let TokenData::Scalar { value, .. } = &mut token.data
+        && token.end_mark.index > end
+        && value.ends_with(ADDED_BREAK)
+    {
+        value.pop();
+    }
+    token.start_mark.index = token.start_mark.index.min(end);
+    token.end_mark.index = token.end_mark.index.min(end);
+    token
 }
 
 /// libyaml-safer 0.3 panics on a tag that ends in a comma, as in `[!a, b]`. With `~` for `!` that is a plain scalar,
 /// while text inside a scalar stays text, and nothing moves.
-fn with_comma_tags_masked(text: &str) -> std::borrow::Cow<'_, str> {
+fn with_comma_tags_masked(text: &str) -> Cow<'_, str> {
     static TAG: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"(?:^|[^A-Za-z0-9])![!-~]*,").ok());
     let masked = |found: &regex::Captures<'_>| found[0].replace('!', "~");
     TAG.as_ref().filter(|_| text.contains('!')).map_or(text.into(), |tag| tag.replace_all(text, masked))
-}
-
-fn syntax_problem(error: &libyaml_safer::Error) -> Problem {
-    Problem::new("syntax", error.problem_mark().map_or(0, offset), error.problem())
 }
 
 pub fn offset(mark: Mark) -> usize {
