@@ -79,6 +79,10 @@ fn explain(error: SyntaxError, source: &str) -> SyntaxError {
         if line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ") || line == "=======" {
             return SyntaxError::new(span(0), "the file has an unresolved merge conflict", "resolve the conflict");
         }
+        if line.starts_with("---\r") {
+            let help = "save the file with LF line ends";
+            return SyntaxError::new(span(0), "lines end in a bare CR, which hides `---` from Kubernetes", help);
+        }
         if line.starts_with("```") {
             return SyntaxError::new(span(0), "this line is a Markdown code fence", "remove the lines with ```");
         }
