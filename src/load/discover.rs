@@ -31,11 +31,17 @@ impl Found {
 }
 
 /// The packages at or below `paths`, each once, sorted. A path that leads to no bundle is an error.
+/// A bundle that lies inside another is left out, as no catalog has it.
 pub fn packages(paths: &[PathBuf]) -> Result<Vec<Found>> {
-    survey(paths, &mut Findings::default())
+    let mut all = survey(paths, &mut Findings::default())?;
+    let outer: BTreeSet<PathBuf> = all.iter().flat_map(|found| found.asked.clone()).collect();
+    let is_nested =
+        |bundle: &PathBuf| !paths.contains(bundle) && bundle.ancestors().skip(1).any(|it| outer.contains(it));
+    all.retain(|found| !found.asked.iter().all(is_nested));
+    Ok(all)
 }
 
-/// Like [`packages`], and says in `findings` what it could not look into.
+/// Like [`packages`], but with the bundles inside others, and says in `findings` what it could not look into.
 pub fn survey(paths: &[PathBuf], findings: &mut Findings) -> Result<Vec<Found>> {
     let mut all = Vec::new();
     for path in paths {

@@ -74,6 +74,10 @@ pub fn packages(files: &[File]) -> Result<Vec<GoPackage>> {
 impl GoPackage {
     fn add(&mut self, root: Node<'_>, comments: &FileComments<'_>) -> Result<()> {
         let (file, text) = (comments.file, |node: Node<'_>| &comments.source[node.byte_range()]);
+        if !children(root).any(|node| node.kind() == "package_clause") {
+            let help = "the file may be empty, or its lines may end in a bare CR";
+            return Err(Error::new("this Go file has no `package` line").at(file).with_help(help));
+        }
         for node in children(root) {
             // Syntax that is newer than the grammar does no harm inside a function.
             if node.is_error() || (node.kind() == "type_declaration" && node.has_error()) {

@@ -120,4 +120,6 @@ fn a_fault_is_reported_at_its_line() {
         let error = applied(&KETTLE.replace(from, to), Vec::new()).unwrap_err();
         assert!(error.message().contains(cause) && error.location().unwrap().line() == Some(line), "{to}: {error}");
     }
+    let one_line = format!("// Types.\n{KETTLE}").replace('\n', "\r");
+    assert!(applied(&one_line, Vec::new()).unwrap_err().message().contains("no `package` line"));
 }

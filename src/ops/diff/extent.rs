@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::config;
+use crate::finding::Findings;
 use crate::load::discover::{self, Found};
 use crate::load::folder::BUNDLE_FOLDERS;
 use crate::load::git::{Git, PathSet, folder_prefix, parent_of};
@@ -20,7 +21,7 @@ const JUDGED: [&str; 5] = ["manifests", "metadata", "bundle.Dockerfile", "releas
 /// The packages at or below `path` that have a touched file. If there are none, all of them: git does not list what
 /// it ignores. `scope` is `path` from the root.
 pub fn packages(git: &Git, path: &Path, scope: &str, touched: &PathSet) -> Vec<Found> {
-    let all_in = |dir: PathBuf| discover::packages(&[dir]).unwrap_or_default();
+    let all_in = |dir: PathBuf| discover::survey(&[dir], &mut Findings::default()).unwrap_or_default();
     if discover::is_one_bundle(path) {
         return all_in(path.to_owned());
     }

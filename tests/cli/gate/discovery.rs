@@ -18,6 +18,9 @@ fn a_stray_or_nested_release_hides_nothing_and_is_pointed_out() {
     sandbox.json(&["validate", "all"]).exits(1).says("lies beside packages").says("lies inside another bundle");
     assert_eq!([bundles(&sandbox, "all"), bundles(&sandbox, "all/kettle/1.0.0")], [4, 2]);
     gate(&sandbox, "all").exits(1).says("nobody");
+    // A command that wants one bundle, or one package, still has just that.
+    sandbox.olmkit(&["diff", "all/kettle/1.0.0", "all/kettle/1.0.0"]).exits(0);
+    sandbox.olmkit(&["graph", "all/kettle"]).exits(0);
 }
 
 #[test]

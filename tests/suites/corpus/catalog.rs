@@ -139,7 +139,12 @@ fn a_file_based_package_is_submitted_with_the_release_config_that_its_authors_wr
 #[test]
 fn a_new_package_is_submitted() {
     let (sandbox, release) = (Sandbox::new(), ("kruize-operator", "0.0.3"));
-    submit_as_published(&hub_before(&sandbox, &["kairos-operator"], release), release, &["ci.yaml"]);
+    let hub = hub_before(&sandbox, &["kairos-operator"], release);
+    // Its sidecar's registry has closed since it was published.
+    hub.submit("own/kruize-operator", "0.0.3", &[]).exits(1).says("needs-image-registry-closed");
+    let allow = "allow: [{rule: needs-image-registry-closed, reason: as published}]";
+    sandbox.write("own/kruize-operator/olmkit.yaml", allow);
+    submit_as_published(&hub, release, &["ci.yaml"]);
 }
 
 #[test]

@@ -23,7 +23,10 @@ fn the_peers_findings_are_found_under_their_ids() {
         .map(|row| ((row[0].clone(), row[1].clone()), row[2].clone()))
         .collect();
     let ids: BTreeSet<&str> = theirs.keys().map(|(_, rule)| rule.as_str()).collect();
-    let shared = || findings.iter().filter(|finding| ids.contains(text(&finding["rule"])));
+    // The reference was not run on the bundles that lie inside a release.
+    let is_shared =
+        |finding: &&Value| ids.contains(text(&finding["rule"])) && pair(finding).0.matches('/').count() <= 1;
+    let shared = || findings.iter().filter(is_shared);
     let ours: BTreeSet<Pair> = shared().map(pair).collect();
     let our_errors: BTreeSet<Pair> = shared().filter(|finding| finding["severity"] == "error").map(pair).collect();
 
