@@ -89,6 +89,7 @@ fn refusals_name_the_line_and_the_cause() {
         (b"a: 1\nb: {{ .Values.b }}", 2, "unrendered template"),
         (b"<!DOCTYPE html>\n<p>", 1, "HTML"),
         (b"```yaml\na: 1\n```", 1, "code fence"),
+        (b"---\ra: 1\r---\rb: 2\r", 1, "bare CR"),
         (b"a:\xC2\xA01\nb: 2", 1, "no-break space"),
         (b"a: &a [*a]", 1, "contains it"),
         (b"a: 1\n<<<<<<< HEAD\nb: 2\n", 2, "merge conflict"),

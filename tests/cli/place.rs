@@ -40,7 +40,7 @@ fn of(sandbox: &Sandbox, finding: &Value) -> String {
 
 /// The version of an earlier release that holds `path`, and the path below the bundle or the package.
 fn split_release<'p>(sandbox: &Sandbox, path: &'p str) -> (Option<&'p str>, &'p str) {
-    let Some(rest) = path.strip_prefix("kettle/") else { return (None, path.rsplit('/').next().unwrap()) };
+    let Some(rest) = path.strip_prefix("kettle/") else { return (None, path.rsplit("../").next().unwrap()) };
     let (version, file) = rest.split_once('/').unwrap_or((rest, "."));
     let Ok(own) = semver::Version::parse(version) else { return (None, rest) };
     let mut others = std::fs::read_dir(sandbox.path("kettle")).unwrap().map(|entry| entry.unwrap().file_name());

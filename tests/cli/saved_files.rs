@@ -84,6 +84,8 @@ fn input_past_a_limit_is_refused_by_name() {
         (format!("a0: &a0 [x]\n{laughs}"), "aliases expand to more than"),
         ("[".repeat(100_000), "deeper than"),
         ("- x\n".repeat(2_000_001), "more than 2000000 nodes"),
+        // Kubernetes takes every second bare separator for the start of a document.
+        ("---\n".repeat(200_002), "more than 100000 documents"),
         ("---\n{}\n".repeat(100_001), "more than 100000 documents"),
         ("- &a x\n".repeat(100_001), "more than 100000 anchors"),
         ("a: x\n".repeat(100_002), "more than 100000 repeated keys"),

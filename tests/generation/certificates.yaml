@@ -302,7 +302,7 @@ generate-kind-unsupported:
     expect: {/pod/volumes/0/secret: *olms, /fates/Certificate.metrics: replaced, /config/certificates/0/breaks: null}
 config-patch-failed:
   - fires: there is no volume `tls`, only `cert`
-    at: "olmkit.yaml:2"
+    at: "pkg/olmkit.yaml:2"
     add: [*hook]
     edit: {Deployment: *at-certs}
     config: {certificates: [{deployment: kettle, volume: tls}]}

@@ -34,7 +34,7 @@ generate-pod-security:
     edit: {Namespace: {/metadata/labels/team: tea}}
 generate-install-modes-unread:
   - fires: supports SingleNamespace
-    at: "olmkit.yaml:1"
+    at: "pkg/olmkit.yaml:1"
     config: &single {installModes: [SingleNamespace, AllNamespaces]}
   - passes: a container reads them
     config: *single

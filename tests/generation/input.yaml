@@ -67,10 +67,10 @@ input-no-deployment:
   - passes: there is one
 config-patch-failed:
   - fires: matches no object
-    at: "olmkit.yaml:6"
+    at: "pkg/olmkit.yaml:6"
     config: {patches: [{target: {kind: Deployment, name: kett}, patch: {spec: {replicas: 2}}}]}
   - fires: does not apply to Deployment `kettle`
-    at: "olmkit.yaml:3"
+    at: "pkg/olmkit.yaml:3"
     config: {patches: [{target: {kind: Deployment}, patch: [{op: remove, path: /spec/replicas}]}]}
   - passes: patches apply in order, as lists, maps or text
     config:
@@ -81,30 +81,30 @@ config-patch-failed:
     expect: {/install/deployments/0/spec/replicas: 3}
 config-entry-unused:
   - fires: "`exclude` matches nothing"
-    at: "olmkit.yaml:2"
+    at: "pkg/olmkit.yaml:2"
     config: {exclude: [{target: {kind: DaemonSet}, reason: gone}]}
   - fires: there is no Deployment `toaster`
-    at: "olmkit.yaml:2"
+    at: "pkg/olmkit.yaml:2"
     config: {csv: {mainDeployment: toaster}}
   - passes: it matches
     config: {exclude: [{target: {kind: Service}, reason: not needed}]}
 config-image-unmatched:
   - fires: no container, variable or image is called `managr`
-    at: "olmkit.yaml:3"
+    at: "pkg/olmkit.yaml:3"
     config: {images: {set: {managr: "example.com/new:1"}}}
   - passes: the repository as the manifests write it
     config: {images: {set: {example.com/kettle/operator: "example.com/new:{{ version }}"}}}
     expect: {/container/image: "example.com/new:1.0.0", /csv/metadata/annotations/containerImage: "example.com/new:1.0.0"}
 config-variable-unexpanded:
   - fires: "`{{ tier }}` stays"
-    at: "olmkit.yaml:3"
+    at: "pkg/olmkit.yaml:3"
     config: {csv: {annotations: {support: "{{ tier }}"}}}
   - passes: a variable that is defined
     config: {variables: {tier: "gold {{ major }}"}, csv: {annotations: {support: "{{ tier }}"}}}
     expect: {/csv/metadata/annotations/support: gold 1}
 source-stands-in:
   - fires: only a copy of what was piped
-    at: "olmkit.yaml:5"
+    at: "pkg/olmkit.yaml:5"
     config: {source: {paths: [../in.yaml], piped: true}}
   - passes: a version whose own file is there
     config: {source: {paths: [../in.yaml], initial: 0.1.0}}

@@ -48,7 +48,7 @@ generate-loss-accepted:
     config: {exclude: [{target: {name: election}, reason: elsewhere}]}
 generate-loss-marked:
   - fires: has 1 `breaks` mark
-    at: "olmkit.yaml:2"
+    at: "pkg/olmkit.yaml:2"
     config: {exclude: [{target: {kind: Service}, reason: unused, breaks: nothing reaches it}]}
   - passes: the mark is gone
     config: {exclude: [{target: {kind: Service}, reason: unused}]}
@@ -151,26 +151,26 @@ config-patch-failed:
       /container/args: [serve, --tag=v1.0.0, --quiet, --, --v=9]
       /container/env: [{name: MODE, value: "true"}]
   - fires: there is no Deployment `kettel`, only `kettle`
-    at: "olmkit.yaml:2"
+    at: "pkg/olmkit.yaml:2"
     config: {flags: [{deployment: kettel, set: {--v: 1}}]}
   - fires: there is no container `proxy`
-    at: "olmkit.yaml:2"
+    at: "pkg/olmkit.yaml:2"
     config: {env: [{deployment: kettle, container: proxy, set: {A: b}}]}
   - fires: is not the name of a flag
-    at: "olmkit.yaml:2"
+    at: "pkg/olmkit.yaml:2"
     config: {flags: [{deployment: kettle, set: {v: 1}}]}
   - fires: runs a shell script
-    at: "olmkit.yaml:2"
+    at: "pkg/olmkit.yaml:2"
     edit: {Deployment: {/spec/template/spec/containers/0/command: [/bin/sh, -c]}}
     config: {flags: [{deployment: kettle, set: {--v: 1}}]}
   - fires: is not one YAML or JSON map
-    at: "olmkit.yaml:2"
+    at: "pkg/olmkit.yaml:2"
     add: [{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {main.ini: a=b}}]
     config: {configFiles: [{configMap: settings, set: {a: c}}]}
 config-entry-unused:
   - fires: has no `--gone` to remove
-    at: "olmkit.yaml:3"
+    at: "pkg/olmkit.yaml:3"
     config: {flags: [{deployment: kettle, remove: [--gone]}]}
   - fires: "`certificates` matches nothing"
-    at: "olmkit.yaml:2"
+    at: "pkg/olmkit.yaml:2"
     config: {certificates: [{deployment: kettle, path: /certs}]}

@@ -57,7 +57,7 @@ config-allow-unused:
     files: *pinned
 config-unusable:
   - fires: unknown key `pakage`
-    at: olmkit.yaml#/pakage
+    at: other/olmkit.yaml#/pakage
     args: [other]
     package: {../other/olmkit.yaml: {pakage: other}, ../other/1.0.0/metadata/annotations.yaml: ""}
   - passes: the other package is broken, and its configuration is not

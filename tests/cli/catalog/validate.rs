@@ -39,13 +39,7 @@ fn every_case_gets_its_verdict() {
             let found = run.findings_of(rule);
             let is_expected = |finding: &&Value| text(&finding["message"]).contains(text(&edit["fires"]));
             let expected: Vec<Value> = found.iter().filter(is_expected).cloned().collect();
-            assert_eq!(
-                expected.is_empty(),
-                !edit["fires"].is_string(),
-                "{rule}: {edit}
-{}",
-                run.stdout
-            );
+            assert_eq!(expected.is_empty(), !edit["fires"].is_string(), "{rule}: {edit}\n{}", run.stdout);
             let fault = place::fault(&sandbox, edit, &expected);
             misplaced.extend(fault.map(|fault| format!("cases.yaml: {rule} #{index}: {fault}")));
         }
