@@ -43,12 +43,16 @@ impl Edit {
         }
     }
 
-    /// The files that it changes.
-    pub fn files(&self) -> Vec<&Path> {
+    /// The file that it changes.
+    pub fn file(&self) -> &Path {
         match self {
-            Self::ReplaceText(file, _) | Self::CreateFile(file, _) | Self::Rewrite(file, _) => vec![file],
-            Self::DeleteFile(file) => vec![file],
-            _ => self.place().map(|place| place.start.path()).into_iter().collect(),
+            Self::ReplaceText(file, _) | Self::CreateFile(file, _) | Self::Rewrite(file, _) => file,
+            Self::DeleteFile(file) => file,
+            Self::Set(place, _)
+            | Self::Append(place, _)
+            | Self::Remove(place)
+            | Self::RenameKey(place, _)
+            | Self::Quote(place) => place.start.path(),
         }
     }
 }

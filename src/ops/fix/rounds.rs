@@ -48,9 +48,8 @@ pub struct Mended {
 
 /// The first fix of each finding that may be applied.
 pub fn offers(findings: &[Finding], subject: &dyn FixTarget, with_unsafe: bool) -> Vec<OfferedFix> {
-    let is_allowed = |fix: &&Fix| {
-        (fix.safe || with_unsafe) && fix.edits.iter().flat_map(|it| it.files()).all(|file| subject.may_edit(file))
-    };
+    let is_allowed =
+        |fix: &&Fix| (fix.safe || with_unsafe) && fix.edits.iter().all(|edit| subject.may_edit(edit.file()));
     let offer = |finding: &Finding| {
         let fix = finding.fixes.iter().find(is_allowed)?.clone();
         Some(OfferedFix {
@@ -66,7 +65,7 @@ impl Round {
     /// Each fix once, and how many of them can go first: the others rest on evidence that those may change.
     fn offers(&self, subject: &dyn FixTarget, with_unsafe: bool) -> (Vec<OfferedFix>, usize) {
         let all = [offers(&self.report.findings, subject, with_unsafe), offers(&self.unasked, subject, false)].concat();
-        let edits = |offer: &OfferedFix, file: &Path| offer.fix.edits.iter().any(|edit| edit.files().contains(&file));
+        let edits = |offer: &OfferedFix, file: &Path| offer.fix.edits.iter().any(|edit| edit.file() == file);
         let (mut first, mut later): (Vec<OfferedFix>, Vec<OfferedFix>) = Default::default();
         for offer in &all {
             let mut elsewhere = offer.evidence.iter().map(Location::path).filter(|file| !edits(offer, file));

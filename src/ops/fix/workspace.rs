@@ -90,15 +90,13 @@ impl Workspace {
         let mut own: Vec<Touched<'a>> = Vec::new();
         for edit in &fix.edits {
             let path = edit.place().map(|place| before.path_of(place)).transpose().map_err(FixOutcome::Refused)?;
-            let path = path.unwrap_or_default();
-            let places: Vec<_> =
-                edit.files().into_iter().map(|file| Touched { file, path: path.clone(), edit }).collect();
-            if places.iter().any(|place| earlier.iter().any(|other| place.meets(other))) {
+            let place = Touched { file: edit.file(), path: path.unwrap_or_default(), edit };
+            if earlier.iter().any(|other| place.meets(other)) {
                 return Err(FixOutcome::Postponed);
             }
-            let path = places[0].path_after(earlier.iter().chain(&own));
+            let path = place.path_after(earlier.iter().chain(&own));
             self.edit(edit, &path).map_err(FixOutcome::Refused)?;
-            own.extend(places);
+            own.push(place);
         }
         Ok(own)
     }
@@ -126,7 +124,7 @@ impl Workspace {
     }
 
     fn edit(&mut self, edit: &Edit, path: &[Segment]) -> std::result::Result<(), String> {
-        let file = edit.files()[0];
+        let file = edit.file();
         let in_yaml = |operation: Operation<'_>| {
             let bytes = self.optional(file)?.unwrap_or_default();
             let text = yaml::decode(&bytes).map_err(|error| error.message)?;

@@ -229,15 +229,14 @@ impl<'a> CrdComparison<'a, '_> {
             .add(rule, place_in(self.member, change.new), message)
             .related(place_in(self.track.at(old), change.old), format!("as {label} has it"));
         draft = match (effect.on_v0, effect.is_refused_on_v1) {
-            (Some(Severity::Error), true) => draft.severity(Severity::Error).note(NO_OBJECT_FITS),
-            (Some(Severity::Error), false) => {
-                draft.severity(Severity::Error).only_on(Platforms::V0).note(NO_OBJECT_FITS)
-            }
-            (Some(_), true) => draft.blocks(Platforms::V1),
+            (Some(Severity::Warning | Severity::Note), true) => draft.blocks(Platforms::V1),
             (Some(_), false) => draft.only_on(Platforms::V0),
             (None, true) => draft.only_on(Platforms::V1).blocks(Platforms::V1),
-            (None, false) => draft,
+            (Some(Severity::Error), true) | (None, false) => draft,
         };
+        if effect.on_v0 == Some(Severity::Error) {
+            draft = draft.severity(Severity::Error).note(NO_OBJECT_FITS);
+        }
         if effect.is_refused_on_v1 && self.upgrades.for_v1 {
             draft = draft.note(REFUSED_ON_V1);
         }
