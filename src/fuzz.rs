@@ -12,7 +12,7 @@ use crate::load::source;
 use crate::olm::range::Range;
 use crate::olm::{Package, version};
 use crate::rules::hub::npm::NpmRange;
-use crate::rules::hub::yaml::mend;
+use crate::rules::hub::yaml::{mend, usual};
 use crate::yaml::edit::{NewValue, Operation, Segment, edit};
 use crate::yaml::{self, Document, Node};
 
@@ -83,8 +83,9 @@ fn edits(bytes: &[u8]) {
     }
 }
 
-/// Mending a file's style for the hubs' linter keeps its meaning.
+/// Mending a file's style for the hubs' linter keeps its meaning, and the shortcut past that linter misses nothing.
 fn style(bytes: &[u8]) {
+    _ = str::from_utf8(bytes).map(usual::passes_rightly);
     if let Some(mended) = mend::in_place(bytes) {
         assert_eq!(documents(&mended), documents(bytes));
     }

@@ -28,7 +28,7 @@ pub use de::deserialize;
 pub use location::{Location, Span};
 pub use node::{Document, Node, Value};
 pub use read::{SyntaxError, parse, parse_settings};
-pub use text::decode;
+pub use text::{decode, leading_spaces};
 pub use tree::{KeyProblem, Leniency, Tree};
 pub use write::{to_flow, to_string};
 

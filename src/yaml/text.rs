@@ -34,6 +34,19 @@ pub(super) fn check_characters(text: &str, origin: Span) -> Result<(), SyntaxErr
     Err(SyntaxError::new(after(origin, &text[..at]), message, "remove it, or escape it in a double-quoted string"))
 }
 
+/// Counts eight at a time, since indentation is half of a CRD.
+#[inline]
+pub fn leading_spaces(bytes: &[u8]) -> usize {
+    let (words, rest) = bytes.as_chunks::<8>();
+    for (index, &word) in words.iter().enumerate() {
+        let others = u64::from_le_bytes(word) ^ u64::from_le_bytes([b' '; 8]);
+        if others != 0 {
+            return index * 8 + others.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + rest.iter().take_while(|&&byte| byte == b' ').count()
+}
+
 /// The position just after `before`, the start of a file.
 pub(super) fn end_of(before: &str) -> Span {
     after(Span { line: 1, column: 1, length: 1 }, before)

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::KEY_LENGTH;
-use crate::yaml::{Span, SyntaxError};
+use crate::yaml::{Span, SyntaxError, text};
 
 /// Stand for U+2028 and U+2029, which are line breaks that a scalar keeps. Neither byte is allowed in a file.
 const LINE_SEPARATOR: u8 = 0x0B;
@@ -107,11 +107,7 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn skip_spaces(&mut self) {
-        let (bytes, mut position) = (self.text.as_bytes(), self.position);
-        while position < bytes.len() && bytes[position] == b' ' {
-            position += 1;
-        }
-        self.position = position;
+        self.position += text::leading_spaces(&self.text.as_bytes()[self.position..]);
     }
 
     #[inline]

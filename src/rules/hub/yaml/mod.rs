@@ -6,6 +6,7 @@ pub mod mend;
 mod safe_load;
 mod tokens;
 pub(super) mod types;
+pub mod usual;
 
 use std::sync::Arc;
 
@@ -126,7 +127,8 @@ fn judge(file: &File, used: Use) -> [StyleSummary; 2] {
         }
         Err(_) => return Default::default(),
     };
-    let source = Scanned::scan(&text);
+    let is_usual = file.tree().is_some_and(|tree| usual::is_usual(&text, tree));
+    let source = if is_usual { Scanned::without_tokens(&text) } else { Scanned::scan(&text) };
     let (mut style, mut loading) = (Vec::new(), Vec::new());
     if used.lints {
         style = lint::problems(&source);

@@ -34,16 +34,15 @@ pub fn problems(source: &Scanned<'_>) -> Vec<Problem> {
                 if !matches!(pair[0].data, TokenData::Tag { .. }) =>
             {
                 let what = match value.as_str() {
-                    "=" | "<<" if pair[0].data != TokenData::Key => "as a value",
+                    "=" | "<<" if pair[0].data == TokenData::Key => continue,
                     // The scanner is shown a tag before a comma as a scalar.
                     _ if source.text[at..].starts_with('!') => {
                         problems.push(Problem::new(VALUE, at, "a tag that ends in a comma"));
                         continue;
                     }
-                    _ if has_no_digits(value) => "as a number without digits",
-                    _ if is_impossible_time(value) => "as a date that does not exist",
-                    _ => continue,
+                    _ => refusal(value),
                 };
+                let Some(what) = what else { continue };
                 let problem = Problem::new(VALUE, at, format!("an unquoted `{value}` {what}"));
                 problems.push(problem.replacing(range(token), quoted(value)));
             }
@@ -52,6 +51,15 @@ pub fn problems(source: &Scanned<'_>) -> Vec<Problem> {
     }
     problems.sort_by_key(|problem| problem.at);
     problems
+}
+
+/// Why a bare scalar cannot be a value.
+pub fn refusal(text: &str) -> Option<&'static str> {
+    match text {
+        "=" | "<<" => Some("as a value"),
+        _ if has_no_digits(text) => Some("as a number without digits"),
+        _ => is_impossible_time(text).then_some("as a date that does not exist"),
+    }
 }
 
 /// A `---` after the first document has begun. It can go if either side of it is empty.

@@ -61,6 +61,11 @@ impl<'a> Scanned<'a> {
         Self { text, tokens, error }
     }
 
+    /// For a text whose tokens are known to be sound, so that only its lines are judged.
+    pub fn without_tokens(text: &'a str) -> Self {
+        Self { text, tokens: Vec::new(), error: None }
+    }
+
     pub fn span(&self, at: usize) -> Span {
         let before = &self.text[..self.text.floor_char_boundary(at)];
         let line = memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1;
@@ -181,9 +186,10 @@ pub fn line_start(text: &str, at: usize) -> usize {
 
 /// Each line with its offset, without its line break. What follows the last break is a line too.
 pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split('\n').scan(0, |next, line| {
-        let at = std::mem::replace(next, *next + line.len() + 1);
-        Some((at, if *next <= text.len() { line.strip_suffix('\r').unwrap_or(line) } else { line }))
+    memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).scan(0, |next, end| {
+        let at = std::mem::replace(next, end + 1);
+        let line = &text[at..end];
+        Some((at, if end < text.len() { line.strip_suffix('\r').unwrap_or(line) } else { line }))
     })
 }
 
