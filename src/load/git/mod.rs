@@ -3,6 +3,7 @@
 mod history;
 mod snapshot;
 mod touched;
+mod untracked;
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -10,10 +11,14 @@ use std::process::{Command, Output, Stdio};
 
 pub use history::{defect, earlier_releases, releases_before};
 pub use snapshot::Snapshot;
-pub use touched::PathSet;
+pub use touched::{PathSet, WorkTree};
 
 use crate::error::{Error, Result};
 
+/// With more paths than this, git is asked about all; a command line has its limits.
+pub const MOST_PATHS: usize = 100;
+
+const LINK_MODE: &str = "120000";
 const DEEPEN: &str = "run `git fetch --unshallow`; in GitHub Actions, give actions/checkout `fetch-depth: 0`";
 
 /// A repository's work tree.
@@ -95,7 +100,9 @@ impl Git {
     pub fn run(&self, args: &[&str]) -> Result<String> {
         let output = self.output(args)?;
         if output.status.success() {
-            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+            return Ok(
+                String::from_utf8(output.stdout).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into())
+            );
         }
         let name = args.first().copied().unwrap_or_default();
         Err(Error::new(format!("`git {name}` failed\n{}", String::from_utf8_lossy(&output.stderr).trim())))

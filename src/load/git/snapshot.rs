@@ -5,14 +5,12 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::Stdio;
 
-use super::{Git, cannot_start, folder_prefix};
+use super::{Git, LINK_MODE, cannot_start, folder_prefix};
 use crate::error::{Error, Result};
 use crate::load::Store;
 use crate::load::folder::{BUNDLE_FOLDERS, read_bounded};
 use crate::olm::file::FolderEntry;
 use crate::olm::{Bundle, File, version};
-
-const LINK_MODE: &str = "120000";
 
 struct GitBlob {
     id: String,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::thread;
 
-use super::{Git, folder_prefix};
+use super::{Git, LINK_MODE, folder_prefix};
 use crate::error::Result;
 
 /// Paths from a repository's root, with `/` between the parts.
@@ -52,6 +52,13 @@ impl<T: Into<String>> FromIterator<T> for PathSet {
     }
 }
 
+pub struct WorkTree {
+    /// The files that are edited, staged or untracked.
+    pub uncommitted: PathSet,
+    /// The symbolic links that git tracks, each with the path that it leads to.
+    pub links: Vec<(String, String)>,
+}
+
 impl Git {
     /// The files that differ between `commit` and `HEAD`. A submodule counts as one file.
     pub fn committed_since(&self, commit: &str) -> Result<PathSet> {
@@ -60,31 +67,27 @@ impl Git {
         Ok(self.run(&query)?.split_terminator('\0').collect())
     }
 
-    /// The files that differ between `HEAD` and the work tree, with the untracked ones in `folder`.
-    pub fn uncommitted(&self, folder: &str) -> Result<PathSet> {
+    /// How the work tree differs from `HEAD`. Untracked files are looked for in `folder`.
+    pub fn work_tree(&self, folder: &str) -> Result<WorkTree> {
         let status =
             ["status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=none"];
-        let others =
-            ["ls-files", "-z", "--others", "--exclude-standard", "--", if folder.is_empty() { "." } else { folder }];
-        // In a large repository each of these looks at every file, so they run side by side.
-        let (edited, untracked) = thread::scope(|scope| {
-            let untracked = scope.spawn(|| self.run(&others));
-            (self.run(&status), untracked.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
-        let (edited, untracked) = (edited?, untracked?);
-        // Each entry of the status is two letters, a space and the path. A repository within this one ends with `/`.
-        let edited = edited.split('\0').filter_map(|entry| entry.get(3..));
-        Ok(edited.chain(untracked.split_terminator('\0')).map(|path| path.trim_end_matches('/')).collect())
+        // In a large repository both the status and the search for untracked files are slow, so they run side by side.
+        thread::scope(|scope| {
+            let status = scope.spawn(|| self.run(&status));
+            let index = self.run(&["ls-files", "-z", "--stage"])?;
+            let entries: Vec<_> = index.split('\0').filter_map(|entry| entry.split_once('\t')).collect();
+            let mut uncommitted = PathSet::from_iter(self.untracked(folder, entries.iter().map(|entry| entry.1))?);
+            let status = status.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            // Each entry of the status is two letters, a space and the path.
+            uncommitted.extend(status.split('\0').filter_map(|entry| entry.get(3..)));
+            let links = entries.iter().filter(|(head, _)| head.starts_with(LINK_MODE));
+            let links = links.filter_map(|&(_, link)| Some((link.to_owned(), self.target_of(link)?))).collect();
+            Ok(WorkTree { uncommitted, links })
+        })
     }
 
-    /// The symbolic links that git tracks, each with the path that it leads to.
-    pub fn links(&self) -> Result<Vec<(String, String)>> {
-        let listing = self.run(&["ls-files", "-z", "--stage"])?;
-        let links = listing.split('\0').filter_map(|entry| Some(entry.strip_prefix("120000 ")?.split_once('\t')?.1));
-        let target = |link: &str| {
-            let path = self.root.join(link);
-            self.relative(&path.parent()?.join(std::fs::read_link(&path).ok()?)).ok()
-        };
-        Ok(links.filter_map(|link| Some((link.to_owned(), target(link)?))).collect())
+    fn target_of(&self, link: &str) -> Option<String> {
+        let path = self.root.join(link);
+        self.relative(&path.parent()?.join(std::fs::read_link(&path).ok()?)).ok()
     }
 }

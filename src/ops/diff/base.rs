@@ -12,7 +12,7 @@ use crate::config;
 use crate::error::Result;
 use crate::finding::NotChecked;
 use crate::load::discover::{self, Found};
-use crate::load::git::{Git, PathSet, Snapshot, folder_prefix, parent_of};
+use crate::load::git::{Git, PathSet, Snapshot, WorkTree, folder_prefix, parent_of};
 use crate::load::{Store, assets};
 use crate::olm::Bundle;
 use crate::report::Report;
@@ -68,11 +68,12 @@ fn since(git: &Git, commit: &str, reference: &str, path: &Path, options: &DiffOp
     // To look at every file of a large repository takes longer than to judge a package, and in CI it finds nothing.
     // So what is committed is judged meanwhile, and again only if there is more.
     thread::scope(|threads| {
-        let scan = threads.spawn(|| Ok::<_, crate::Error>((git.uncommitted(home)?, git.links()?)));
+        let scan = threads.spawn(|| git.work_tree(home));
         let files = git.committed_since(commit)?;
         let committed = Difference { touched: files.clone(), files };
         let early = (!committed.files.is_empty()).then(|| judge(&committed));
-        let (mut files, links) = scan.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        let WorkTree { uncommitted: mut files, links } =
+            scan.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         files.extend(committed.files.iter());
         let mut touched = files.clone();
         for (link, target) in links {

@@ -7,13 +7,10 @@ use crate::config;
 use crate::finding::Findings;
 use crate::load::discover::{self, Found};
 use crate::load::folder::BUNDLE_FOLDERS;
-use crate::load::git::{Git, PathSet, folder_prefix, parent_of};
+use crate::load::git::{Git, MOST_PATHS, PathSet, folder_prefix, parent_of};
 use crate::olm::Package;
 use crate::olm::bundle::EXTRAS_FILE;
 use crate::rules::bundle::near_miss::{self, PACKAGE_FILES};
-
-/// With more folders than this, the whole repository is listed; a command line has its limits.
-const MOST_FOLDERS: usize = 100;
 
 /// What the rules or the comparison read of a bundle.
 const JUDGED: [&str; 5] = ["manifests", "metadata", "bundle.Dockerfile", "release-config.yaml", EXTRAS_FILE];
@@ -90,7 +87,7 @@ pub fn folders(git: &Git, packages: &[Found], touched: &PathSet) -> Vec<String> 
         let linked = found.bundles.iter().filter(|bundle| bundle.is_symlink());
         folders.extend(linked.filter_map(|bundle| git.relative(bundle).ok()));
     }
-    if folders.len() > MOST_FOLDERS { vec![String::new()] } else { Vec::from_iter(folders) }
+    if folders.len() > MOST_PATHS { vec![String::new()] } else { Vec::from_iter(folders) }
 }
 
 /// The files and folders of a package that are judged, from the root.

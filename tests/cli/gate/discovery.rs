@@ -47,6 +47,28 @@ fn folders_that_only_look_like_bundles_are_passed_over_and_listed() {
 }
 
 #[test]
+fn untracked_files_are_those_that_git_lists() {
+    let sandbox = Sandbox::new();
+    kettle::releases(&sandbox, &[""]);
+    ["docs/deep/a.md", "docs/was-a-file"].iter().for_each(|path| sandbox.write(path, "text"));
+    sandbox.write(".gitignore", "*.log\n/build\n");
+    branch(&sandbox);
+    std::fs::remove_file(sandbox.path("docs/was-a-file")).unwrap();
+    let few =
+        ["top.md", "docs/deep/[b] é.md", "docs/deep/c.log", "docs/new/er/d.md", "docs/was-a-file/e.md", "build/f"];
+    let many: Vec<String> = (0..150).map(|index| format!("docs/{index}.md")).collect();
+    for (added, total) in [(few.map(str::to_owned).to_vec(), 4), (many, 154)] {
+        added.iter().for_each(|path| sandbox.write(path, "text"));
+        let of_git = git(&sandbox, "ls-files -z --others --exclude-standard");
+        let mut listed = each(&gate(&sandbox, ".").exits(0), "notChecked", "what");
+        listed.retain(|path| path != "docs/was-a-file");
+        listed.sort();
+        assert_eq!(listed, Vec::from_iter(of_git.split_terminator('\0')));
+        assert_eq!(listed.len(), total);
+    }
+}
+
+#[test]
 fn a_path_with_nothing_to_check_is_not_green() {
     let sandbox = Sandbox::new();
     sandbox.write("docs/a.md", "text");
