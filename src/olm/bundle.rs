@@ -38,8 +38,8 @@ pub struct Bundle {
     objects: Vec<usize>,
     csv: Option<usize>,
     version: Option<Version>,
-    /// By OLM.
-    rendered: [OnceLock<Arc<Rendered>>; 2],
+    /// By OLM, and shared between clones.
+    rendered: Arc<[OnceLock<Rendered>; 2]>,
 }
 
 impl Bundle {
@@ -94,7 +94,7 @@ impl Bundle {
     /// What an OLM makes of it in the usual install mode, in a namespace that is not known. It is worked out once.
     pub fn rendered(&self, olm: Olm) -> &Rendered {
         let placement = || Placement::new(olm, "", InstallMode::usual(self.csv()));
-        self.rendered[olm as usize].get_or_init(|| Arc::new(self.render(placement())))
+        self.rendered[olm as usize].get_or_init(|| self.render(placement()))
     }
 
     /// What an OLM makes of it in one particular install.

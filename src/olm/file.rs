@@ -63,7 +63,7 @@ impl File {
 
     /// Whether it lies directly in `folder`.
     pub fn is_in(&self, folder: &str) -> bool {
-        self.relative.rsplit_once('/').is_some_and(|(parent, _)| parent == folder)
+        self.relative.strip_prefix(folder).and_then(|rest| rest.strip_prefix('/')).is_some_and(|it| !it.contains('/'))
     }
 
     pub fn content(&self) -> Option<&Arc<Content>> {

@@ -20,13 +20,14 @@ pub struct Quote {
 impl Quote {
     /// One for each of `spans` that lies in `text`. They are sorted, so that `text` is walked once.
     pub fn all(text: &str, spans: impl IntoIterator<Item = Span>) -> Vec<(Span, Self)> {
-        let mut lines = text.lines();
+        let mut starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1));
         // The current line and its number, and a column in it with its offset.
         let (mut line, mut number, mut column, mut offset) = ("", 0, 1, 0);
         let mut quotes = Vec::new();
         for span in spans.into_iter().filter(|span| span.is_known()) {
             if span.line > number {
-                let Some(next) = lines.nth((span.line - number - 1) as usize) else { break };
+                let start = starts.nth((span.line - number - 1) as usize);
+                let Some(next) = start.and_then(|start| text[start..].lines().next()) else { break };
                 (line, number, column, offset) = (next, span.line, 1, 0);
             }
             offset += length_of(&line[offset..], span.column.saturating_sub(column) as usize);

@@ -15,6 +15,9 @@ macro_rules! part {
 }
 pub(crate) use part;
 
+/// About the size of a small object as text.
+const USUAL_BYTES: usize = 1024;
+
 /// A value under construction. A node stays a reference until something inside it is changed.
 #[derive(Clone, Debug, Default)]
 pub struct Part<'a> {
@@ -115,7 +118,8 @@ impl<'a> Part<'a> {
     /// The document, in the file of `home` and located there. What came from another file has no place of its own.
     pub fn finish(&self, home: Node<'_>) -> Document {
         let Location { path, span } = home.location();
-        let mut builder = Composer { tree: Tree::default(), path: &path, pending: Vec::new() };
+        let mut builder =
+            Composer { tree: Tree::with_room_for(USUAL_BYTES), path: &path, pending: Vec::with_capacity(32) };
         let root = Slot { span, ..builder.part(self) };
         let tree = builder.tree;
         Document::from_parts(path, tree, root)

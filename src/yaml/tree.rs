@@ -98,6 +98,11 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// With the room that a manifest of this length usually needs.
+    pub(super) fn with_room_for(bytes: usize) -> Self {
+        Self { slots: Vec::with_capacity(bytes / 32), text: String::with_capacity(bytes / 2), ..Self::default() }
+    }
+
     pub fn key_problems(&self) -> &[KeyProblem] {
         &self.key_problems
     }

@@ -30,6 +30,7 @@ pub fn meant<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
     let is_slip = |wanted: &&str| {
         let (found, stem) = (stem(name), stem(wanted));
         found.ends_with('.') == stem.ends_with('.')
+            && found.chars().count().abs_diff(stem.len()) <= 1
             && strsim::osa_distance(&found, &stem) <= usize::from(stem.len() > 5)
     };
     known.iter().copied().find(is_slip).filter(|wanted| *wanted != name)

@@ -60,10 +60,12 @@ fn check(context: &PackageContext<'_>, findings: &mut Findings) {
 /// check_image_availability/tasks/main.yml counts the lines of the file that hold the value.
 fn check_image(file: &File, csv: Csv<'_>, findings: &mut Findings) {
     let node = csv.annotations().get("containerImage");
-    let (image, text) = (node.text(), String::from_utf8_lossy(file.bytes().unwrap_or_default()));
+    let (image, bytes) = (node.text(), file.bytes().unwrap_or_default());
+    let mut places = memchr::memmem::find_iter(bytes, image.trim());
+    let is_repeated = places.next().is_some_and(|first| places.any(|later| bytes[first..later].contains(&b'\n')));
     if node.is_empty() {
         findings.add(&CONTAINER_IMAGE, node, "the CSV has no `containerImage`");
-    } else if text.lines().filter(|line| line.contains(image.trim())).count() < 2 {
+    } else if !is_repeated {
         findings.add(&CONTAINER_IMAGE, node, format!("no other line of the CSV has the `containerImage`, `{image}`"));
     }
 }

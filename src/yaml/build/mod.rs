@@ -56,12 +56,7 @@ pub(super) struct Builder {
 
 impl Builder {
     pub fn new(source_len: usize) -> Self {
-        let tree = Tree {
-            slots: Vec::with_capacity(source_len / 32),
-            text: String::with_capacity(source_len / 2),
-            ..Tree::default()
-        };
-        Self { tree, ..Self::default() }
+        Self { tree: Tree::with_room_for(source_len), ..Self::default() }
     }
 
     pub fn finish(mut self) -> Tree {
