@@ -1,7 +1,7 @@
 //! The entries of the configuration that are marked with what they break.
 
 use crate::config::Config;
-use crate::finding::Findings;
+use crate::finding::{Finding, Findings};
 use crate::rules::generation::losses::{MARKED, UNREVIEWED};
 use crate::text::count;
 use crate::yaml::Node;
@@ -23,6 +23,11 @@ pub fn refuse(config: &Config, findings: &mut Findings) {
             format!("the configuration gives up something that the operator needs: {breaks}"),
         );
     }
+}
+
+/// Whether `finding` only says that [`refuse`] will refuse.
+pub fn is_announcement(finding: &Finding) -> bool {
+    *finding.rule == MARKED
 }
 
 /// One warning for all of them.

@@ -11,6 +11,7 @@ use super::{edit, foreign};
 use crate::config::adapt::Adaptation;
 use crate::k8s::names::Grammar;
 use crate::rules::generation::content::{MODES_UNREAD, NAMESPACE_FIXED, NAMESPACE_REWRITTEN};
+use crate::rules::needs::namespaces::names_namespace;
 use crate::rules::needs::settings::{Setting, settings};
 use crate::text::{list, quoted_list};
 use crate::yaml::Node;
@@ -245,6 +246,7 @@ pub fn report_fixed(run: &mut Run<'_>) {
         }
     }
     for item in run.deployments() {
+        check_labels(run, &search, item);
         let affinity = item.as_deployment().pod().get("affinity");
         find_fixed(&search, affinity, "spec.template.spec.affinity".to_owned(), &mut |path, node| {
             places.push((item, path, node))
@@ -252,6 +254,25 @@ pub fn report_fixed(run: &mut Run<'_>) {
     }
     for (item, path, node) in places {
         run.findings.add(&NAMESPACE_FIXED, node, format!("`{path}` of {} names the source's namespace", item.object));
+    }
+}
+
+/// A label under a project's own key is there to be read, as by a chart that looks the operator up. Those of
+/// `app.kubernetes.io`, and those that the Deployment selects its pods by, only describe it.
+fn check_labels(run: &mut Run<'_>, search: &NamespaceSearch<'_>, item: Item<'_>) {
+    let describes =
+        |key: &str| key.starts_with("app.kubernetes.io/") || item.at("spec.selector.matchLabels").get(key).exists();
+    for (key, value) in item.labels().entries() {
+        let namespace = value.str();
+        if names_namespace(key) && !describes(key) && search.namespaces.contains(&namespace) {
+            let message =
+                format!("the label `{key}` of {} will say `{namespace}`, wherever it is installed", item.object);
+            let remedy = Remedy::accept(&NAMESPACE_FIXED, item.object, &format!("users install it in {namespace}"))
+                .loses(&format!(
+                    "what reads the label {key} finds the operator only if it is installed in {namespace}"
+                ));
+            run.stop_if_strict(&NAMESPACE_FIXED, item, value, message, vec![remedy]);
+        }
     }
 }
 

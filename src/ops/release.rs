@@ -68,6 +68,7 @@ pub fn release(options: &ReleaseOptions) -> Result<Report> {
         }
         let mut marked = Findings::default();
         marks::refuse(&build.config, &mut marked);
+        own.findings.retain(|finding| !marks::is_announcement(finding));
         own.add(marked);
         let is_there = bundle.as_ref().is_some_and(|bundle| is_released(&build, bundle, &mut own));
         report.merge(own);

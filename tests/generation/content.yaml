@@ -24,6 +24,14 @@ generate-namespace-fixed:
   - fires: "`data.config` of ConfigMap `settings`"
     at: in.yaml#ConfigMap/data/config
     add: [{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {config: "size: 1\nnamespace: kettle-system"}}]
+  - fires: "the label `example.com/controller-namespace`"
+    at: in.yaml#Deployment/metadata/labels/example.com~1controller-namespace
+    severity: error
+    config: &strict {strict: true}
+    edit: {Deployment: {/metadata/labels: {example.com/controller-namespace: kettle-system}}}
+  - passes: a label that only describes the Deployment
+    config: *strict
+    edit: {Deployment: {/metadata/labels: {app.kubernetes.io/namespace: kettle-system}}}
   - passes: names and labels are left alone
     add: [{apiVersion: v1, kind: ConfigMap, metadata: {name: for-kettle-system, labels: {namespace: kettle-system}}}]
 generate-pod-security:

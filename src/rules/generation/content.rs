@@ -12,7 +12,7 @@ rules! {
     NAMESPACE_FIXED: "generate-namespace-fixed", Generate, Warning,
         "The source's namespace appears where olmkit cannot, or cannot safely, replace it.",
         "Installed in another namespace, the operator would still refer to this one.",
-        "patch the value, or `allow` this rule if it is not a namespace there";
+        "change or remove the value with a patch, or `allow` this rule if it is not a namespace there";
     POD_SECURITY: "generate-pod-security", Generate, Warning,
         "The source's Namespace has pod security labels.",
         "A bundle cannot label its namespace. They are in the namespace template, which the OpenShift console reads \

@@ -6,7 +6,7 @@
 mod api_services;
 mod content;
 pub mod images;
-mod namespaces;
+pub mod namespaces;
 mod pods;
 mod resource_names;
 mod rights;

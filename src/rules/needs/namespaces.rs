@@ -84,8 +84,12 @@ fn check_monitor(operator: &Operator<'_>, monitor: Object<'_>, findings: &mut Fi
     }
 }
 
+/// Whether a label of this key seems to say where the operator runs.
+pub fn names_namespace(key: &str) -> bool {
+    key.to_lowercase().ends_with("namespace") && !has_word(key, &["watch", "target"])
+}
+
 fn check_labels(operator: &Operator<'_>, deployment: Deployment<'_>, findings: &mut Findings) {
-    let names_namespace = |key: &str| key.to_lowercase().ends_with("namespace") && !has_word(key, &["watch", "target"]);
     let mut labels = deployment.0.get("label").entries().chain(deployment.pod_labels().entries());
     let is_namespace = |value: &str| Grammar::Label.accepts(value) && !matches!(value, "true" | "false");
     if let Some((key, value)) = labels.find(|(key, value)| names_namespace(key) && is_namespace(value.str())) {

@@ -19,7 +19,8 @@ fn a_marked_loss_generates_and_is_released_only_without_its_mark() {
     sandbox.olmkit(&["generate", "pkg", "0.4.0", "--out", "try"]).exits(0);
     let marked = sandbox.read("pkg/olmkit.yaml");
     sandbox.write("pkg/olmkit.yaml", format!("{marked}allow: [{{rule: release-loss-marked, reason: in a hurry}}]\n"));
-    sandbox.olmkit(&["release", "pkg", "0.4.0"]).exits(1).says("DaemonSet agent does not run");
+    let refused = sandbox.olmkit(&["release", "pkg", "0.4.0"]).exits(1).says("DaemonSet agent does not run");
+    assert!(!refused.stdout.contains("generate-loss-marked"));
     assert!(!sandbox.path("pkg/0.4.0").exists());
 
     let reviewed: String = marked.split_inclusive('\n').filter(|line| !line.contains("breaks:")).collect();
