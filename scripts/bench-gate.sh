@@ -4,7 +4,7 @@
 #   OLMKIT_CORPUS=DIR scripts/bench-gate.sh [OLMKIT [EARLIER_OLMKIT]]
 #
 # The base lacks each package's newest release, and a branch adds it back. The corpus itself is only read.
-# It fails if the median of a package's runs is over its bound. An earlier build is timed beside it, for comparison.
+# It fails if the median of a package's runs is over its bound. An earlier build and `git status` are timed beside it.
 set -euo pipefail
 
 corpus="${OLMKIT_CORPUS:?set OLMKIT_CORPUS to the unpacked corpus}"
@@ -35,17 +35,21 @@ git -c core.bigFileThreshold=1 -c core.compression=1 add --all
 git commit --quiet --message "Add the corpus"
 echo "$(git ls-files | wc -l) files at the base; the median of $runs runs, in seconds"
 
-# median PROGRAM prints its wall and CPU time.
+# median COMMAND... prints its wall and CPU time.
 median() {
   local TIMEFORMAT='%R %U %S'
   for ((run = 0; run < runs; run++)); do
-    time { "$1" diff . --base main >"$scratch/report" 2>&1 || (($? == 1)); }
+    time { "$@" >"$scratch/report" 2>&1 || (($? == 1)); }
   done 2>"$scratch/times"
+  sort -n "$scratch/times" | awk -v middle=$((runs / 2 + 1)) 'NR == middle { printf "wall %.2f  cpu %.2f", $1, $2 + $3 }'
+}
+
+gate() {
+  median "$1" diff . --base main
   if ! grep -q "operators/$release, compared with" "$scratch/report"; then
     cat "$scratch/report" >&2
     return 2
   fi
-  sort -n "$scratch/times" | awk -v middle=$((runs / 2 + 1)) 'NR == middle { printf "wall %.2f  cpu %.2f", $1, $2 + $3 }'
 }
 
 status=0
@@ -55,12 +59,13 @@ for entry in "${cases[@]}"; do
   mv "$scratch/${release%/*}" "operators/$release"
   git add "operators/$release"
   git commit --quiet --message "Add $release"
-  times="$(median "$olmkit")"
+  times="$(gate "$olmkit")"
   printf '%-32s %s  bound %d\n' "$release" "$times" "$bound"
   awk -v bound="$bound" '{ exit $2 >= bound }' <<<"$times" || status=1
   if [[ -n $earlier ]]; then
-    times="$(median "$earlier")"
+    times="$(gate "$earlier")"
     printf '%-32s %s\n' "  the earlier build" "$times"
   fi
 done
+printf '%-32s %s\n' "git status" "$(median git status)"
 exit "$status"

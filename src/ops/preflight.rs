@@ -52,7 +52,7 @@ pub struct PreflightOptions {
 pub fn preflight(options: &PreflightOptions) -> Result<PreflightResult> {
     let (target, olm) = (&options.target, options.platform.parse::<Platform>()?.olm);
     target.namespace.as_deref().map(checked_namespace).transpose()?;
-    let (bundle, config) = open_with(&options.path, options.config.as_deref())?;
+    let (bundle, config) = open(&options.path, options.config.as_deref())?;
     let client = Client::connect(target)?;
     let mut facts = Site::find(&client, &bundle, &config, target, olm, true).facts(&client, &bundle);
     facts.failed_plans = cluster::failed_plans(&client, &bundle, &facts);
@@ -77,7 +77,7 @@ pub fn preflight(options: &PreflightOptions) -> Result<PreflightResult> {
 }
 
 /// A package stands for its newest release.
-pub(super) fn open_with(path: &Path, config: Option<&Path>) -> Result<(Bundle, Config)> {
+pub(super) fn open(path: &Path, config: Option<&Path>) -> Result<(Bundle, Config)> {
     let (bundle, found) = bundles::newest(path, &Store::default())?;
     let config = match found {
         Some(found) => assets::config_of(&found, config)?,

@@ -106,7 +106,7 @@ pub fn between(old: &Path, new: &Path, options: &DiffOptions) -> Result<Report> 
 
 /// Compares what a cluster has with a bundle, and checks the bundle itself if it differs. It only reads.
 pub fn live(path: &Path, target: &ClusterChoice, options: &DiffOptions) -> Result<PreflightResult> {
-    let (bundle, config) = preflight::open_with(path, options.config.as_deref())?;
+    let (bundle, config) = preflight::open(path, options.config.as_deref())?;
     let (config, chosen) = (options.with_ignores(config), options.chosen()?);
     let installed = cluster::installed(&bundle, &config, target)?;
     let objects: Vec<_> = installed.objects.iter().map(|document| Object::of(document.root())).collect();

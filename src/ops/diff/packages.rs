@@ -21,7 +21,7 @@ pub fn judge(base: &MergeBase<'_>, packages: &[Found], judged: &mut Judged) -> R
     for found in packages {
         let home = base.git.relative(&found.dir).ok();
         let mut review = || {
-            let (package, config) = validate::open_with(found, &base.options.previous, base.options.config.as_deref())?;
+            let (package, config) = validate::open(found, &base.options.previous, base.options.config.as_deref())?;
             let own = Configs::new(base, config, former_home(base, &package).or(home.as_deref()), &mut judged.report)?;
             let (report, for_others) = Review::new(base, found, &package, &own).run(&mut followed)?;
             judged.report.merge(report);

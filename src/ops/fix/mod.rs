@@ -85,7 +85,7 @@ fn fix_generated(dir: &Path, config: &Config, version: Option<Version>, options:
 }
 
 fn fix_package(found: &Found, version: Option<&Version>, options: &FixOptions) -> Result<Report> {
-    let (package, config) = validate::open_with(found, &[], options.config.as_deref())?;
+    let (package, config) = validate::open(found, &[], options.config.as_deref())?;
     let asked = || package.bundles.iter().filter(|bundle| found.asked.contains(&*bundle.dir));
     let Some(bundle) = asked().rfind(|bundle| version.is_none_or(|wanted| bundle.version() == Some(wanted))) else {
         let wanted = version.map(Version::to_string).unwrap_or_default();

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 pub use crate::report::graph::GraphFormat;
 
-use super::validate::open_with;
+use super::validate::open;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::finding::Findings;
@@ -52,7 +52,7 @@ pub fn graph(options: &GraphOptions) -> Result<UpgradeGraph> {
         let message = format!("{} holds {} packages", options.dir.display(), found.len());
         return Err(Error::new(message).with_help(format!("name one of them, such as {}", found[0].dir.display())));
     };
-    let (package, config) = open_with(found, &options.previous, options.config.as_deref())?;
+    let (package, config) = open(found, &options.previous, options.config.as_deref())?;
     let graph = Graph::new(&package);
     let judge = |edges: &Edges| Obstacles::find(&graph, edges, &config, olm);
     let obstacles = judge(&graph.edges);

@@ -121,7 +121,7 @@ struct Validation<'a> {
 
 impl Validation<'_> {
     fn folder(&self, found: &Found) -> Result<(Examined, Config)> {
-        let (mut package, config) = open_with(found, &self.options.previous, self.options.config.as_deref())?;
+        let (mut package, config) = open(found, &self.options.previous, self.options.config.as_deref())?;
         let mut unread = Findings::default();
         super::history::add_from_git(&mut package, &Store::default(), &mut unread)?;
         let mut examined = self.examine(&package, |dir| found.asked.contains(dir), &config, self.tick)?;
@@ -189,7 +189,7 @@ pub(crate) fn as_finding(error: Error) -> Result<Findings> {
 
 /// Loads a package with its configuration and all of its history.
 /// `named` is the configuration that `--config` names.
-pub(crate) fn open_with(found: &Found, previous: &[PathBuf], named: Option<&Path>) -> Result<(Package, Config)> {
+pub(crate) fn open(found: &Found, previous: &[PathBuf], named: Option<&Path>) -> Result<(Package, Config)> {
     let store = Store::default();
     let config = assets::config_of(found, named)?;
     let mut package = folder::package(&found.dir, &found.bundles, &store);
