@@ -3,13 +3,14 @@
 use serde_json::Value;
 
 use super::remedy::Remedy;
-use super::run::Run;
+use super::run::{Item, Run};
 use super::{edit, input};
 use crate::finding::fate::Fate;
 use crate::k8s::object::split_api_version;
 use crate::k8s::{Crd, Object};
 use crate::olm::csv::EXAMPLES;
 use crate::rules::generation::content::{EXAMPLE_NOT_CREATED, EXAMPLE_UNSERVED};
+use crate::rules::needs::settings::{Setting, settings};
 use crate::text::quoted_list;
 
 /// The annotation's value.
@@ -26,8 +27,7 @@ pub fn gather(run: &mut Run<'_>, base: &Value) -> String {
         }
         // Beside a base CSV they are samples, which are there for nothing else.
         if base.is_null() {
-            let message = format!("{} becomes an example, which OLM never creates", item.object);
-            run.findings.add(&EXAMPLE_NOT_CREATED, item.object, message);
+            report_not_created(run, item);
         }
         run.settle(
             item,
@@ -87,4 +87,28 @@ fn add(examples: &mut Vec<Value>, new: Value) {
     if !examples.iter().any(is_same) {
         examples.push(new);
     }
+}
+
+/// An operator that is told the name of such an object, as its configuration, seldom starts without it.
+fn report_not_created<'a>(run: &mut Run<'a>, item: Item<'a>) {
+    // A chart gives many objects one name.
+    let has_namesake =
+        ["ConfigMap", "Secret"].iter().flat_map(|kind| run.kept("", kind)).any(|it| it.name() == item.name());
+    let names_it = |setting: &Setting<'_>| {
+        setting.value == item.name()
+            && setting.says(&["config", "configuration", "settings"])
+            && !setting.says(&["namespace", "webhook"])
+    };
+    let reader = |deployment: Item<'a>| {
+        Some((deployment, settings(deployment.as_deployment().pod()).into_iter().find(names_it)?))
+    };
+    let message = format!("{} becomes an example, which OLM never creates", item.object);
+    let Some((deployment, setting)) = run.deployments().into_iter().find_map(reader).filter(|_| !has_namesake) else {
+        run.findings.add(&EXAMPLE_NOT_CREATED, item.object, message);
+        return;
+    };
+    let remedy = Remedy::accept(&EXAMPLE_NOT_CREATED, item.object, "users or the operator create it")
+        .loses(&format!("{} has no configuration until someone creates {}", deployment.object, item.object));
+    let message = format!("{message}, but `{}` of {} names it", setting.name, deployment.object);
+    run.stop_if_strict(&EXAMPLE_NOT_CREATED, item, item.object, message, vec![remedy]);
 }

@@ -81,11 +81,19 @@ pub fn report(run: &mut Run<'_>, hooks: &Hooks<'_>, serving: &Serving<'_>) {
     }
     let only_checks =
         |job: &Item<'_>| job.name().ends_with("check") || has_word(job.name(), &["check", "wait", "verify"]);
-    let needed: Vec<_> = unreplaced.iter().filter(|job| runs_at_install(**job) && !only_checks(job)).collect();
+    // Helm does not upgrade a chart's CRDs, so many charts have a Job for that.
+    let applies_crds = |job: &Item<'_>| {
+        has_word(job.name(), &["crd", "crds"])
+            && !job.name().contains("migrat")
+            && run.items.iter().any(|item| item.as_crd().is_some())
+    };
+    let needed: Vec<_> =
+        unreplaced.iter().filter(|job| runs_at_install(**job) && !only_checks(job) && !applies_crds(job)).collect();
     let entry = |reason: &str| Remedy::whole("helmHooks", vec![("reason", reason.into())]);
     let remedy = match (hooks.jobs.as_slice(), unreplaced.as_slice(), needed.as_slice()) {
         ([], ..) => entry("no hook runs anything, and OLM orders the objects itself").proven(),
         (_, [], _) => entry("the hooks only make the certificate, and OLM issues its own").proven(),
+        (.., []) if unreplaced.iter().any(applies_crds) => entry("the hooks apply the CRDs, which OLM does itself"),
         (.., []) => entry("the hooks only check the install or clean up after it"),
         _ => entry("OLM runs no Helm hooks").loses(&format!(
             "nothing does the work of {} at an install or an upgrade",

@@ -132,10 +132,11 @@ pub fn follow_the_install(run: &mut Run<'_>, item: Item<'_>, pod: &mut Value) {
     let at = item.as_deployment().pod().get("containers");
     for (names, now) in [(watching, "OLM's target namespaces"), (following, "the pod's own namespace")] {
         if !names.is_empty() {
+            let verb = if names.len() == 1 { "uses" } else { "use" };
             run.findings.add(
                 &NAMESPACE_REWRITTEN,
                 at,
-                format!("in {}, {} now uses {now}", item.object, quoted_list(names)),
+                format!("in {}, {} now {verb} {now}", item.object, quoted_list(names)),
             );
         }
     }

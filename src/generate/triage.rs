@@ -124,7 +124,7 @@ pub fn place_the_rest<'a>(run: &mut Run<'a>, serving: &Serving<'a>) {
                     run.extras.insert(item.index, edit::portable(item.object));
                 }
             }
-            None if is_supported && (item.kind() != "Secret" || passes_as_secret(run, item)) => {
+            None if is_supported && (item.kind() != "Secret" || passes_as_secret(run, item, serving)) => {
                 run.ship(item, "OLM installs this kind as it is");
             }
             None if is_supported => run.block(item),
@@ -154,7 +154,7 @@ fn dispensable(object: Object<'_>) -> Option<&'static str> {
     })
 }
 
-fn passes_as_secret<'a>(run: &mut Run<'a>, item: Item<'a>) -> bool {
+fn passes_as_secret<'a>(run: &mut Run<'a>, item: Item<'a>, serving: &Serving<'a>) -> bool {
     let has_data =
         ["data", "stringData"].iter().flat_map(|key| item.get(key).entries()).any(|(_, value)| !value.is_empty());
     if !has_data {
@@ -162,8 +162,12 @@ fn passes_as_secret<'a>(run: &mut Run<'a>, item: Item<'a>) -> bool {
         return true;
     }
     let message = format!("{} has data, which the bundle would publish", item.object);
-    let remedy = Remedy::exclude(item.object, "a bundle is public, and this Secret has data")
-        .loses(&format!("nothing creates {}", item.object));
+    // Many charts make a serving certificate while they are rendered.
+    let remedy = match serving.supersedes(item.name(), &run.deployments()) {
+        true => Remedy::exclude(item.object, "OLM's certificate takes its place").proven(),
+        false => Remedy::exclude(item.object, "a bundle is public, and this Secret has data")
+            .loses(&format!("nothing creates {}", item.object)),
+    };
     // Located at the name, so that the snippet does not print the data.
     run.stop_unless_accepted(&SECRET_DATA, item, item.object, message, vec![remedy])
 }

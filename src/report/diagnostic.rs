@@ -66,7 +66,12 @@ fn item(folded: &Folded<'_>, first: &Finding) -> String {
         None => at.to_string(),
     };
     let also = folded.also().map(|also| format!("; {also}")).unwrap_or_default();
-    let help = if finding.help == first.help { String::new() } else { format!("; {}", finding.help) };
+    // A snippet for `olmkit.yaml` follows a sentence that is the same for all.
+    let help = match (finding.help.split_once('\n'), first.help.split_once('\n')) {
+        _ if finding.help == first.help => String::new(),
+        (Some((lead, snippet)), Some((same, _))) if lead == same => format!("; likewise:\n{snippet}"),
+        _ => format!("; {}", finding.help),
+    };
     format!("{}{}", one_line(&format!("{} ({place}{also})", finding.message)), printable(&help))
 }
 

@@ -23,6 +23,11 @@ generate-certificate-path:
       /pod/volumes/0/secret: &olms
         secretName: kettle-service-cert
         items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}, {key: olmCAKey, path: ca.crt}]
+  - fires: from a keystore
+    at: in.yaml#Deployment/spec/template/spec/containers/0/volumeMounts/0/mountPath
+    add: [*hook]
+    edit: {Deployment: {<<: *at-certs, /spec/template/spec/containers/0/args: [--tls-file=/certs/pair.p12]}}
+    expect: {/config/certificates: null, /config/exclude/0/breaks: ValidatingWebhookConfiguration kettle is never called}
   # A hook Job made it, under other file names, in a volume that has the name of OLM's own.
   - fires: from /certs
     at: in.yaml#Deployment/spec/template/spec/containers/0/volumeMounts/0/mountPath
@@ -136,6 +141,18 @@ generate-certificate-self-made:
     add: [*hook]
     config: *strict
     edit: {ClusterRole: *rotates, Deployment: {<<: *at-certs, /spec/template/spec/volumes: [{name: cert, emptyDir: {}}]}}
+  - fires: since it mounts none
+    at: in.yaml#Deployment/metadata/name
+    add: [*hook]
+    config: *strict
+    edit: {ClusterRole: *rotates}
+  - passes: it may not put its authority into a webhook configuration
+    add: [*hook]
+    config: *strict
+  - passes: it is told to make none
+    add: [*hook]
+    config: *strict
+    edit: {ClusterRole: *rotates, Deployment: {/spec/template/spec/containers/0/args: [--disable-cert-rotation]}}
   - fires: makes its own
     at: in.yaml#Deployment/spec/template/spec/containers/0/args/0
     severity: warning
@@ -306,3 +323,22 @@ config-patch-failed:
     add: [*hook]
     edit: {Deployment: *at-certs}
     config: {certificates: [{deployment: kettle, volume: tls}]}
+generate-secret-data:
+  - fires: has data
+    at: in.yaml#Secret/metadata/name
+    fix: unsafe
+    add: &rendered-pair
+      - *hook
+      - {apiVersion: v1, kind: Secret, metadata: {name: serving}, stringData: {tls.crt: made, tls.key: by the chart}}
+    edit: {Deployment: *at-olms-path}
+    expect: {/config/exclude: [{target: {kind: Secret, name: serving}, reason: OLM's certificate takes its place}]}
+  - fires: has data
+    at: in.yaml#Secret/metadata/name
+    add: *rendered-pair
+    edit: {Deployment: *at-certs}
+    expect: {/config/exclude/0/breaks: null, /pod/volumes/0/secret: *olms}
+  - fires: has data
+    at: in.yaml#Secret/metadata/name
+    add: *rendered-pair
+    edit: {Deployment: {<<: *at-olms-path, /spec/template/spec/containers/0/args: [--client-secret=serving]}}
+    expect: {/config/exclude/0/breaks: nothing creates Secret serving}

@@ -1,5 +1,5 @@
 generate-namespace-rewritten:
-  - fires: "`--advertise`, `--lock-namespace` and `PEER` now uses the pod's own"
+  - fires: "`--advertise`, `--lock-namespace` and `PEER` now use the pod's own"
     at: in.yaml#Deployment/spec/template/spec/containers
     edit:
       Deployment:
@@ -123,6 +123,19 @@ generate-example-not-created:
     add: *tea
     edit: {CustomResourceDefinition: {/spec/scope: Cluster}}
     expect: {/examples/0/metadata: {name: tea}}
+  - fires: "`--config-name` of Deployment `kettle` names it"
+    at: in.yaml#Kettle/metadata/name
+    severity: error
+    add: *tea
+    config: *strict
+    edit: {Deployment: {/spec/template/spec/containers/0/args: [--config-name=tea]}}
+    expect: {/config/accept/0/breaks: Deployment kettle has no configuration until someone creates Kettle tea}
+  # The name alone is no sign.
+  - fires: Kettle `tea` becomes an example
+    at: in.yaml#Kettle/metadata/name
+    add: *tea
+    config: *strict
+    edit: {Deployment: {/spec/template/spec/containers/0/args: [--lease=tea]}}
   - passes: there is none
     expect: {/examples: []}
 generate-image-hidden:

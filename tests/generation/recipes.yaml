@@ -74,6 +74,12 @@ generate-kind-unsupported:
     add: *hooks
     edit: {Job: {/metadata/name: migrate}}
     expect: {/config/helmHooks/breaks: nothing does the work of Job migrate at an install or an upgrade}
+  - fires: Job `upgrade-crds`
+    at: in.yaml#Job/metadata/annotations/helm.sh~1hook
+    fix: unsafe
+    add: *hooks
+    edit: {Job: {/metadata/name: upgrade-crds}}
+    expect: {/config/helmHooks: {reason: "the hooks apply the CRDs, which OLM does itself"}}
 generate-helm-hooks:
   - fires: does not run Job `startup-check`
     at: in.yaml#Job/metadata/annotations/helm.sh~1hook

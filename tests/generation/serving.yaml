@@ -80,6 +80,11 @@ generate-webhook-scope-lost:
     expect: {/csv/spec/webhookdefinitions/0/rules: *rules, /config/adapt: [ownKindWebhooks]}
   - fires: would lose its `namespaceSelector`
     at: in.yaml#ValidatingWebhookConfiguration/webhooks/0/namespaceSelector
+    add: [*validating]
+    edit: {ValidatingWebhookConfiguration: {/webhooks/0/namespaceSelector: {matchLabels: {checked: "yes"}}, /webhooks/0/rules: []}}
+    expect: {/config/adapt: null}
+  - fires: would lose its `namespaceSelector`
+    at: in.yaml#ValidatingWebhookConfiguration/webhooks/0/namespaceSelector
     fix: unsafe
     add: [*validating]
     edit:

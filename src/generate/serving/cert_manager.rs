@@ -7,7 +7,6 @@ use crate::finding::fate::Fate;
 use crate::generate::remedy::Remedy;
 use crate::generate::run::{Item, Run};
 use crate::k8s::labels;
-use crate::k8s::pod;
 use crate::rules::generation::losses::{DROPPED, UNSUPPORTED};
 use crate::rules::needs::settings::{has_word, settings};
 
@@ -22,8 +21,7 @@ pub fn settle<'a>(run: &mut Run<'a>, serving: &Serving<'a>) {
             || is_for_a_reader_of_olms(run, certificate, serving);
         let uses_it = |deployment: &Item<'_>| {
             let pod = deployment.as_deployment().pod();
-            let mut references = pod::references(pod).into_iter().filter(|it| it.name.str() == secret);
-            references.any(|it| !it.volume.is_some_and(|(_, volume)| serving.replaces(*deployment, volume)))
+            serving.still_needs(*deployment, secret)
                 || (!is_replaced && settings(pod).iter().any(|setting| setting.value == secret))
         };
         if let Some(user) = run.deployments().into_iter().find(uses_it) {
@@ -74,7 +72,8 @@ fn remedies<'a>(run: &Run<'a>, certificate: Item<'a>, user: Item<'a>, serving: &
     let shares_it = |other: &Item<'a>| serving.serves(*other) && of_secret(*other).next().is_some();
     let issuer = std::iter::once(user).chain(run.deployments()).find(shares_it);
     let volumes: Vec<_> = of_secret(user).filter(|volume| !serving.replaces(user, volume.name)).collect();
-    let Some(issuer) = issuer.filter(|_| !volumes.is_empty() && !serves_mutual_tls(run, secret)) else {
+    let takes_pem = !volumes.is_empty() && !volumes.iter().any(|volume| volume.holds_keystore());
+    let Some(issuer) = issuer.filter(|_| takes_pem && !serves_mutual_tls(run, secret)) else {
         let reason = "OLM issues only serving certificates, for webhooks and APIServices";
         return vec![
             Remedy::exclude(certificate.object, reason).loses(&format!("nothing creates the Secret {secret}")),

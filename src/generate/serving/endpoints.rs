@@ -9,6 +9,7 @@ use super::olm_volume::OlmVolume;
 use crate::generate::remedy::Remedy;
 use crate::generate::run::Item;
 use crate::generate::workloads;
+use crate::k8s::pod;
 use crate::olm::platform::Olm;
 use crate::olm::serving::secret_name;
 
@@ -68,6 +69,19 @@ impl<'a> Serving<'a> {
     pub fn replaces(&self, deployment: Item<'_>, volume: &str) -> bool {
         self.replaced_volumes(deployment).contains(&volume)
             || self.volumes_of(deployment).any(|it| it.entry.volume.as_deref() == Some(volume))
+    }
+
+    /// Whether `deployment` still refers to upstream's `secret`, where OLM's does not take its place.
+    pub fn still_needs(&self, deployment: Item<'_>, secret: &str) -> bool {
+        let mut references = pod::references(deployment.as_deployment().pod()).into_iter();
+        references
+            .any(|it| it.name.str() == secret && !it.volume.is_some_and(|(_, name)| self.replaces(deployment, name)))
+    }
+
+    /// Whether OLM's certificate takes the place of `secret` wherever one of `deployments` has it.
+    pub fn supersedes(&self, secret: &str, deployments: &[Item<'_>]) -> bool {
+        let has_use = |it: &Item<'_>| self.still_needs(*it, secret) || workloads::is_told_of(*it, secret);
+        self.replaced_secrets.contains(secret) && !deployments.iter().any(has_use)
     }
 
     /// Whether a workload is told the name of a Secret that OLM's takes the place of.

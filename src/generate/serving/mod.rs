@@ -3,6 +3,7 @@
 mod api_services;
 mod backend;
 mod cert_manager;
+mod certificate_path;
 mod certificates;
 mod endpoints;
 mod host_names;
@@ -34,7 +35,7 @@ pub fn plan<'a>(run: &mut Run<'a>, base: &Value, modes: &[&str]) -> Serving<'a> 
     serving.replaced_volumes = servers.iter().map(|it| (it.index, signs::at_olm_paths(it.as_deployment()))).collect();
     certificates::resolve_entries(run, &mut serving);
     for deployment in servers {
-        certificates::check_path(run, deployment, &serving);
+        certificate_path::check(run, deployment, &serving);
         let taken = service_name(Olm::V0, deployment.name());
         for service in run.kept("", "Service").into_iter().filter(|service| service.name() == taken) {
             let message = format!("OLM makes a Service of its own for {}, over {}", deployment.object, service.object);

@@ -65,7 +65,7 @@ fn config_files<'a>(run: &Run<'a>, deployment: Item<'a>) -> Vec<Node<'a>> {
 }
 
 /// Whether a flag or a configuration file turns its rotation on or off.
-fn switch<'a>(run: &Run<'a>, deployment: Item<'a>) -> Option<bool> {
+pub fn switch<'a>(run: &Run<'a>, deployment: Item<'a>) -> Option<bool> {
     rotation::switch(deployment.as_deployment().pod(), config_files(run, deployment)).map(|(_, is_on)| is_on)
 }
 

@@ -48,7 +48,10 @@ impl Widening {
                 .items()
                 .all(|it| matches!(it.get("operator").str(), "NotIn" | "DoesNotExist"));
         let mut groups = webhook.get("rules").items().flat_map(|rule| rule.get("apiGroups").items());
-        let recipe = if groups.all(|group| own.contains(group.str())) {
+        // One without rules gets them from the program, which does not find OLM's configuration.
+        let recipe = if webhook.get("rules").is_empty() {
+            None
+        } else if groups.all(|group| own.contains(group.str())) {
             Some(Adaptation::OwnKindWebhooks)
         } else if !only_spares || blocks(webhook, &START_UP) {
             None

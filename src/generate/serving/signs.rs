@@ -72,6 +72,11 @@ impl<'a> SecretVolume<'a> {
         reader.or(self.names().iter().any(|name| has_word(name, WORDS)).then_some(self.secret))
     }
 
+    /// Whether the program takes a keystore from it.
+    pub fn holds_keystore(self) -> bool {
+        self.other_files().into_keys().any(is_keystore)
+    }
+
     /// The names, other than the usual ones, under which the program expects the files.
     pub fn other_files(self) -> BTreeMap<&'a str, CertificatePart> {
         let items = self.node.at("secret.items").items();
@@ -91,6 +96,16 @@ impl<'a> SecretVolume<'a> {
         // The first sign of a name is the surest.
         files.into_iter().rev().collect()
     }
+}
+
+pub fn names_a_file(setting: Setting<'_>) -> bool {
+    !setting.says(&["dir", "directory", "folder"])
+        && (setting.says(&["file"]) || Path::new(setting.value).extension().is_some())
+}
+
+/// Whether a file is one of Java's containers for a key and its certificate. OLM's files are PEM, and cannot stand in.
+pub fn is_keystore(file: &str) -> bool {
+    [".p12", ".pfx", ".pkcs12", ".jks", "keystore"].iter().any(|end| file.ends_with(end))
 }
 
 /// What a file, or the flag for one, holds by its name.

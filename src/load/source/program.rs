@@ -78,7 +78,10 @@ pub fn helm(chart: &Path, config: &Config) -> Result<File> {
     command.args(source.kube_version.map(|version| format!("--kube-version={version}")));
     let name = format!("helm template {}", tidy(chart).display());
     let missing = || not_found(&name, "put `helm` on PATH, or its path in OLMKIT_HELM");
-    Ok(file(format!("<{name}>"), run(&mut command, &name)?.ok_or_else(missing)?))
+    let help =
+        "mend what it reports. A value that the chart wants goes into a file, for `init --values` or `source.values`";
+    let output = run(&mut command, &name).map_err(|error| error.with_help(help))?;
+    Ok(file(format!("<{name}>"), output.ok_or_else(missing)?))
 }
 
 fn chosen(variable: &str) -> Option<OsString> {

@@ -138,13 +138,17 @@ fn catalog_fault(subscription: Object<'_>, state: &State) -> Option<String> {
     }
 }
 
+/// The installed releases of one package that OLM could not put in order, as they all provide a required API. It
+/// files those under the channel `""` (operator-lifecycle-manager v0.46, `sortChannel` in
+/// `pkg/controller/registry/resolver/resolver.go`).
+fn installed_rivals(message: &str) -> Vec<&str> {
+    let rest = message.split_once(r#"replacement chains were found in channel "" of package"#);
+    rest.and_then(|(_, rest)| rest.split_once(": ")).map_or_else(Vec::new, |(_, names)| names.split(", ").collect())
+}
+
 fn check_resolution(subscription: Object<'_>, message: &str, stuck: &[Stuck<'_>], state: &State, out: &mut Diagnosis) {
     let namespace = subscription.namespace();
     let lead = format!("OLM cannot resolve the Subscriptions of `{namespace}`");
-    let Some(rule) = symptoms::rule(Olm::V0, message) else {
-        out.add(&STUCK, subscription, lead).note(quote(message)).help("change what the message names");
-        return;
-    };
     let claims = message.split("clusterserviceversion ").skip(1);
     let named = claims.filter_map(|rest| rest.split_once(" exists and is not referenced by a subscription"));
     let named: Vec<&str> = named.map(|(name, _)| name).collect();
@@ -155,9 +159,16 @@ fn check_resolution(subscription: Object<'_>, message: &str, stuck: &[Stuck<'_>]
         let is_gone = state.csvs.is_known() && state.csv(namespace, name).is_none_or(|csv| phase(*csv) == "Deleting");
         is_gone || stuck.iter().any(|it| it.namespace == namespace && it.subscription.is_some() && is_previous(it))
     };
-    if !named.is_empty() && named.iter().all(is_replaced) {
+    let rivals = installed_rivals(message);
+    if (!named.is_empty() && named.iter().all(is_replaced))
+        || (!rivals.is_empty() && rivals.iter().filter(|name| !is_replaced(name)).count() <= 1)
+    {
         return;
     }
+    let Some(rule) = symptoms::rule(Olm::V0, message) else {
+        out.add(&STUCK, subscription, lead).note(quote(message)).help("change what the message names");
+        return;
+    };
     let draft = out.add_symptom(rule, subscription, &lead, message);
     if *rule == CSV_UNSUBSCRIBED && !present.is_empty() {
         let is_kin = |csv: &Object<'_>| {

@@ -54,7 +54,15 @@ impl Scene<'_> {
         fails_on(run.says("kubectl delete csv kettle.v1.0.0 -n tea"), "doctor-csv-unsubscribed", "");
         // The same message outlasts an upgrade that went well.
         let upgraded = records::csv(self.sandbox.path("kettle/1.1.0"), "Succeeded", "InstallSucceeded", "");
-        self.look_with(&[upgraded, failing(records::subscription(NEW, NEW, ""), "ResolutionFailed", left)]).exits(0);
+        let after =
+            |message| vec![upgraded.clone(), failing(records::subscription(NEW, NEW, ""), "ResolutionFailed", message)];
+        self.look_with(&after(left)).exits(0);
+        // So does this one, for an operator that requires its own API. In a catalog's channel it is a lasting fault.
+        let unordered =
+            "2 replacement chains were found in channel \"\" of package \"kettle\": kettle.v1.1.0, kettle.v1.0.0";
+        self.look_with(&after(unordered)).exits(0);
+        let in_catalog = unordered.replace("\"\"", "\"stable\"");
+        fails_on(self.look_with(&after(&in_catalog)), "doctor-stuck", "");
     }
 
     fn what_is_under_way_is_not_stuck(&self) {
