@@ -200,7 +200,7 @@ fn stop_at_kind<'a>(run: &mut Run<'a>, item: Item<'a>, serving: &Serving<'a>) {
         None => (format!("OLM does not install the kind {} of {}", item.kind(), item.api_version()), "is not created"),
     };
     let remedies = if item.kind() == "Job" && serving.replaces_work_of(item) {
-        let entries = workloads::exclusions(run, item, "it only makes the certificate, and OLM issues its own");
+        let entries = workloads::maker_exclusions(run, item);
         entries.into_iter().map(Remedy::proven).collect()
     } else {
         vec![Remedy::exclude(item.object, &reason).loses(&format!("{} {loss}", item.object))]

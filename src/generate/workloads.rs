@@ -71,9 +71,11 @@ pub fn only_for<'a>(run: &Run<'a>, workloads: &[Item<'a>]) -> Vec<Item<'a>> {
     run.items.iter().copied().filter(|item| !run.is_dropped(*item) && is_theirs(item)).collect()
 }
 
-/// The entries that leave out a workload with what only it uses.
-pub fn exclusions<'a>(run: &Run<'a>, workload: Item<'a>, reason: &str) -> Vec<Remedy> {
-    let with_it = format!("only the {} {} used it", workload.kind(), workload.name());
-    let support = only_for(run, &[workload]).into_iter().map(|item| Remedy::exclude(item.object, &with_it));
+/// The entries that leave out a workload which only makes the certificate, with what only it uses. Two such workloads
+/// that share an account get equal entries for it, which are written once.
+pub fn maker_exclusions<'a>(run: &Run<'a>, workload: Item<'a>) -> Vec<Remedy> {
+    let (reason, with_it) =
+        ("it only makes the certificate, and OLM issues its own", "only the certificate's maker used it");
+    let support = only_for(run, &[workload]).into_iter().map(|item| Remedy::exclude(item.object, with_it));
     std::iter::once(Remedy::exclude(workload.object, reason)).chain(support).collect()
 }

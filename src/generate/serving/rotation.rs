@@ -134,7 +134,7 @@ fn check_controller<'a>(run: &mut Run<'a>, deployment: Item<'a>, serving: &Servi
             "{} only makes the certificate that OLM's replaces, and looks for webhook configurations by upstream's names",
             deployment.object
         );
-        let remedies = workloads::exclusions(run, deployment, "it only makes the certificate, and OLM issues its own");
+        let remedies = workloads::maker_exclusions(run, deployment);
         run.stop_if_strict(&CONTROLLER, deployment, deployment.object, message, remedies);
     }
 }
