@@ -19,9 +19,11 @@ type Replacement = (Range<usize>, String);
 /// problem and writing the file anew would lose nothing, it is written anew.
 pub fn in_place(bytes: &[u8]) -> Option<Vec<u8>> {
     let meaning = values(bytes)?;
-    let mut text = yaml::decode(bytes).ok()?.replace("\r\n", "\n");
+    let means_the_same = |text: &String| values(text.as_bytes()).as_ref() == Some(&meaning);
+    // Beside a bare CR, even the line ends may be part of a value.
+    let mut text = Some(yaml::decode(bytes).ok()?.replace("\r\n", "\n")).filter(means_the_same)?;
     for _ in 0..ROUNDS {
-        let Some(next) = round(&text).filter(|next| values(next.as_bytes()).as_ref() == Some(&meaning)) else { break };
+        let Some(next) = round(&text).filter(means_the_same) else { break };
         text = next;
     }
     let source = Scanned::scan(&text);

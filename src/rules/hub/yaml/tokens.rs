@@ -140,9 +140,13 @@ impl<'a> Scanned<'a> {
 /// A line break that a block scalar keeps as it is, so that [`within`] can tell it from the text's own.
 const ADDED_BREAK: char = '\u{2028}';
 
-/// libyaml-safer 0.3 panics if the text ends inside a line of a block scalar, so the last line gets a break.
+/// libyaml-safer 0.3 panics if the text ends inside a line of a block scalar, so the last line gets a break. It takes
+/// a leading byte 0xEF for a byte order mark, though decoding has removed that, so another letter stands in.
 fn for_libyaml(text: &str) -> Cow<'_, str> {
     let mut input = with_comma_tags_masked(text);
+    if text.as_bytes().starts_with(&[0xEF]) {
+        input.to_mut().replace_range(..3, "あ");
+    }
     if !text.is_empty() && !text.ends_with('\n') {
         input.to_mut().push(ADDED_BREAK);
     }
