@@ -308,6 +308,21 @@ generate-reference-dropped:
     config: *no-signer
     edit: {Deployment: *with-authority}
 generate-kind-unsupported:
+  # Both Jobs run as one account, which is left out once.
+  - fires: Job `keygen`
+    at: in.yaml#Job/metadata/name
+    fix: unsafe
+    add:
+      - *hook
+      - {apiVersion: v1, kind: ServiceAccount, metadata: {name: maker}}
+      - &keygen
+        apiVersion: batch/v1
+        kind: Job
+        metadata: {name: keygen}
+        spec: {template: {spec: {serviceAccountName: maker, containers: [{name: maker, args: [--secret-name=serving]}]}}}
+      - {<<: *keygen, metadata: {name: patch}}
+    edit: {Deployment: *at-olms-path}
+    expect: {/config/exclude/1/target/name: maker, /config/exclude/2/target/name: patch, /config/exclude/3: null}
   - fires: uses its Secret `metrics`
     at: in.yaml#Certificate/metadata/name
     fix: unsafe
@@ -342,19 +357,3 @@ generate-secret-data:
     add: *rendered-pair
     edit: {Deployment: {<<: *at-olms-path, /spec/template/spec/containers/0/args: [--client-secret=serving]}}
     expect: {/config/exclude/0/breaks: nothing creates Secret serving}
-generate-kind-unsupported:
-  # Both Jobs run as one account, which is left out once.
-  - fires: Job `keygen`
-    at: in.yaml#Job/metadata/name
-    fix: unsafe
-    add:
-      - *hook
-      - {apiVersion: v1, kind: ServiceAccount, metadata: {name: maker}}
-      - &keygen
-        apiVersion: batch/v1
-        kind: Job
-        metadata: {name: keygen}
-        spec: {template: {spec: {serviceAccountName: maker, containers: [{name: maker, args: [--secret-name=serving]}]}}}
-      - {<<: *keygen, metadata: {name: patch}}
-    edit: {Deployment: *at-olms-path}
-    expect: {/config/exclude/1/target/name: maker, /config/exclude/2/target/name: patch, /config/exclude/3: null}
