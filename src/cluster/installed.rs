@@ -32,6 +32,8 @@ use crate::yaml::Document;
 pub struct Installed {
     /// The CSV holds the specs of the live Deployments.
     pub objects: Vec<Document>,
+    /// The bundle's side, as the cluster's OLM reads it.
+    pub wanted: Vec<Document>,
     /// What was not checked.
     pub findings: Findings,
     /// False if something could not be read. The bundle's own object then stands in, so that it shows no change.
@@ -62,12 +64,15 @@ pub fn installed(bundle: &Bundle, config: &Config, target: &ClusterChoice) -> Re
     }
     let mode = InstallMode::usual(bundle.csv());
     let renders = [Olm::V0, Olm::V1].map(|olm| bundle.render(Placement::new(olm, &reader.site.namespace, mode)));
-    for wanted in bundle.objects().filter(|object| object.as_csv().is_none()) {
-        objects.extend(reader.manifest(wanted, &renders, converted.contains(wanted.name())));
+    // Only OLM v0 leaves a CSV, and only it stops at a file's first document.
+    let olm = reader.site.records.installed(bundle, &reader.site.namespace).map_or(Olm::V1, |_| Olm::V0);
+    let wanted = bundle.documents(olm);
+    for object in wanted.iter().map(|it| Object::of(it.root())).filter(|object| object.as_csv().is_none()) {
+        objects.extend(reader.manifest(object, &renders, converted.contains(object.name())));
     }
     let is_complete = reader.unread.not_checked.is_empty();
     findings.append(reader.unread);
-    Ok(Installed { objects, findings, is_complete })
+    Ok(Installed { objects, wanted, findings, is_complete })
 }
 
 /// The OLM that has written a live object, if one has.
@@ -90,11 +95,12 @@ impl LiveReader {
         // OLM installs no other kinds.
         kinds::supported(object.kind())?;
         let wanted = object.to_json();
-        let Some(created) = renders[0].find(object.kind(), object.name()).filter(|it| !it.has_generated_name) else {
+        let found = renders.iter().find_map(|it| Some((it.find(object.kind(), object.name())?, it)));
+        let Some((created, among)) = found.filter(|(it, _)| !it.has_generated_name) else {
             // Nothing tells which of the cluster's objects it became.
             return Some(document(&wanted));
         };
-        let api = api_written_to(created, &renders[0]);
+        let api = api_written_to(created, among);
         if self.site.apis.serves(&api) == Ok(false) {
             return None;
         }

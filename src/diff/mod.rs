@@ -25,7 +25,7 @@ use trail::Token;
 use crate::config::Config;
 use crate::k8s::Object;
 use crate::olm::Bundle;
-use crate::yaml::Node;
+use crate::yaml::{Document, Node};
 
 /// What changes for a cluster or a catalog that goes from `old` to `new`.
 pub fn compare(old: &Bundle, new: &Bundle, config: &Config) -> Comparison {
@@ -41,11 +41,19 @@ pub fn compare(old: &Bundle, new: &Bundle, config: &Config) -> Comparison {
     ledger.finish(new, Some(Arc::clone(&old.dir)))
 }
 
-/// Like [`compare`], from objects that are in no bundle: those of a cluster, or none for a first release.
-pub fn compare_objects(old: &[Object<'_>], name: Option<&str>, new: &Bundle, config: &Config) -> Comparison {
+/// All that a first release brings.
+pub fn compare_with_nothing(new: &Bundle, config: &Config) -> Comparison {
     let mut ledger = SortedChanges::new(new, config);
-    objects::compare(old, &new.objects().collect::<Vec<_>>(), &new.into(), &mut ledger);
-    ledger.finish(new, name.map(|name| Path::new(name).into()))
+    objects::compare(&[], &new.objects().collect::<Vec<_>>(), &new.into(), &mut ledger);
+    ledger.finish(new, None)
+}
+
+/// From what a cluster has to `wanted`, the objects that its OLM reads of `bundle`.
+pub fn compare_with_cluster(live: &[Document], wanted: &[Document], bundle: &Bundle, config: &Config) -> Comparison {
+    let [old, new] = [live, wanted].map(|side| side.iter().map(|it| Object::of(it.root())).collect::<Vec<_>>());
+    let mut ledger = SortedChanges::new(bundle, config);
+    objects::compare(&old, &new, &bundle.into(), &mut ledger);
+    ledger.finish(bundle, Some(Path::new("the cluster").into()))
 }
 
 /// Sorts changes into those that count and those that are ignored.

@@ -78,7 +78,7 @@ fn keep_listed_accounts<'a>(run: &mut Run<'a>, defined: &[Item<'a>], access: &mu
             let mut all = bundle.csv().into_iter().flat_map(|csv| csv.all_permissions());
             all.find(|entry| entry.get("serviceAccountName").str() == name)
         };
-        earlier.clone().filter_map(of_bundle).last()
+        earlier.clone().filter_map(of_bundle).next_back()
     };
     for account in defined.iter().filter(|account| account.name() != "default") {
         let Some(last) = entries(account.name()) else { continue };

@@ -25,7 +25,6 @@ use crate::config::diff::Ignore;
 use crate::error::Result;
 use crate::finding::rule::{Severity, Suite};
 use crate::finding::{Findings, NotChecked};
-use crate::k8s::Object;
 use crate::load::{Store, assets, bundles, folder, git};
 use crate::olm::platform::{Olm, Platforms};
 use crate::olm::{Bundle, Package};
@@ -109,8 +108,7 @@ pub fn live(path: &Path, target: &ClusterChoice, options: &DiffOptions) -> Resul
     let (bundle, config) = preflight::open(path, options.config.as_deref())?;
     let (config, chosen) = (options.with_ignores(config), options.chosen()?);
     let installed = cluster::installed(&bundle, &config, target)?;
-    let objects: Vec<_> = installed.objects.iter().map(|document| Object::of(document.root())).collect();
-    let comparison = diff::compare_objects(&objects, Some("the cluster"), &bundle, &config);
+    let comparison = diff::compare_with_cluster(&installed.objects, &installed.wanted, &bundle, &config);
     let mut report = Report::default();
     if !comparison.is_same() {
         let alone = Package::new(bundle.dir.clone(), vec![bundle], Vec::new());

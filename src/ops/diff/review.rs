@@ -173,7 +173,7 @@ impl<'a> Review<'a> {
 
     fn compare(&self, old: Option<&Bundle>, new: &Bundle) -> Comparison {
         let config = &self.configs.now;
-        old.map_or_else(|| diff::compare_objects(&[], None, new, config), |old| diff::compare(old, new, config))
+        old.map_or_else(|| diff::compare_with_nothing(new, config), |old| diff::compare(old, new, config))
     }
 
     /// The package as the base has it, in the folder that it has now.

@@ -85,6 +85,7 @@ const V1: &[Symptom] = &[
     (&["not owned bundle"], "v1-conversion-crd-not-owned"),
     (&["reference same custom resource definition"], "v1-conversion-crd-shared"),
     (&["preserveUnknownFields set to false"], "v1-conversion-preserve-unknown-fields"),
+    (&["failed to create resource: namespaces \"", "not found"], "v1-namespace-kept"),
     (&["no matches for kind"], "upgrade-kind-not-served"),
     (&["no bundles found for package"], "doctor-no-release-matches"),
     (&["error walking catalogs"], "doctor-catalog-unavailable"),

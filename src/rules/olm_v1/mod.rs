@@ -2,7 +2,7 @@
 
 mod content;
 mod hooks;
-mod objects;
+pub mod objects;
 mod order;
 mod upgrade;
 mod webhooks;

@@ -36,6 +36,7 @@ pub fn wanted(bundle: &Bundle, rendered: &Rendered, records: &Records) -> BTreeS
     replaced::written(rendered)
         .map(|created| Address::of(created, namespace))
         .chain(referenced::addresses(bundle, rendered.olm(), namespace))
+        .chain(referenced::other_namespaces(rendered).map(|(_, address)| address))
         .chain(operators::condition(bundle, records, namespace))
         .collect()
 }

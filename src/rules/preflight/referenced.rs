@@ -6,14 +6,21 @@ use crate::finding::rule::Severity;
 use crate::k8s::{Object, pod};
 use crate::olm::Bundle;
 use crate::olm::platform::Olm;
-use crate::olm::render::Created;
+use crate::olm::render::{Created, Rendered};
 use crate::rules::bundle::references::{self, Reference, is_from_service_ca};
+use crate::rules::olm_v1::objects::NAMESPACE_KEPT;
 
 /// The API group of the controller that makes certificates for Services on OpenShift.
 pub const SERVICE_CA_GROUP: &str = "operator.openshift.io";
 
 pub fn addresses(bundle: &Bundle, olm: Olm, namespace: &str) -> Vec<Address> {
     outside(bundle, olm, namespace).iter().map(|reference| address(reference, namespace)).collect()
+}
+
+/// Each manifest that OLM v1 leaves in the namespace that it names, with that namespace.
+pub fn other_namespaces(rendered: &Rendered) -> impl Iterator<Item = (&Created, Address)> {
+    let kept = rendered.objects.iter().filter(|_| rendered.olm() == Olm::V1);
+    kept.filter_map(|created| Some((created, Address::new("Namespace", "", created.elsewhere.as_deref()?))))
 }
 
 fn address(reference: &Reference<'_>, namespace: &str) -> Address {
@@ -74,6 +81,12 @@ pub fn goes_with_installed(live: Object<'_>, bundle: &Bundle, facts: &ClusterFac
 }
 
 pub fn check(bundle: &Bundle, facts: &ClusterFacts, findings: &mut Findings) {
+    for (created, namespace) in other_namespaces(&facts.rendered) {
+        if let Some(None) = facts.lookup(&namespace, findings) {
+            let message = format!("OLM v1 puts {created} in the {namespace}, which the cluster lacks");
+            findings.add(&NAMESPACE_KEPT, created.object().at("metadata.namespace"), message).severity(Severity::Error);
+        }
+    }
     let has_service_ca = has_service_ca(facts);
     for reference in outside(bundle, facts.olm(), &facts.namespace) {
         if has_service_ca && is_from_service_ca(bundle, reference.kind, reference.name) {

@@ -1,4 +1,4 @@
-//! Against a real kube-apiserver with etcd. Only `live::published` needs the test data.
+//! Against a real kube-apiserver with etcd. Only the modules named `published` need the test data.
 
 mod differential;
 mod live;

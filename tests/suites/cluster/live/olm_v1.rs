@@ -14,6 +14,8 @@ pub fn all(cluster: &Cluster) {
     grant(cluster, "nobody", "olmkit-preflight-v1", &[KETTLES]);
     let scene = Scene(cluster);
     scene.what_exists_must_be_handed_over();
+    scene.a_namespace_that_an_object_keeps_must_exist();
+    scene.each_object_of_a_list_is_compared();
     with(cluster, &[records::extension("next", "")], "", || {
         scene.schemas_are_compared_with_the_clusters();
         scene.doctor(&[]).exits(0).says("1 ClusterExtension");
@@ -54,6 +56,29 @@ impl Scene<'_> {
         is_clean(self.preflight("csv: {/spec/minKubeVersion: 1.99.0}"));
     }
 
+    fn a_namespace_that_an_object_keeps_must_exist(&self) {
+        let scaler = |namespace: &str| {
+            let kind = "apiVersion: autoscaling.k8s.io/v1, kind: VerticalPodAutoscaler";
+            let run = self.preflight(&format!(
+                "files: {{manifests/vpa.yaml: {{{kind}, metadata: {{name: kettle, namespace: {namespace}}}}}}}"
+            ));
+            run.findings_of("v1-namespace-kept").iter().filter(|it| it["severity"] == "error").count()
+        };
+        assert_eq!([scaler("absent"), scaler("default")], [1, 0]);
+    }
+
+    fn each_object_of_a_list_is_compared(&self) {
+        let sandbox = Sandbox::new();
+        let map = |name: &str| json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}});
+        let list = json!({"apiVersion": "v1", "kind": "List", "items": [map("there"), map("absent")]});
+        let bundle = kettle::package(&sandbox, &[json!({"files": {"manifests/maps.yaml": list}})]).remove(0);
+        let run =
+            with(self.0, &[map("there")], "next", || super::drift::diff(self.0, &sandbox, &bundle, "next", "admin"));
+        let changes = run.json()["changes"].take();
+        let of_list = items(&changes).iter().filter(|it| ["List", "ConfigMap"].contains(&text(&it["kind"])));
+        assert_eq!(of_list.map(|it| text(&it["name"])).collect::<Vec<_>>(), ["absent"]);
+    }
+
     fn schemas_are_compared_with_the_clusters(&self) {
         is_clean(self.preflight("schema: {/properties/lid: {type: string}}")).says("installed already");
         let default = "schema: {/properties/blend/default: assam}";
@@ -91,6 +116,7 @@ impl Scene<'_> {
                 "spec.note",
             ),
             ("unsupported bundle: bundle does not support AllNamespaces install mode", "v1-install-mode", "publisher"),
+            (r#"failed to create resource: namespaces "tea" not found"#, "v1-namespace-kept", "metadata.namespace"),
             ("something new", "doctor-stuck", "something new"),
         ] {
             let run = with(self.0, &[records::extension("next", message)], "", || self.doctor(&[]));
