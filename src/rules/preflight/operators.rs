@@ -65,7 +65,7 @@ pub fn check(bundle: &Bundle, facts: &ClusterFacts, findings: &mut Findings) {
 /// A failed plan holds its Subscription for good, even once its cause is gone.
 fn check_plans(bundle: &Bundle, csv: Csv<'_>, facts: &ClusterFacts, findings: &mut Findings) {
     let namespace = facts.namespace.as_str();
-    let releases: Vec<_> = facts.records.releases(bundle).filter(|it| it.namespace == namespace).collect();
+    let releases = facts.records.releases_in(bundle, namespace);
     if releases.is_empty() || releases.iter().any(|release| !release.has_succeeded) {
         known(&facts.failed_plans, "whether an InstallPlan has failed", findings);
     }

@@ -95,14 +95,22 @@ impl Records {
         operator.labelled.iter().any(|label| label == package) || self.subscriptions_to(package).any(names_it)
     }
 
-    /// The releases of the bundle's package, in any namespace. One that was applied by hand has only its name.
-    pub fn releases(&self, bundle: &Bundle) -> impl Iterator<Item = &InstalledCsv> {
-        let stem = |name: &'_ str| name.split('.').next().map(str::to_owned);
+    /// Whether `operator` is a release of the bundle's package. One that was applied by hand has only its name.
+    fn is_release(&self, operator: &InstalledCsv, bundle: &Bundle) -> bool {
         let replaces = bundle.csv().map_or("", |csv| csv.spec().get("replaces").str());
-        self.operators.iter().flatten().filter(move |operator| {
-            let is_named_alike = operator.labelled.is_empty() && stem(&operator.name) == stem(bundle.name());
-            self.is_from(operator, bundle.package()) || operator.name == replaces || is_named_alike
-        })
+        let has_same_stem = operator.name.split('.').next() == bundle.name().split('.').next();
+        let is_named_alike = operator.labelled.is_empty() && has_same_stem;
+        self.is_from(operator, bundle.package()) || operator.name == replaces || is_named_alike
+    }
+
+    /// The releases of the bundle's package, in any namespace.
+    fn releases(&self, bundle: &Bundle) -> impl Iterator<Item = &InstalledCsv> {
+        self.operators.iter().flatten().filter(move |operator| self.is_release(operator, bundle))
+    }
+
+    /// The namespace is compared first, as that is cheap and a cluster may have hundreds of operators.
+    pub fn releases_in(&self, bundle: &Bundle, namespace: &str) -> Vec<&InstalledCsv> {
+        self.operators.iter().flatten().filter(|it| it.namespace == namespace && self.is_release(it, bundle)).collect()
     }
 
     /// The one namespace that has the bundle's package, if there is just one.
@@ -116,14 +124,14 @@ impl Records {
 
     /// The release that runs in `namespace`. During an upgrade, that is the one being replaced.
     pub fn installed(&self, bundle: &Bundle, namespace: &str) -> Option<&InstalledCsv> {
-        let here: Vec<_> = self.releases(bundle).filter(|operator| operator.namespace == namespace).collect();
+        let here = self.releases_in(bundle, namespace);
         let is_successor = |operator: &&InstalledCsv| here.iter().any(|other| other.name == operator.replaces);
         here.iter().copied().min_by_key(is_successor)
     }
 
     /// Every operator but the releases that the bundle would replace.
     pub fn others(&self, bundle: &Bundle, namespace: &str) -> Vec<&InstalledCsv> {
-        let own: Vec<_> = self.releases(bundle).filter(|operator| operator.namespace == namespace).collect();
+        let own = self.releases_in(bundle, namespace);
         self.operators
             .iter()
             .flatten()
