@@ -100,9 +100,7 @@ impl Git {
     pub fn run(&self, args: &[&str]) -> Result<String> {
         let output = self.output(args)?;
         if output.status.success() {
-            return Ok(
-                String::from_utf8(output.stdout).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into())
-            );
+            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
         }
         let name = args.first().copied().unwrap_or_default();
         Err(Error::new(format!("`git {name}` failed\n{}", String::from_utf8_lossy(&output.stderr).trim())))

@@ -16,6 +16,7 @@ use crate::olm::file::Packed;
 use crate::olm::{Bundle, File};
 use crate::rules::{BundleContext, Check, Group};
 use crate::text::list;
+use crate::yaml::leading_spaces;
 
 rules! {
     #![V0]
@@ -107,9 +108,7 @@ fn estimate(bytes: &[u8]) -> usize {
     let (mut start, mut matches) = (0, 0);
     for end in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]) {
         let line = &bytes[start..end];
-        let (words, _) = line.as_chunks::<8>();
-        let indent = words.iter().take_while(|word| *word == b"        ").count() * 8;
-        let text = &line[indent + line[indent..].iter().take_while(|&&byte| byte == b' ').count()..];
+        let text = &line[leading_spaces(line)..];
         let hash = hasher.hash_one(text);
         let (seen, at) = std::mem::replace(&mut recent[hash as usize % 4096], (hash, start));
         if seen != hash || end - at > WINDOW {

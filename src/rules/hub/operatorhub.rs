@@ -61,8 +61,9 @@ fn check(context: &PackageContext<'_>, findings: &mut Findings) {
 fn check_image(file: &File, csv: Csv<'_>, findings: &mut Findings) {
     let node = csv.annotations().get("containerImage");
     let (image, bytes) = (node.text(), file.bytes().unwrap_or_default());
-    let mut places = memchr::memmem::find_iter(bytes, image.trim());
-    let is_repeated = places.next().is_some_and(|first| places.any(|later| bytes[first..later].contains(&b'\n')));
+    let places =
+        memchr::memmem::find(bytes, image.trim().as_bytes()).zip(memchr::memmem::rfind(bytes, image.trim().as_bytes()));
+    let is_repeated = places.is_some_and(|(first, last)| bytes[first..last].contains(&b'\n'));
     if node.is_empty() {
         findings.add(&CONTAINER_IMAGE, node, "the CSV has no `containerImage`");
     } else if !is_repeated {
